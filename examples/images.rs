@@ -1,0 +1,35 @@
+//! Redraws `images/`, and rewrites the phrasebook's word list: `cargo run --release --example images`
+
+use transformer_steps::prelude::*;
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let translator = Translator::phrasebook(Direction::ChineseToEnglish)?;
+    let best = translator.alignment_agreement(&Phrasebook::generate(Direction::ChineseToEnglish).test)?[0].0;
+    let learned = translator.explain("玛丽明天会在公园打网球。")?;
+
+    // The head of notebook 01: a pronoun asks for an animal, and a verb for food.
+    let lexicon = Lexicon::course();
+    let rows = |features: &[usize]| Matrix::eye(6).select(Axis(0), features);
+    let head = Attention::new(&(rows(&[4, 3]) * 4.0), &rows(&[1, 2]), &rows(&[0, 1, 2]))?;
+    let sentence = lexicon.embed("the cat drinks milk then it sleeps")?;
+    let (working, tokens) = (head.self_attention(&sentence.x)?, &sentence.labels);
+
+    let figures = [
+        ("alignment", plot::head(&learned, best)?),
+        ("heads", plot::all_heads(&learned, AttentionKind::Cross)?),
+        ("query", plot::query(&working, 5, tokens, "it")?),
+        ("lines", plot::lines(&working.alpha, tokens, tokens)?.titled("A head set by hand")),
+        ("matrix", plot::labelled_matrix("X", &sentence.x, &lexicon.features(), tokens)?),
+        ("mask", plot::mask(&causal_mask(4)?, &tokens[..4])?.titled("The causal mask")),
+        ("positions", plot::positions(&sinusoids(24, 32)?)?.titled("Sinusoidal positions")),
+    ];
+    for (name, figure) in figures {
+        figure.save(format!("images/{name}.svg"))?;
+    }
+
+    let page = std::fs::read_to_string("docs/phrasebook.md")?;
+    let (prose, _) = page.split_once("## Word list\n").ok_or("docs/phrasebook.md has no word list")?;
+    let words: Vec<String> = Phrasebook::glossary().iter().map(|(word, gloss)| format!("{word} {gloss}")).collect();
+    let lines: Vec<String> = words.chunks(8).map(|words| words.join(" · ")).collect();
+    Ok(std::fs::write("docs/phrasebook.md", format!("{prose}## Word list\n\n{}\n", lines.join(" ·\n")))?)
+}

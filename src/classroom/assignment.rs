@@ -1,0 +1,117 @@
+//! An assignment's folder, and `assignment.toml`, which says which exercises count and for how much.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use transformer_steps::internal::TextFile;
+
+use super::catalogue::{self, EXERCISES, Exercise, SETS, file};
+
+pub const SETTINGS: &str = "assignment.toml";
+const FORMAT: i64 = 1;
+
+/// The exercises that count, in order, each with its points.
+pub struct Assignment(pub Vec<(&'static Exercise, f64)>);
+
+impl Assignment {
+    /// With the usual points. No sets means all of them.
+    pub fn of_sets(sets: &[usize]) -> Self {
+        let chosen = EXERCISES.iter().filter(|exercise| sets.is_empty() || sets.contains(&exercise.set));
+        Self(chosen.map(|exercise| (exercise, exercise.points)).collect())
+    }
+
+    /// From `assignment.toml`, or the folder that holds it.
+    pub fn read(path: &Path) -> Result<Self> {
+        let path = if path.is_dir() { path.join(SETTINGS) } else { path.to_owned() };
+        Self::parse(&TextFile::read(&path)?.text).with_context(|| path.display().to_string())
+    }
+
+    fn parse(text: &str) -> Result<Self> {
+        let mut table: toml::Table = toml::from_str(text)?;
+        let format = table.get("format").and_then(toml::Value::as_integer).context("it has no format number")?;
+        ensure!(
+            format == FORMAT,
+            "it has format {format}, and this transformer-steps reads format {FORMAT}; upgrade it"
+        );
+        let points: BTreeMap<String, f64> = table.remove("points").context("it has no [points]")?.try_into()?;
+        ensure!(!points.is_empty(), "it lists no exercise under [points]");
+        for (name, value) in &points {
+            catalogue::find(name)?;
+            ensure!((0.0..=1e6).contains(value), "{name} has {value} points; expected a number from 0 to 1,000,000");
+        }
+        Ok(Self(EXERCISES.iter().filter_map(|exercise| Some((exercise, *points.get(&exercise.name)?))).collect()))
+    }
+
+    pub fn total(&self) -> f64 {
+        self.0.iter().map(|(_, points)| points).sum()
+    }
+
+    pub fn sets(&self) -> Vec<usize> {
+        (1..=SETS.len()).filter(|&set| self.0.iter().any(|(exercise, _)| exercise.set == set)).collect()
+    }
+
+    pub fn settings(&self) -> String {
+        let head = "# The exercises that count, and their points. Grading uses the teacher's copy of this file.";
+        format!("{head}\nformat = {FORMAT}\n\n[points]\n{}", point_lines(self.0.iter()))
+    }
+
+    /// Writes the files that the folder lacks, and returns how many. Two lists grow, by appending.
+    pub fn hand_out(&self, folder: &Path) -> Result<usize> {
+        let present = folder.join(SETTINGS).exists().then(|| Self::read(folder)).transpose()?;
+        let foreign = present.is_none() && ["Cargo.toml", "src"].iter().any(|name| folder.join(name).exists());
+        ensure!(!foreign, "{} holds another project; name a new or empty folder", folder.display());
+        // Earlier sets' starters come too, since later exercises import them.
+        let needed = || EXERCISES.iter().filter(|exercise| Some(&exercise.set) <= self.sets().last());
+        let mut files: Vec<(String, String)> =
+            vec![(SETTINGS.into(), self.settings()), (".gitignore".into(), "/target\n".into())];
+        for (name, template) in [
+            ("Cargo.toml", "Cargo.toml.txt"),
+            ("README.md", "README.md"),
+            ("src/lib.rs", "lib.rs"),
+            (".github/workflows/check.yml", "check.yml"),
+        ] {
+            files.push((name.into(), file(&format!("templates/{template}")).into()));
+        }
+        files.extend(needed().map(|exercise| (format!("src/{}.rs", exercise.name), exercise.starter())));
+        files.extend(self.sets().into_iter().map(|set| (format!("set-{set}.md"), handout(set))));
+        files.retain(|(name, _)| !folder.join(name).exists());
+        for (name, text) in &files {
+            append(&folder.join(name), text)?;
+        }
+
+        let library = fs::read_to_string(folder.join("src/lib.rs"))?;
+        for name in needed().map(|exercise| &exercise.name).filter(|name| !library.contains(&format!("mod {name};"))) {
+            append(&folder.join("src/lib.rs"), &format!("\nmod {name};\npub use {name}::{name};\n"))?;
+        }
+        let new = |sets: Vec<usize>| point_lines(self.0.iter().filter(|(exercise, _)| !sets.contains(&exercise.set)));
+        if let Some(lines) = present.map(|present| new(present.sets())).filter(|lines| !lines.is_empty()) {
+            append(&folder.join(SETTINGS), &format!("\n{lines}"))?;
+        }
+        Ok(files.len())
+    }
+}
+
+fn point_lines<'a>(exercises: impl Iterator<Item = &'a (&'static Exercise, f64)>) -> String {
+    exercises.map(|(exercise, points)| format!("{} = {points}\n", exercise.name)).collect()
+}
+
+fn append(path: &Path, text: &str) -> Result<()> {
+    let file = fs::create_dir_all(path.parent().unwrap_or(path))
+        .and_then(|()| File::options().create(true).append(true).open(path));
+    file.and_then(|mut file| file.write_all(text.as_bytes()))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn handout(set: usize) -> String {
+    let row = |exercise: &Exercise| format!("| [{0}](src/{0}.rs) | {1} |\n", exercise.name, exercise.notebook);
+    let rows: String = EXERCISES.iter().filter(|exercise| exercise.set == set).map(row).collect();
+    let catalogue::Set { title, predict, explain } = &SETS[set - 1];
+    format!(
+        "# Set {set}: {title}\n\nDo them in this order. `transformer-steps lab` opens the notebooks.\n\n| exercise | notebook |\n|---|---|\n{rows}\n\
+         ## To think over\n\n- **Predict.** {}\n- **Explain.** {}\n",
+        predict.ask, explain.ask
+    )
+}

@@ -1,0 +1,99 @@
+//! The exercises, their known mistakes, and the written questions.
+
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+pub struct Exercise {
+    pub name: String,
+    pub set: usize,
+    pub notebook: String,
+    pub points: f64,
+    pub hints: Vec<String>,
+    pub mistakes: Vec<Mistake>,
+}
+
+#[derive(Deserialize)]
+pub struct Mistake {
+    pub name: String,
+    pub advice: String,
+    right: String,
+    wrong: String,
+}
+
+#[derive(Deserialize)]
+pub struct Set {
+    pub title: String,
+    pub predict: Question,
+    pub explain: Question,
+}
+
+#[derive(Deserialize)]
+pub struct Question {
+    pub ask: String,
+    pub rubric: Vec<String>,
+}
+
+pub static EXERCISES: LazyLock<Vec<Exercise>> = LazyLock::new(|| list("exercises.toml", "exercise"));
+pub static SETS: LazyLock<Vec<Set>> = LazyLock::new(|| list("questions.toml", "set"));
+
+fn list<T: serde::de::DeserializeOwned>(name: &str, key: &str) -> Vec<T> {
+    let mut table: toml::Table = toml::from_str(file(name)).expect("the embedded file is TOML");
+    table.remove(key).expect("it has its list").try_into().expect("the list has the right fields")
+}
+
+/// A file of `assignments/`.
+pub fn file(name: &str) -> &'static str {
+    let found = crate::embedded::FILES.iter().find(|(path, _)| path.strip_prefix("assignments/") == Some(name));
+    found
+        .and_then(|(_, bytes)| str::from_utf8(bytes).ok())
+        .unwrap_or_else(|| panic!("assignments/{name} is not embedded"))
+}
+
+pub fn find(name: &str) -> Result<&'static Exercise> {
+    let names = || EXERCISES.iter().map(|exercise| exercise.name.as_str()).collect::<Vec<_>>().join(", ");
+    let found = EXERCISES.iter().find(|exercise| exercise.name == name);
+    found.with_context(|| format!("no exercise is called {name:?}; the exercises are {}", names()))
+}
+
+impl Exercise {
+    pub fn solution(&self) -> &'static str {
+        file(&format!("solutions/{}.rs", self.name))
+    }
+
+    /// `name(arguments) -> answer`
+    pub fn signature(&self) -> &'static str {
+        let line = self.solution().lines().find_map(|line| line.strip_prefix("pub fn ")?.strip_suffix(" {"));
+        line.expect("a solution's signature is on one line")
+    }
+
+    /// Each argument's name and type.
+    pub fn arguments(&self) -> Vec<(&'static str, &'static str)> {
+        let list = self.signature()[self.name.len() + 1..].rsplit_once(") -> ").map_or("", |(list, _)| list);
+        list.split(", ").filter_map(|argument| argument.split_once(": ")).collect()
+    }
+
+    pub fn starter(&self) -> String {
+        let (before, _) = self.solution().split_once("pub fn ").unwrap_or_default();
+        format!(
+            "// Set {}. Notebook {} teaches this.\n\n{before}pub fn {} {{\n    todo!()\n}}\n",
+            self.set,
+            self.notebook,
+            self.signature()
+        )
+    }
+
+    pub fn with(&self, mistake: &Mistake) -> String {
+        let (before, function) = self.solution().split_at(self.solution().find("pub fn ").unwrap_or(0));
+        format!("{before}{}", function.replacen(&mistake.right, &mistake.wrong, 1))
+    }
+}
+
+impl Mistake {
+    /// Those that swap an expression read like a student's code; those that insert statements do not.
+    pub fn is_readable(&self) -> bool {
+        !self.wrong.contains(';') && self.wrong.len() < 70
+    }
+}

@@ -1,0 +1,66 @@
+//! Shows a student a case that failed.
+
+use transformer_steps::Matrix;
+
+use super::cases::Case;
+use super::catalogue::Exercise;
+use super::run::Output;
+
+/// Rows and columns that are shown of a matrix.
+const SHOWN: usize = 12;
+
+/// Any panic, the inputs, and then each result as expected and as it came.
+pub fn example(exercise: &Exercise, case: &Case, output: &Output) -> String {
+    let mut lines = Vec::from_iter(output.as_ref().err().map(|panic| format!("It panicked: {}", excerpt(panic, 1))));
+    lines.extend(inputs(exercise, case));
+    let is_list = exercise.signature().ends_with("Vec<usize>");
+    let result = |name: &str, x: &Matrix| if is_list { list(name, x) } else { matrix(name, x) };
+    for (index, expected) in case.expected.iter().enumerate() {
+        let which = if case.expected.len() > 1 { format!(", result {}", index + 1) } else { String::new() };
+        lines.push(result(&format!("expected{which}"), expected));
+        lines.extend(output.iter().filter_map(|ours| ours.get(index)).map(|x| result(&format!("yours{which}"), x)));
+    }
+    lines.join("\n")
+}
+
+fn inputs(exercise: &Exercise, case: &Case) -> Vec<String> {
+    let (mut lines, mut inputs) = (Vec::new(), case.inputs.iter());
+    for (name, kind) in exercise.arguments() {
+        let mut number = || inputs.next().map_or(0, |x| x[[0, 0]] as usize);
+        let head = |name: String| ["w_q", "w_k", "w_v"].map(|matrix| format!("{name}.{matrix}"));
+        let names = match kind {
+            "usize" => {
+                lines.push(format!("{name} = {}", number()));
+                continue;
+            }
+            "&Head" => head(name.into()).into(),
+            "&[Head]" => (0..number()).flat_map(|index| head(format!("{name}[{index}]"))).collect(),
+            "&dyn Fn(&Matrix) -> Matrix" => vec![format!("{name}(x) = ReLU(W x), with W")],
+            "&dyn Fn(&[usize]) -> Matrix" => {
+                vec![format!("This {name} adds up the ids so far, and answers with that column of this table")]
+            }
+            _ => vec![name.into()],
+        };
+        lines.extend(names.iter().zip(&mut inputs).map(|(name, x)| matrix(name, x)));
+    }
+    lines
+}
+
+fn matrix(name: &str, x: &Matrix) -> String {
+    let mut text = format!("{name} ({} × {}):", x.nrows(), x.ncols());
+    for row in x.rows().into_iter().take(SHOWN) {
+        text.push('\n');
+        text.extend(row.iter().take(SHOWN).map(|value| format!("{value:9.3}")));
+    }
+    text
+}
+
+fn list(name: &str, ids: &Matrix) -> String {
+    format!("{name}: {:.0?}", Vec::from_iter(ids.iter().take(SHOWN)))
+}
+
+/// The first lines of a student's text, with nothing that could steer a terminal.
+pub fn excerpt(text: &str, lines: usize) -> String {
+    let tame = |line: &str| line.chars().filter(|c| !c.is_control()).take(200).collect::<String>();
+    text.trim_end().lines().take(lines).map(tame).collect::<Vec<_>>().join("\n")
+}

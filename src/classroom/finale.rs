@@ -1,0 +1,39 @@
+//! The student's own functions translate a sentence, with the shipped model's weights.
+
+use anyhow::{Context, Result, anyhow, ensure};
+use transformer_steps::prelude::*;
+
+use super::cases::{number, row_of};
+use super::judge::Build;
+use super::run;
+
+pub const SENTENCE: &str = "玛丽明天会在公园打网球。";
+const MOST_TOKENS: usize = 30;
+
+/// Returns the translation and a picture of its cross-attention. Every exercise must have passed.
+pub fn translate(build: &Build, text: &str) -> Result<(String, Figure)> {
+    let Translator { model, source, target, .. } = Translator::phrasebook(Direction::ChineseToEnglish)?;
+    let encoded = source.encode(text)?;
+    ensure!(
+        encoded.ids.len() <= MOST_TOKENS,
+        "the finale takes at most {MOST_TOKENS} tokens, and this has {}",
+        encoded.ids.len()
+    );
+    if !encoded.unknown.is_empty() {
+        eprintln!(
+            "warning: not in the model's vocabulary, which docs/phrasebook.md lists: {}",
+            encoded.unknown.join(" ")
+        );
+    }
+    let mut inputs = vec![number(target.start()), number(target.end()), row_of(&encoded.ids)];
+    inputs.extend(model.parameters().into_iter().map(|(_, weights)| weights.to_owned()));
+
+    let program = build.programs.values().flatten().next().context("nothing was built")?;
+    let outputs = run::exercise(program, "finale", [&inputs[..]].into_iter(), 50)?.outputs;
+    let output = outputs.into_iter().next().context("your functions did not finish the finale")?;
+    let mut matrices = output.map_err(|panic| anyhow!("one of your functions panicked in the finale: {panic}"))?;
+    let ids: Vec<usize> = matrices.remove(0).iter().map(|&id| id as usize).chain([target.end()]).collect();
+    let alphas: Vec<Vec<Matrix>> = matrices.chunks(model.config().heads).map(<[Matrix]>::to_vec).collect();
+    let figure = plot::grid(&alphas, &source.labels(&encoded.ids), &target.labels(&ids))?;
+    Ok((target.decode(&ids), figure.titled("Cross-attention, computed by your functions")))
+}

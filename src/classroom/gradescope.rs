@@ -1,0 +1,32 @@
+//! The autograder zip. It carries this program's source, and builds it when Gradescope sets up.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use zip::write::SimpleFileOptions;
+
+use super::assignment::{Assignment, SETTINGS};
+use super::catalogue::file;
+use crate::embedded::FILES;
+
+pub fn write(assignment: &Assignment, path: &Path) -> Result<()> {
+    let mut zip =
+        zip::ZipWriter::new(File::create_new(path).with_context(|| format!("cannot create {}", path.display()))?);
+    let mut add = |name: &str, content: &[u8], mode| -> Result<()> {
+        zip.start_file(name, SimpleFileOptions::default().unix_permissions(mode))?;
+        Ok(zip.write_all(content)?)
+    };
+    for script in ["setup.sh", "run_autograder"] {
+        add(script, file(&format!("templates/{script}")).as_bytes(), 0o755)?;
+    }
+    add(SETTINGS, assignment.settings().as_bytes(), 0o644)?;
+    for (name, content) in FILES
+        .iter()
+        .filter(|(name, _)| !["notebooks/", "images/", "docs/"].iter().any(|folder| name.starts_with(folder)))
+    {
+        add(&format!("transformer-steps/{name}"), content, 0o644)?;
+    }
+    Ok(zip.finish().map(drop)?)
+}

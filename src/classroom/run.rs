@@ -1,0 +1,113 @@
+//! Runs students' programs, and cuts off those that do not behave.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use transformer_steps::Matrix;
+
+pub const SECONDS: u64 = 2;
+const MOST_OUTPUT: u64 = 1 << 20;
+
+#[derive(PartialEq)]
+pub enum Ending {
+    Exited { success: bool },
+    TooSlow,
+    Flooded,
+}
+
+/// Returns how the command ended, and what it printed. A file takes the output, since a pipe could
+/// be held open by a grandchild.
+pub fn bounded(command: &mut Command, folder: &Path, seconds: u64, most_output: u64) -> Result<(Ending, String)> {
+    let path = folder.join("printed");
+    let printed = File::create(&path)?;
+    let mut child = command
+        .current_dir(folder)
+        .stdin(Stdio::null())
+        .stdout(printed.try_clone()?)
+        .stderr(printed.try_clone()?)
+        .spawn()?;
+    let started = Instant::now();
+    let ending = loop {
+        match child.try_wait()? {
+            _ if printed.metadata()?.len() > most_output => break Ending::Flooded,
+            Some(status) => break Ending::Exited { success: status.success() },
+            None if started.elapsed().as_secs() >= seconds => break Ending::TooSlow,
+            None => std::thread::sleep(Duration::from_millis(2)),
+        }
+    };
+    child.kill().and_then(|()| child.wait())?;
+    Ok((ending, beginning_of(&path, most_output)))
+}
+
+fn beginning_of(path: &Path, bytes: u64) -> String {
+    let mut content = Vec::new();
+    // The program may have removed its own files; that reads as nothing written.
+    drop(File::open(path).and_then(|file| file.take(bytes).read_to_end(&mut content)));
+    String::from_utf8_lossy(&content).into_owned()
+}
+
+/// A case's matrices, or the message of its panic.
+pub type Output = Result<Vec<Matrix>, String>;
+
+pub struct Run {
+    /// One for each case that was reached.
+    pub outputs: Vec<Output>,
+    /// The name and the explanation of whatever stopped it before the last case.
+    pub cut_off: Option<(&'static str, String)>,
+    pub printed: String,
+}
+
+pub fn exercise<'a>(
+    program: &Path,
+    name: &str,
+    cases: impl Iterator<Item = &'a [Matrix]>,
+    seconds: u64,
+) -> Result<Run> {
+    let folder = tempfile::tempdir()?;
+    let text = |x: &Matrix| {
+        format!("{} {} {}", x.nrows(), x.ncols(), x.iter().map(f32::to_string).collect::<Vec<_>>().join(" "))
+    };
+    let lines: Vec<String> = cases.map(|inputs| inputs.iter().map(text).collect::<Vec<_>>().join(";")).collect();
+    fs::write(folder.path().join("inputs"), lines.join("\n"))?;
+    let mut command = Command::new(program);
+    command.arg(name).env_clear().envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
+    let (ending, printed) = bounded(&mut command, folder.path(), seconds, MOST_OUTPUT)?;
+
+    let outputs: Vec<Output> =
+        beginning_of(&folder.path().join("outputs"), 4 * MOST_OUTPUT).lines().take(lines.len()).map(parse).collect();
+    let cut_off = match ending {
+        Ending::TooSlow => {
+            Some(("too slow", format!("It was stopped after {seconds} seconds. Is there a loop that never ends?")))
+        }
+        Ending::Flooded => Some(("too much output", "It was stopped after printing 1 MB.".into())),
+        _ if outputs.len() == lines.len() => None,
+        _ if printed.contains("memory allocation of") => {
+            Some(("too much memory", "It asked for more than 256 MB.".into()))
+        }
+        _ if printed.contains("overflowed its stack") => {
+            Some(("stack overflow", "Does the function call itself for ever?".into()))
+        }
+        _ => Some(("stopped early", "The program ended before the function had returned.".into())),
+    };
+    Ok(Run { outputs, cut_off, printed })
+}
+
+fn parse(line: &str) -> Output {
+    if let Some(message) = line.strip_prefix('!') {
+        return Err(message.to_owned());
+    }
+    let matrix = |text: &str| {
+        let mut words = text.split(' ');
+        let shape: (u16, u16) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
+        Matrix::from_shape_vec(
+            (shape.0.into(), shape.1.into()),
+            words.map(|word| word.parse().ok()).collect::<Option<_>>()?,
+        )
+        .ok()
+    };
+    line.split(';').map(matrix).collect::<Option<_>>().ok_or_else(|| "its result could not be read".into())
+}

@@ -1,0 +1,83 @@
+//! Argument parsing and printing, one file to a command. Results go to standard output; progress
+//! and warnings go to standard error.
+
+mod assignment;
+mod corpus;
+mod demo;
+mod explain;
+mod lab;
+mod progress;
+mod score;
+mod train;
+mod translate;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+use clap::builder::RangedU64ValueParser;
+use transformer_steps::limits::MAX_THREADS;
+
+/// The Transformer, derived one step at a time. Start with `lab`.
+#[derive(Parser)]
+#[command(version)]
+enum Command {
+    Lab(lab::Arguments),
+    Demo(demo::Arguments),
+    Corpus(corpus::Arguments),
+    Train(train::Arguments),
+    Translate(translate::Arguments),
+    Score(score::Arguments),
+    Explain(explain::Arguments),
+    Assignment(assignment::Arguments),
+}
+
+pub fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Lab(arguments) => lab::run(arguments),
+        Command::Demo(arguments) => demo::run(arguments),
+        Command::Corpus(arguments) => corpus::run(arguments),
+        Command::Train(arguments) => train::run(arguments),
+        Command::Translate(arguments) => translate::run(arguments),
+        Command::Score(arguments) => score::run(arguments),
+        Command::Explain(arguments) => explain::run(arguments),
+        Command::Assignment(arguments) => assignment::run(arguments),
+    };
+    match outcome {
+        // The reader has all that it wants, as in `… | head`.
+        Err(error)
+            if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+        Ok(()) => ExitCode::SUCCESS,
+    }
+}
+
+/// Prints a line of the result. Unlike `println!`, it does not panic on a closed pipe.
+fn say(line: impl std::fmt::Display) -> Result<()> {
+    Ok(writeln!(std::io::stdout(), "{line}")?)
+}
+
+fn from_one_to(most: usize) -> RangedU64ValueParser<usize> {
+    (1..=most as u64).into()
+}
+
+#[derive(clap::Args)]
+struct Threads {
+    /// Threads to use [default: all cores]
+    #[arg(long, value_name = "N", value_parser = from_one_to(MAX_THREADS))]
+    threads: Option<usize>,
+}
+
+impl Threads {
+    fn run(&self, work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+        transformer_steps::with_threads(self.threads.unwrap_or(cores), work)?
+    }
+}

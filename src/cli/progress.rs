@@ -1,0 +1,37 @@
+//! Runs a trainer with a progress bar in a terminal, or whole lines in a pipe.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+use transformer_steps::train::Trainer;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// From now on Ctrl-C ends training after the step in hand. A second one ends the program.
+pub fn catch_interrupts() -> Result<()> {
+    Ok(ctrlc::set_handler(|| {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(1);
+        }
+    })?)
+}
+
+/// Trains until this share of the run is done. Returns false if it was interrupted.
+pub fn train_until(trainer: &mut Trainer, done: f64) -> Result<bool> {
+    let bar = ProgressBar::new(1000).with_style(ProgressStyle::with_template("{bar:20} {wide_msg}")?);
+    let mut printed = Instant::now();
+    while trainer.progress().done < done && !INTERRUPTED.load(Ordering::Relaxed) {
+        let Some(progress) = trainer.step()? else { break };
+        bar.set_position((1000.0 * progress.done) as u64);
+        bar.set_message(progress.to_string());
+        let is_news = progress.dev_loss.is_some() || progress.done >= 1.0;
+        if is_news || (bar.is_hidden() && printed.elapsed().as_secs() >= 10) {
+            bar.suspend(|| eprintln!("{progress}"));
+            printed = Instant::now();
+        }
+    }
+    bar.finish_and_clear();
+    Ok(trainer.progress().done >= done)
+}

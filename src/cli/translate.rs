@@ -1,0 +1,127 @@
+//! `translate`: one line out for each line in.
+
+use std::io::{BufRead, BufReader, Read};
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use transformer_steps::limits::{MAX_BEAM, MAX_TOKENS};
+use transformer_steps::prelude::{Decoding, Direction, Head, Translation, Translator};
+
+use super::{Threads, from_one_to, say};
+
+const LONGEST_LINE: u64 = 1 << 20;
+
+/// Translate TEXT, or each line of standard input
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    model: Model,
+    /// The most sentences to work on at once
+    #[arg(long, value_name = "N", default_value_t = 32, value_parser = from_one_to(100_000))]
+    batch: usize,
+    /// What to translate [default: each line of standard input]
+    text: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct Model {
+    /// A model's folder, a hub id such as google-t5/t5-small, or a shipped model: zh-en or en-zh
+    #[arg(long, value_name = "DIR|HUB_ID", default_value = "zh-en")]
+    model: PathBuf,
+    /// Keep this many hypotheses at each step; 1 is greedy
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = from_one_to(MAX_BEAM))]
+    beam: usize,
+    /// The most tokens to write [default: twice the input's, and 20 more]
+    #[arg(long, value_name = "N", value_parser = from_one_to(MAX_TOKENS))]
+    max_tokens: Option<usize>,
+    /// A task to put before each line, such as "translate English to German: "
+    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
+    prefix: String,
+    /// Switch off a head, such as cross:1:3 (encoder, decoder or cross; block; head)
+    #[arg(long, value_name = "HEAD", value_delimiter = ',')]
+    without_head: Vec<Head>,
+    #[command(flatten)]
+    pub threads: Threads,
+}
+
+impl Model {
+    pub fn load(&self) -> Result<(Translator, Decoding)> {
+        let translator = match self.model.to_str().filter(|_| !self.model.exists()) {
+            Some("zh-en") => Translator::phrasebook(Direction::ChineseToEnglish)?,
+            Some("en-zh") => Translator::phrasebook(Direction::EnglishToChinese)?,
+            _ => Translator::load(&self.model)?,
+        };
+        let mut decoding = Decoding::beam(self.beam).without_heads(&self.without_head);
+        decoding.max_tokens = self.max_tokens;
+        Ok((translator, decoding))
+    }
+
+    pub fn prefixed(&self, text: &str) -> String {
+        let text = text.trim_start_matches('\u{feff}').trim();
+        if text.is_empty() || self.prefix.is_empty() {
+            text.to_owned()
+        } else {
+            format!("{} {text}", self.prefix.trim_end())
+        }
+    }
+}
+
+pub fn warn(place: &str, translation: &Translation) {
+    if !translation.unknown.is_empty() {
+        eprintln!("warning: {place}not in the model's vocabulary: {}", translation.unknown.join(" "));
+    }
+    if translation.cut_short {
+        eprintln!("warning: {place}stopped after {} tokens; --max-tokens allows more", translation.ids.len());
+    }
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    arguments.model.threads.run(|| {
+        let (translator, mut decoding) = arguments.model.load()?;
+        decoding.batch = arguments.batch;
+        let Some(text) = &arguments.text else { return translate_lines(&arguments.model, &translator, &decoding) };
+        let translation = translator.translate_with(&arguments.model.prefixed(text), &decoding)?;
+        warn("", &translation);
+        say(translation.text)
+    })
+}
+
+fn translate_lines(model: &Model, translator: &Translator, decoding: &Decoding) -> Result<()> {
+    let mut input = BufReader::with_capacity(1 << 16, std::io::stdin());
+    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = input.fill_buf()? {
+        bail!("standard input is UTF-16; save it as UTF-8");
+    }
+    let (mut number, mut refused) = (0, 0);
+    while !input.fill_buf()?.is_empty() {
+        // Only lines that have already arrived join a batch, so that someone typing gets an answer.
+        let mut texts = Vec::new();
+        while texts.len() < decoding.batch && !input.buffer().is_empty() {
+            number += 1;
+            let text = read_line(&mut input)?.and_then(|line| {
+                let text = model.prefixed(&line);
+                Ok(translator.source.encode(&text).map(|_| text)?)
+            });
+            texts.push(text.unwrap_or_else(|error| {
+                eprintln!("error: line {number}: {error}");
+                refused += 1;
+                String::new()
+            }));
+        }
+        for (line, translation) in (number + 1 - texts.len()..).zip(translator.translate_all(&texts, decoding)?) {
+            warn(&format!("line {line}: "), &translation);
+            say(translation.text.replace(['\n', '\r'], " "))?;
+        }
+    }
+    ensure!(refused == 0, "{refused} of {number} lines were refused; each has an empty line in the output");
+    Ok(())
+}
+
+/// The outer error ends the input; the inner one refuses this line only.
+fn read_line(input: &mut impl BufRead) -> Result<Result<String>> {
+    let mut bytes = Vec::new();
+    if input.take(LONGEST_LINE).read_until(b'\n', &mut bytes)? as u64 == LONGEST_LINE && !bytes.ends_with(b"\n") {
+        input.skip_until(b'\n')?;
+        return Ok(Err(anyhow::anyhow!("it has over {LONGEST_LINE} bytes, far past the limit of {MAX_TOKENS} tokens")));
+    }
+    Ok(String::from_utf8(bytes).map_err(|_| anyhow::anyhow!("it is not UTF-8; save the input as UTF-8")))
+}

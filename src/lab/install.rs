@@ -1,0 +1,151 @@
+//! Installs JupyterLab and builds the kernel and the library. Each step leaves a marker when it is
+//! whole, so an interrupted set-up goes on from where it stopped.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::course::{checksum, replace};
+use super::preflight;
+use super::process::{output_of, run_logged};
+use super::tools::{EVCXR, JUPYTERLAB, Tools};
+
+/// Cargo finds this above every kernel's folder. It optimises the library, and neither the cells (`ctx`) nor the
+/// macros, which only lengthens the wait.
+const CARGO_CONFIG: &str = "profile.dev.opt-level = 3
+profile.dev.debug-assertions = false
+profile.dev.overflow-checks = false
+profile.dev.package.\"*\".incremental = false
+profile.dev.package.ctx = { opt-level = 0, debug-assertions = true, overflow-checks = true }
+";
+
+/// Crates that do no heavy work for the notebooks' library, and so are not optimised.
+const IDLE_IN_LIBRARY: &str = "aho-corasick fancy-regex hf-hub icu_locale_core idna indicatif nom regex-automata \
+    regex-syntax rustls rustls-webpki typed-path ureq url zip";
+/// The same for the kernel, whose time goes into resolving names and inferring types.
+const IDLE_IN_KERNEL: &str = "backtrace cargo_metadata chrono evcxr evcxr_jupyter gimli notify object pulldown-cmark \
+    ra_ap_ide ra_ap_ide_assists ra_ap_ide_completion ra_ap_ide_db ra_ap_ide_diagnostics ra_ap_ide_ssr \
+    ra_ap_project_model ra_ap_vfs-notify regex-automata regex-syntax rustix tokio toml url winnow zeromq";
+
+/// A line of cargo's settings for each crate.
+fn unoptimised(profile: &str, crates: &str) -> Vec<String> {
+    crates.split(' ').map(|name| format!("profile.{profile}.package.{name}.opt-level = 0")).collect()
+}
+
+impl Tools {
+    pub fn install_jupyter(&self) -> Result<()> {
+        if !self.has_jupyter() {
+            eprintln!("Installing JupyterLab {JUPYTERLAB} in {} (once; about a minute).", self.folder.display());
+            let log = self.folder.join("jupyter-install.log");
+            let mut venv = Command::new(preflight::python()?);
+            run_logged(
+                venv.args(["-m", "venv", "--clear"]).arg(self.venv()),
+                &log,
+                "Python could not make a virtual environment.",
+            )?;
+            let mut pip = Command::new(self.python());
+            pip.args(["-m", "pip", "install", "--no-input", "--no-compile", &format!("jupyterlab=={JUPYTERLAB}")])
+                .env("PIP_USER", "0");
+            run_logged(
+                &mut pip,
+                &log,
+                "pip could not install JupyterLab. Check the network, or set PIP_INDEX_URL to a mirror.",
+            )?;
+            fs::write(self.venv().join("whole"), "")?;
+        }
+        let launcher = self.folder.join("kernel.py");
+        let argv = json!([self.python(), launcher, self.kernel(), "{connection_file}"]);
+        let spec = json!({ "argv": argv, "display_name": "Rust", "language": "rust", "interrupt_mode": "message" });
+        let settings = json!({
+            "@jupyterlab/apputils-extension:notification": { "fetchNews": "false", "checkForUpdates": false },
+            // A laptop's window shows about 100 characters, and would hide the end of a longer line.
+            "@jupyterlab/notebook-extension:tracker": { "codeCellConfig": { "lineWrap": true } },
+        });
+        replace(&launcher, include_bytes!("kernel.py"))?;
+        replace(&self.folder.join("run_notebooks.py"), include_bytes!("run_notebooks.py"))?;
+        replace(&self.folder.join("jupyter/data/kernels/rust/kernel.json"), spec.to_string().as_bytes())?;
+        replace(&self.venv().join("share/jupyter/lab/settings/overrides.json"), settings.to_string().as_bytes())
+    }
+
+    pub fn install_kernel(&self, course: &Path) -> Result<()> {
+        if self.has_kernel() {
+            return Ok(());
+        }
+        eprintln!("Building the Rust kernel, evcxr {EVCXR} (once; 5 to 10 minutes on 2 cores).");
+        let (log, target) = (self.folder.join("kernel-install.log"), self.folder.join("kernel-target"));
+        let mut cargo = Command::new("cargo");
+        cargo
+            .args(["install", "--locked", "--force", "evcxr_jupyter", "--version", EVCXR, "--root"])
+            .arg(self.kernel_root());
+        // docs/lab.md has the measurements behind these settings.
+        cargo.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "1").env("CARGO_PROFILE_RELEASE_LTO", "off");
+        for setting in unoptimised("release", IDLE_IN_KERNEL) {
+            cargo.arg("--config").arg(setting);
+        }
+        cargo.arg("--target-dir").arg(&target).current_dir(course);
+        run_logged(
+            &mut cargo,
+            &log,
+            "cargo could not build the kernel. Check the network, or set a mirror in ~/.cargo/config.toml.",
+        )?;
+        Ok(fs::remove_dir_all(target)?)
+    }
+
+    /// Names the compiler, the course folder and the library's source.
+    fn stamp(course: &Path) -> Result<String> {
+        let mut sums = vec![checksum(&fs::read(course.join("Cargo.toml"))?)];
+        for (name, _) in
+            super::course::files().filter(|(name, _)| name.starts_with("src/") || name.starts_with("models/"))
+        {
+            sums.push(checksum(&fs::read(course.join(name))?));
+        }
+        // A deleted and rewritten course has new file times, and cargo goes by those.
+        let written = fs::metadata(course.join("src/lib.rs"))?.modified()?;
+        Ok(format!("{:?} {} {written:?} {sums:x?}", preflight::rust_version(), course.display()))
+    }
+
+    pub fn forget_stale_build(&self, course: &Path) -> Result<()> {
+        let stamp = Self::stamp(course)?;
+        if fs::read_to_string(self.ready()).is_ok_and(|built| built != stamp || !self.has_kernel()) {
+            fs::remove_file(self.ready())?;
+        }
+        Ok(())
+    }
+
+    /// Runs a first cell once, so that each notebook starts from a finished build.
+    pub fn build_library(&self, course: &Path) -> Result<()> {
+        if self.is_ready() {
+            return Ok(());
+        }
+        eprintln!("Building the library for the notebooks (about 2 minutes the first time).");
+        let log = self.folder.join("library-build.log");
+        let fetch = |offline: &[&str]| {
+            let mend = "cargo could not download the library's crates. Check the network, or set a mirror in ~/.cargo/config.toml.";
+            run_logged(Command::new("cargo").arg("fetch").args(offline).current_dir(course), &log, mend)
+        };
+        fetch(&[]).or_else(|error| fetch(&["--offline"]).map_err(|_| error))?;
+        offer_rust_src(&log);
+        let config = format!("{CARGO_CONFIG}{}\n", unoptimised("dev", IDLE_IN_LIBRARY).join("\n"));
+        replace(&self.folder.join("builds/.cargo/config.toml"), config.as_bytes())?;
+        let mend = "The kernel did not start, or the library does not build. If you changed a file in the course's src/, mend it, or delete it to get ours again.";
+        run_logged(self.notebook_runner(course).arg("--warm-up"), &log, mend)?;
+        replace(&self.ready(), Self::stamp(course)?.as_bytes())?;
+        eprintln!("The kernel is ready: cells run now.");
+        Ok(())
+    }
+}
+
+/// The kernel infers a variable's type from the standard library's source, where it has that.
+fn offer_rust_src(log: &Path) {
+    let sysroot = output_of(Command::new("rustc").args(["--print", "sysroot"])).unwrap_or_default();
+    let present = std::env::var_os("RUST_SRC_PATH").is_some()
+        || Path::new(&sysroot).join("lib/rustlib/src/rust/library").exists();
+    if !present && run_logged(Command::new("rustup").args(["component", "add", "rust-src"]), log, "").is_err() {
+        eprintln!(
+            "rust-src could not be installed. The notebooks run without it, but in your own cells write each type: `let n: usize = 3;`"
+        );
+    }
+}

@@ -1,0 +1,87 @@
+"""Starts the Rust kernel for one notebook. usage: kernel.py EVCXR_JUPYTER CONNECTION_FILE
+
+It waits until `lab` has built the kernel and the library. Each notebook then gets a build folder of its own, because
+two kernels in one folder overwrite each other's code. The folder starts as a copy of the finished build, and stays.
+"""
+
+import hashlib
+import itertools
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+BUILDS = Path(__file__).parent / "builds"
+TEMPLATE = BUILDS / "template"
+
+
+def try_lock(path: Path) -> bool:
+    """The lock lasts as long as the kernel does."""
+    descriptor = os.open(path, os.O_CREAT | os.O_RDWR)
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        os.close(descriptor)
+        return False
+    os.set_inheritable(descriptor, True)
+    return True
+
+
+def link_or_copy(source: str, target: str) -> None:
+    """The compiler replaces these large files and never writes into them, so folders can share them."""
+    Path(target).unlink(missing_ok=True)
+    if source.endswith((".rlib", ".rmeta")):
+        try:
+            os.link(source, target)
+        except OSError:
+            shutil.copy2(source, target)
+    else:
+        shutil.copy2(source, target)
+
+
+def folder_for(notebook: str) -> Path:
+    ready = BUILDS / "ready"
+    while not ready.exists():
+        time.sleep(0.2)
+    name = hashlib.sha256(os.fsencode(Path(notebook).name)).hexdigest()[:12]
+    folders = (BUILDS / f"{name}-{number}" for number in itertools.count())
+    folder = next(folder for folder in folders if try_lock(folder.with_suffix(".lock")))
+    copied = folder / "copied-from"
+    if not copied.exists() or copied.read_bytes() != ready.read_bytes():
+        # Over what is there, so that a notebook keeps the extra crates it built.
+        shutil.copytree(TEMPLATE, folder, copy_function=link_or_copy, dirs_exist_ok=True)
+        copied.write_bytes(ready.read_bytes())
+    return folder
+
+
+def main() -> None:
+    evcxr, connection_file = sys.argv[1:]
+    notebook = os.environ.get("JPY_SESSION_NAME", "")
+    folder = TEMPLATE if notebook == "<warm-up>" else folder_for(notebook)
+    folder.mkdir(exist_ok=True)
+    for name in ("CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "RUST_BACKTRACE"):
+        os.environ.pop(name, None)
+    # evcxr reads the user's own start-up file and rewrites the kernel.json that it finds; show it neither.
+    nowhere = str(folder / "nowhere")
+    os.environ.update(EVCXR_TMPDIR=str(folder), EVCXR_CONFIG_DIR=nowhere, JUPYTER_PATH=nowhere)
+    # Cells link to Rust's standard library by a relative path, which holds only from a folder as shallow as /tmp.
+    libraries = subprocess.check_output(["rustc", "--print", "target-libdir"], text=True).strip()
+    loader = {"darwin": "DYLD_FALLBACK_LIBRARY_PATH", "win32": "PATH"}.get(sys.platform, "LD_LIBRARY_PATH")
+    os.environ[loader] = os.pathsep.join(filter(None, [libraries, os.environ.get(loader)]))
+    command = [evcxr, "--control_file", connection_file]
+    if sys.platform == "win32":
+        sys.exit(subprocess.call(command))
+    os.execv(evcxr, command)
+
+
+if __name__ == "__main__":
+    main()

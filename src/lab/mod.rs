@@ -1,0 +1,85 @@
+//! The course folder, Jupyter and the Rust kernel.
+
+mod course;
+mod install;
+mod preflight;
+mod process;
+mod server;
+mod tools;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use tools::Tools;
+
+pub struct Lab {
+    course: PathBuf,
+    tools: Tools,
+}
+
+impl Lab {
+    pub fn new(course: &Path) -> Result<Self> {
+        process::catch_interrupts()?;
+        Ok(Self { course: std::path::absolute(course)?, tools: Tools::locate()? })
+    }
+
+    fn check_and_write(&self) -> Result<()> {
+        preflight::check(&self.tools)?;
+        course::write(&self.course)
+    }
+
+    /// Opens Jupyter as soon as it is installed. The kernel goes on building behind it.
+    pub fn serve(&self, port: Option<u16>, open_browser: bool) -> Result<()> {
+        let port = preflight::free_port(port)?;
+        self.check_and_write()?;
+        let lock = self.tools.lock()?;
+        self.tools.forget_stale_build(&self.course)?;
+        std::thread::scope(|scope| {
+            let kernel = scope.spawn(|| self.tools.install_kernel(&self.course));
+            let server = self
+                .tools
+                .install_jupyter()
+                .and_then(|()| server::start(&self.tools, &self.course, port, open_browser));
+            let server = server.inspect_err(|_| process::interrupt())?;
+            let finishing = scope.spawn(|| {
+                let built = joined(kernel).and_then(|()| self.tools.build_library(&self.course));
+                drop(lock);
+                // A set-up cut short by the user's own Ctrl-C is no failure: the next run goes on with it.
+                built
+                    .or_else(|error| if process::interrupted() { Ok(()) } else { Err(error) })
+                    .inspect_err(|_| process::interrupt())
+            });
+            let served = server.wait();
+            process::interrupt();
+            joined(finishing).and(served)
+        })
+    }
+
+    fn set_up(&self) -> Result<()> {
+        self.check_and_write()?;
+        let _lock = self.tools.lock()?;
+        self.tools.forget_stale_build(&self.course)?;
+        self.tools.install_jupyter()?;
+        self.tools.install_kernel(&self.course)?;
+        self.tools.build_library(&self.course)
+    }
+
+    pub fn check(&self, only: &[String], save: bool) -> Result<()> {
+        self.set_up()?;
+        let mut command = self.tools.notebook_runner(&self.course);
+        command.args(save.then_some("--save")).arg("--").args(only);
+        ensure!(process::wait(command.spawn()?)?.success(), "not every notebook ran cleanly");
+        Ok(())
+    }
+
+    /// The last two notebooks need more crates and a download, which otherwise wait for their first use.
+    pub fn prepare(&self) -> Result<()> {
+        self.check(&["14".into(), "15".into()], false)?;
+        eprintln!("Every notebook now runs without a network.");
+        Ok(())
+    }
+}
+
+fn joined<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}

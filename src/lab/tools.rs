@@ -1,0 +1,96 @@
+//! The tools folder: where JupyterLab, the kernel and the builds lie, and how to run them.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use super::process::{interrupted, pause};
+
+pub const EVCXR: &str = "0.22.0";
+pub const JUPYTERLAB: &str = "4.7.0";
+
+pub struct Tools {
+    pub folder: PathBuf,
+}
+
+impl Tools {
+    pub fn locate() -> Result<Self> {
+        Ok(Self { folder: crate::home::folder()? })
+    }
+
+    /// Keeps two set-ups from running at once.
+    pub fn lock(&self) -> Result<File> {
+        let file = fs::create_dir_all(&self.folder).and_then(|()| File::create(self.folder.join("set-up.lock")));
+        let file = file.with_context(|| {
+            format!("cannot write to {}; set TRANSFORMER_STEPS_HOME to another folder", self.folder.display())
+        })?;
+        let busy = || matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock));
+        if busy() {
+            eprintln!("Waiting for another `lab` to finish its set-up.");
+            while busy() {
+                anyhow::ensure!(!interrupted(), "interrupted");
+                pause();
+            }
+        }
+        Ok(file)
+    }
+
+    pub fn venv(&self) -> PathBuf {
+        self.folder.join(format!("jupyterlab-{JUPYTERLAB}"))
+    }
+
+    pub fn python(&self) -> PathBuf {
+        self.venv().join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" })
+    }
+
+    pub fn kernel_root(&self) -> PathBuf {
+        self.folder.join(format!("evcxr-{EVCXR}"))
+    }
+
+    pub fn kernel(&self) -> PathBuf {
+        self.kernel_root().join("bin").join(format!("evcxr_jupyter{}", std::env::consts::EXE_SUFFIX))
+    }
+
+    /// Every kernel waits for this file. See `kernel.py`.
+    pub fn ready(&self) -> PathBuf {
+        self.folder.join("builds/ready")
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.ready().exists()
+    }
+
+    pub fn has_jupyter(&self) -> bool {
+        self.venv().join("whole").exists() && self.python().exists()
+    }
+
+    pub fn has_kernel(&self) -> bool {
+        self.kernel().exists()
+    }
+
+    /// Python, with Jupyter's folders pointed away from the user's own.
+    pub fn jupyter_command(&self, course: &Path) -> Command {
+        let mut command = Command::new(self.python());
+        for (name, _) in std::env::vars_os() {
+            if ["JUPYTER", "EVCXR", "PYTHON"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+                command.env_remove(name);
+            }
+        }
+        let jupyter = self.folder.join("jupyter");
+        for (name, folder) in
+            [("JUPYTER_DATA_DIR", "data"), ("JUPYTER_CONFIG_DIR", "config"), ("IPYTHONDIR", "ipython")]
+        {
+            command.env(name, jupyter.join(folder));
+        }
+        command.env("PYTHONUTF8", "1").current_dir(course);
+        command
+    }
+
+    pub fn notebook_runner(&self, course: &Path) -> Command {
+        let mut command = self.jupyter_command(course);
+        command.arg(self.folder.join("run_notebooks.py")).arg(course.join("notebooks"));
+        command
+    }
+}

@@ -1,0 +1,56 @@
+//! The Transformer, derived one step at a time.
+//!
+//! **A token is a column**: a sentence of m tokens is a d × m [`Matrix`]. Start at [`steps`], which
+//! holds the derivation. The same code trains, decodes and runs pretrained models.
+//!
+//! ```
+//! use transformer_steps::prelude::*;
+//!
+//! let x = random_matrix(512, 5, 1)?; // five tokens
+//! let working = Attention::seeded(512, 64, 2)?.self_attention(&x)?;
+//! assert_eq!(working.alpha.dim(), (5, 5)); // alpha[[i, j]]: how much query j takes from token i
+//! assert_abs_diff_eq!(working.alpha.column(0).sum(), 1.0, epsilon = 1e-6);
+//! # Ok::<(), Error>(())
+//! ```
+
+mod config;
+mod error;
+pub mod limits;
+mod math;
+mod parameters;
+pub mod parts;
+pub mod plot;
+pub mod steps;
+pub mod store;
+pub mod text;
+pub mod train;
+pub mod translate;
+
+pub use config::{Config, NormKind, NormPlacement, Part, Positions};
+pub use error::{Error, Result};
+pub use math::{Matrix, from_columns, random_matrix, shuffled, with_threads};
+pub use ndarray;
+pub use parameters::Parameters;
+
+/// Shared with this package's own binary. It is no part of the API, and any release may change it.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::text::encoding::TextFile;
+    pub use crate::text::table::Table;
+}
+
+/// Everything that a notebook needs, in one `use`.
+pub mod prelude {
+    pub use approx::{assert_abs_diff_eq, assert_abs_diff_ne};
+    pub use ndarray::{self, Array1, Axis, array, concatenate, s};
+
+    pub use crate::parts::*;
+    pub use crate::plot::{self, Figure};
+    pub use crate::steps::*;
+    pub use crate::text::*;
+    pub use crate::train::*;
+    pub use crate::translate::*;
+    pub use crate::{Config, Error, Matrix, NormKind, NormPlacement, Parameters, Part, Positions};
+    pub use crate::{from_columns, random_matrix, shuffled};
+}

@@ -1,0 +1,11 @@
+//! The `transformer-steps` command.
+
+mod classroom;
+mod cli;
+mod embedded;
+mod home;
+mod lab;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

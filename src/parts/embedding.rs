@@ -1,0 +1,85 @@
+//! Embeddings: from token ids to columns.
+
+use ndarray::ArrayRef2;
+
+use crate::error::{Error, Result};
+use crate::limits::{MAX_VOCABULARY, MAX_WIDTH, from_one_to};
+use crate::math::random::Init;
+use crate::math::{Matrix, Weights, check, owned, random_matrix, zeros};
+use crate::parameters::parameters;
+
+/// A table E with one column for each token of a vocabulary.
+///
+/// `x_i = E[:, id_i]`
+///
+/// # Shapes
+/// E is d × vocabulary; m ids give d × m.
+///
+/// # Example
+/// ```
+/// # use transformer_steps::prelude::*;
+/// let embedding = Embedding::new(&from_columns(&[[1.0, 0.0], [0.0, 2.0]]))?;
+/// assert_eq!(embedding.forward(&[1, 1, 0])?, from_columns(&[[0.0, 2.0], [0.0, 2.0], [1.0, 0.0]]));
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Embedding {
+    pub(crate) table: Weights,
+}
+
+parameters!(Embedding: table);
+
+impl Embedding {
+    /// From a table that you type.
+    pub fn new(table: &ArrayRef2<f32>) -> Result<Self> {
+        Self::check_size(table.nrows(), table.ncols())?;
+        check::finite("embedding", "the table", table)?;
+        Ok(Self { table: owned(table).into() })
+    }
+
+    /// With a random column for each token.
+    pub fn seeded(width: usize, vocabulary: usize, seed: u64) -> Result<Self> {
+        Self::check_size(width, vocabulary)?;
+        Ok(Self { table: random_matrix(vocabulary, width, seed)?.reversed_axes().into() })
+    }
+
+    pub(crate) fn build(width: usize, vocabulary: usize, deviation: f32, init: &mut Init) -> Self {
+        Self { table: init.matrix(vocabulary, width, deviation).reversed_axes().into() }
+    }
+
+    pub(crate) fn check_size(width: usize, vocabulary: usize) -> Result<()> {
+        from_one_to("the width", width, MAX_WIDTH)?;
+        from_one_to("the size of the vocabulary", vocabulary, MAX_VOCABULARY)
+    }
+
+    /// E, d × vocabulary.
+    pub fn table(&self) -> &Matrix {
+        &self.table
+    }
+
+    /// The columns of these tokens, side by side.
+    pub fn forward(&self, ids: &[usize]) -> Result<Matrix> {
+        self.check_ids(ids)?;
+        let mut x = zeros(self.table.nrows(), ids.len());
+        for (mut x_i, &id) in x.columns_mut().into_iter().zip(ids) {
+            x_i.assign(&self.table.column(id));
+        }
+        Ok(x)
+    }
+
+    /// Each column of `d_x` is added to the column of the table that it came from.
+    pub fn backward(&self, ids: &[usize], d_x: &ArrayRef2<f32>, gradient: &mut Self) -> Result<()> {
+        self.check_ids(ids)?;
+        check::shape("embedding", "the output's gradient", d_x, (self.table.nrows(), ids.len()))?;
+        check::shape("embedding", "the table's gradient", &gradient.table, self.table.dim())?;
+        for (d_x_i, &id) in d_x.columns().into_iter().zip(ids) {
+            gradient.table.column_mut(id).scaled_add(1.0, &d_x_i);
+        }
+        Ok(())
+    }
+
+    fn check_ids(&self, ids: &[usize]) -> Result<()> {
+        let vocabulary = self.table.ncols();
+        ids.iter().find(|&&id| id >= vocabulary).map_or(Ok(()), |&id| Err(Error::UnknownToken { id, vocabulary }))
+    }
+}

@@ -1,0 +1,40 @@
+//! Colours that differ in lightness or along blue–orange, so that colour-blind readers can tell them.
+
+use plotters::style::RGBColor;
+
+pub(super) const INK: RGBColor = RGBColor(28, 32, 40);
+pub(super) const FAINT: RGBColor = RGBColor(96, 102, 112);
+pub(super) const RULE: RGBColor = RGBColor(200, 205, 212);
+pub(super) const HIDDEN: RGBColor = RGBColor(214, 214, 214);
+pub(super) const PAPER: RGBColor = RGBColor(255, 255, 255);
+
+/// From Okabe and Ito's palette.
+pub(super) const SERIES: [RGBColor; 6] = [
+    RGBColor(0, 114, 178),
+    RGBColor(213, 94, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+    RGBColor(86, 180, 233),
+    RGBColor(0, 0, 0),
+];
+
+const BLUES: [[f32; 3]; 4] = [[246.0, 249.0, 253.0], [150.0, 196.0, 228.0], [52.0, 126.0, 190.0], [8.0, 44.0, 104.0]];
+const ORANGES: [[f32; 3]; 4] = [[246.0, 249.0, 253.0], [253.0, 196.0, 140.0], [232.0, 122.0, 36.0], [150.0, 58.0, 4.0]];
+
+/// Nearly white at 0, dark blue at 1, dark orange at −1, and grey for what is not a number.
+pub(super) fn shade(value: f32) -> RGBColor {
+    if !value.is_finite() {
+        return HIDDEN;
+    }
+    let stops = if value < 0.0 { ORANGES } else { BLUES };
+    // Rounded, so that the weights too small to see need no rectangle of their own.
+    let place = (value.abs().min(1.0) * 100.0).round() * 0.03;
+    let stop = (place as usize).min(2);
+    let [r, g, b] =
+        [0, 1, 2].map(|c| (stops[stop][c] + (place - stop as f32) * (stops[stop + 1][c] - stops[stop][c])) as u8);
+    RGBColor(r, g, b)
+}
+
+pub(super) fn ink_on(RGBColor(r, g, b): RGBColor) -> RGBColor {
+    if 3 * u32::from(r) + 6 * u32::from(g) + u32::from(b) < 1300 { PAPER } else { INK }
+}

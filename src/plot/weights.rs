@@ -1,0 +1,131 @@
+//! Pictures of attention weights. The colours always run from 0 to 1, so that figures compare.
+
+use ndarray::ArrayRef2;
+use plotters::prelude::{Color, PathElement};
+
+use super::Figure;
+use super::canvas::{LABEL, NOTE, shortened};
+use super::cells::{Cells, check_labels, with_colour_bar};
+use super::figure::draw;
+use super::palette::SERIES;
+use crate::error::Result;
+use crate::math::{Matrix, check};
+use crate::parts::{AttentionKind, Head};
+use crate::translate::Explanation;
+
+const MOST_TOKENS: usize = 40;
+const MOST_PANELS: usize = 64;
+const MOST_CELLS: usize = 10_000;
+
+fn weights(
+    alpha: &ArrayRef2<f32>,
+    keys: &[impl AsRef<str>],
+    queries: &[impl AsRef<str>],
+    most: usize,
+) -> Result<Cells> {
+    check_labels(alpha, keys.len(), queries.len())?;
+    check::finite("figure", "alpha", alpha)?;
+    Ok(Cells { darkest: 1.0, ..Cells::new(alpha, (most, most))? }.labelled(keys, queries))
+}
+
+/// One head's weights, with the numbers in the cells when they are few. It shows at most 40 tokens.
+pub fn heatmap(alpha: &ArrayRef2<f32>, keys: &[impl AsRef<str>], queries: &[impl AsRef<str>]) -> Result<Figure> {
+    let cells = weights(alpha, keys, queries, MOST_TOKENS)?.axes("key i", "query j");
+    Ok(with_colour_bar(cells.draw("a heatmap of attention weights")?, "weight", 0.0, 1.0)?.noted(cells.left_out))
+}
+
+/// Small heatmaps over the same tokens, each under its name, four to a row.
+pub fn panels(
+    named: &[(impl AsRef<str>, Matrix)],
+    keys: &[impl AsRef<str>],
+    queries: &[impl AsRef<str>],
+) -> Result<Figure> {
+    let named: Vec<_> = named.iter().map(|(name, alpha)| (shortened(name.as_ref(), 40), alpha)).collect();
+    tiled(&named, 4, keys, queries)
+}
+
+/// The heads of one layer.
+pub fn heads(alphas: &[Matrix], keys: &[impl AsRef<str>], queries: &[impl AsRef<str>]) -> Result<Figure> {
+    let named: Vec<_> = alphas.iter().enumerate().map(|(head, alpha)| (format!("head {head}"), alpha)).collect();
+    tiled(&named, 4, keys, queries)
+}
+
+/// A row for each block and a column for each head, from `alphas[block][head]`.
+pub fn grid(alphas: &[Vec<Matrix>], keys: &[impl AsRef<str>], queries: &[impl AsRef<str>]) -> Result<Figure> {
+    let across = alphas.first().map_or(1, Vec::len).clamp(1, 8);
+    let name =
+        |block, head| if across > 4 { format!("b{block} h{head}") } else { format!("block {block}, head {head}") };
+    let blocks = alphas.iter().enumerate();
+    let named: Vec<_> = blocks
+        .flat_map(|(block, heads)| heads.iter().enumerate().map(move |(head, alpha)| (name(block, head), alpha)))
+        .collect();
+    let legend = if across > 4 { Some("b is the block and h the head.".into()) } else { None };
+    Ok(tiled(&named, across, keys, queries)?.noted(legend))
+}
+
+fn tiled(
+    named: &[(String, &Matrix)],
+    across: usize,
+    keys: &[impl AsRef<str>],
+    queries: &[impl AsRef<str>],
+) -> Result<Figure> {
+    check::length("figure", "the list of heads", named.len().min(1))?;
+    let shown = &named[..named.len().min(MOST_PANELS)];
+    let most = (MOST_CELLS / shown.len()).isqrt().min(24);
+    let size = (720 / (across.min(shown.len()) * queries.len().clamp(1, most))).clamp(10, 22) as i32;
+    let (mut rows, mut left_out) = (Vec::new(), None);
+    for (row, panels) in shown.chunks(across).enumerate() {
+        let mut figures = Vec::new();
+        for (column, (name, alpha)) in panels.iter().enumerate() {
+            let mut cells = Cells { size, ..weights(alpha, keys, queries, most)? }.axes("", name);
+            cells.rows.retain(|_| column == 0);
+            cells.columns.retain(|_| row == 0);
+            figures.push(cells.draw("heatmaps of attention weights")?);
+            left_out = cells.left_out;
+        }
+        rows.push(Figure::arranged(figures, true, 10));
+    }
+    let dropped =
+        (shown.len() < named.len()).then(|| format!("Shown: the first {} of {} heads.", shown.len(), named.len()));
+    let figure = with_colour_bar(Figure::arranged(rows, false, 8), "weight", 0.0, 1.0)?;
+    Ok(figure.noted(Some("Rows are keys and columns are queries.".into())).noted(left_out).noted(dropped))
+}
+
+/// A line from each query to each key, as strong as its weight. It shows at most 40 tokens.
+pub fn lines(alpha: &ArrayRef2<f32>, keys: &[impl AsRef<str>], queries: &[impl AsRef<str>]) -> Result<Figure> {
+    let Cells { values, rows: keys, columns: queries, left_out, .. } = weights(alpha, keys, queries, MOST_TOKENS)?;
+    let left = LABEL.widest(&queries).max(50) + 8;
+    let right = left + 170;
+    let y = |index: usize| 34 + 24 * index as i32;
+    let size = (right + LABEL.widest(&keys).max(40) + 8, y(keys.len().max(queries.len())) - 12);
+    let figure = draw(size, "lines from queries to keys", |area| {
+        for ((i, j), &weight) in values.indexed_iter().filter(|(_, weight)| **weight >= 0.02) {
+            let opacity = (f64::from(weight) * 100.0).round().min(100.0) / 100.0;
+            area.draw(&PathElement::new([(left, y(j)), (right, y(i))], SERIES[0].mix(opacity).stroke_width(3)))?;
+        }
+        NOTE.right().write(area, "query j", (left - 6, 8))?;
+        NOTE.left().write(area, "key i", (right + 6, 8))?;
+        queries.iter().enumerate().try_for_each(|(j, label)| LABEL.right().write(area, label, (left - 6, y(j))))?;
+        keys.iter().enumerate().try_for_each(|(i, label)| LABEL.left().write(area, label, (right + 6, y(i))))
+    })?;
+    Ok(figure.noted(Some("A darker line is a larger weight.".into())).noted(left_out))
+}
+
+/// The [`heatmap`] of one head of a model.
+pub fn head(explanation: &Explanation, head: Head) -> Result<Figure> {
+    let figure =
+        heatmap(&explanation.head(head)?.alpha, &explanation.keys(head.kind), &explanation.queries(head.kind))?;
+    Ok(figure
+        .noted(query_note(head.kind))
+        .titled(&format!("{} attention, block {}, head {}", head.kind, head.block, head.head)))
+}
+
+/// The [`grid`] of all of a model's heads of one kind.
+pub fn all_heads(explanation: &Explanation, kind: AttentionKind) -> Result<Figure> {
+    let figure = grid(&explanation.alphas(kind), &explanation.keys(kind), &explanation.queries(kind))?;
+    Ok(figure.noted(query_note(kind)).titled(&format!("{kind} attention")))
+}
+
+fn query_note(kind: AttentionKind) -> Option<String> {
+    (kind == AttentionKind::Cross).then(|| "Each query is labelled by the token that it predicts.".into())
+}

@@ -1,0 +1,31 @@
+//! The two small models that come with the crate.
+
+use std::path::Path;
+
+use super::checkpoint::assemble;
+use super::tensors::TensorFile;
+use crate::error::Result;
+use crate::text::Direction;
+use crate::translate::Translator;
+
+macro_rules! files {
+    ($folder:literal) => {
+        (
+            $folder,
+            &include_bytes!(concat!("../../models/", $folder, "/model.json"))[..],
+            &include_bytes!(concat!("../../models/", $folder, "/model.safetensors"))[..],
+        )
+    };
+}
+
+impl Translator {
+    /// A small model that was trained on the generated [`Phrasebook`](crate::text::Phrasebook).
+    /// It knows only that book's words and patterns, and needs no download.
+    pub fn phrasebook(direction: Direction) -> Result<Self> {
+        let (name, json, weights) = match direction {
+            Direction::ChineseToEnglish => files!("zh-en"),
+            Direction::EnglishToChinese => files!("en-zh"),
+        };
+        assemble(json, Path::new(name), || TensorFile::embedded(name, weights))
+    }
+}

@@ -1,0 +1,125 @@
+//! The loss and gradient of one batch, shared between the threads.
+
+use super::loss;
+use crate::error::Result;
+use crate::math::random::mix;
+use crate::math::threads;
+use crate::parameters::Parameters;
+use crate::parts::Pass;
+use crate::steps::Transformer;
+use crate::text::Corpus;
+use crate::translate::Translator;
+
+/// Source and target tokens that go through the model together. It bounds the working's memory.
+pub(super) const TOKENS_AT_ONCE: usize = 1400;
+
+/// A pair as ids.
+#[derive(Clone, Debug)]
+pub(super) struct Example {
+    pub source: Vec<usize>,
+    /// The start token, the sentence, and the end token.
+    pub target: Vec<usize>,
+}
+
+impl Example {
+    pub fn all(corpus: &Corpus, Translator { source, target, .. }: &Translator) -> Result<Vec<Self>> {
+        let example = |pair: &crate::text::Pair| {
+            let sentence = target.encode(&pair.target)?.ids;
+            Ok(Self { source: source.encode(&pair.source)?.ids, target: [&[target.start()], &sentence[..]].concat() })
+        };
+        corpus.pairs.iter().map(example).collect()
+    }
+
+    pub fn tokens(&self) -> usize {
+        self.source.len() + self.predictions()
+    }
+
+    pub fn predictions(&self) -> usize {
+        self.target.len() - 1
+    }
+}
+
+/// The mean loss per target token, without dropout.
+pub(super) fn loss(model: &Transformer, examples: &[&Example], smoothing: f32) -> Result<f32> {
+    let weight = 1.0 / predictions(examples) as f32;
+    let shares = share_out(examples, threads::available());
+    threads::map(shares, usize::MAX, |share| run(model, &share, smoothing, weight, None)).into_iter().sum()
+}
+
+/// Returns the mean loss per target token, and leaves its gradient in `gradients[0]`. Each of the
+/// others is one more thread's scratch copy.
+pub(super) fn loss_and_gradient(
+    model: &Transformer,
+    examples: &[&Example],
+    smoothing: f32,
+    seed: u64,
+    gradients: &mut [Transformer],
+) -> Result<f32> {
+    let weight = 1.0 / predictions(examples) as f32;
+    let jobs = (0..).zip(share_out(examples, gradients.len())).zip(gradients.iter_mut()).collect();
+    let losses = threads::map(jobs, usize::MAX, |((index, share), gradient): ((u64, Vec<&Example>), _)| {
+        gradient.parameters_mut().into_iter().for_each(|(_, mut g)| g.fill(0.0));
+        run(model, &share, smoothing, weight, Some((gradient, mix(seed, index))))
+    });
+    if let [total, others @ ..] = gradients {
+        let others: Vec<_> = others.iter().map(Parameters::parameters).collect();
+        threads::map(total.parameters_mut().into_iter().enumerate().collect(), usize::MAX, |(index, (_, mut sum))| {
+            others.iter().for_each(|other| sum += &other[index].1);
+        });
+    }
+    losses.into_iter().sum()
+}
+
+pub(super) fn predictions(examples: &[&Example]) -> usize {
+    examples.iter().map(|example| example.predictions()).sum()
+}
+
+/// Deals the examples into shares of about equal work, longest first.
+fn share_out<'a>(examples: &[&'a Example], shares: usize) -> Vec<Vec<&'a Example>> {
+    let mut examples = examples.to_vec();
+    examples.sort_by_key(|example| std::cmp::Reverse(example.tokens()));
+    let mut shares = vec![(0, Vec::new()); shares];
+    for example in examples {
+        if let Some((work, share)) = shares.iter_mut().min_by_key(|(work, _)| *work) {
+            // A target token passes through more layers than a source token.
+            *work += example.source.len() + 3 * example.predictions();
+            share.push(example);
+        }
+    }
+    shares.into_iter().map(|(_, share)| share).collect()
+}
+
+/// One thread's work. With a gradient and a seed it trains; without, it only measures.
+fn run(
+    model: &Transformer,
+    examples: &[&Example],
+    smoothing: f32,
+    weight: f32,
+    mut training: Option<(&mut Transformer, u64)>,
+) -> Result<f32> {
+    let tokens: usize = examples.iter().map(|example| example.tokens()).sum();
+    let mut total = 0.0;
+    for (index, group) in (0..).zip(share_out(examples, tokens.div_ceil(TOKENS_AT_ONCE).min(examples.len()))) {
+        // The decoder reads the target without its end, and must predict it without its start.
+        let joined = |part: fn(&Example) -> &[usize]| {
+            group.iter().flat_map(|example| part(example)).copied().collect::<Vec<_>>()
+        };
+        let source = joined(|example| &example.source);
+        let inputs = joined(|example| &example.target[..example.predictions()]);
+        let right = joined(|example| &example.target[1..]);
+        let (source_lengths, target_lengths): (Vec<_>, Vec<_>) =
+            group.iter().map(|e| (e.source.len(), e.predictions())).unzip();
+        let mut pass = Pass::new().batch(&source_lengths, &target_lengths);
+        if let Some((_, seed)) = training {
+            pass = pass.dropout(mix(seed, index));
+        }
+
+        let mut working = model.forward_with(&source, &inputs, &mut pass)?;
+        let mut d_logits = std::mem::take(&mut working.logits);
+        total += loss::into_gradient(&mut d_logits, &right, smoothing, weight)?;
+        if let Some((gradient, _)) = &mut training {
+            model.backward(&working, &d_logits, gradient)?;
+        }
+    }
+    Ok(total)
+}

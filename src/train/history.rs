@@ -1,0 +1,49 @@
+//! What a run reports as it goes, and keeps.
+
+use serde::{Deserialize, Serialize};
+
+/// Where a run stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Progress {
+    /// Batches learned from.
+    pub step: u64,
+    /// Times through the corpus.
+    pub epochs: f64,
+    /// Seconds spent training.
+    pub seconds: f64,
+    /// Target tokens learned from, end tokens counted.
+    pub target_tokens: u64,
+    /// The share of the run that is done, from 0 to 1.
+    pub done: f64,
+    /// The loss per token, averaged over the last few batches, with label smoothing and dropout.
+    pub loss: f32,
+    /// The loss on the held-out pairs, with label smoothing, where it was measured.
+    pub dev_loss: Option<f32>,
+}
+
+impl Progress {
+    /// The speed so far.
+    pub fn target_tokens_per_second(&self) -> f64 {
+        if self.seconds > 0.0 { self.target_tokens as f64 / self.seconds } else { 0.0 }
+    }
+}
+
+impl std::fmt::Display for Progress {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let left = (self.seconds * (1.0 - self.done) / self.done.max(1e-9)).round() as u64;
+        write!(f, "{:3.0}%  epoch {:.1}  loss {:.3}", 100.0 * self.done, self.epochs, self.loss)?;
+        if let Some(dev_loss) = self.dev_loss {
+            write!(f, "  held-out loss {dev_loss:.3}")?;
+        }
+        write!(f, "  {:.0} tokens/s  {}:{:02} left", self.target_tokens_per_second(), left / 60, left % 60)
+    }
+}
+
+/// The progress after the first step, and after every hundredth of a run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct History {
+    /// In order.
+    pub records: Vec<Progress>,
+}

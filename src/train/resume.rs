@@ -1,0 +1,122 @@
+//! Saving a run, and going on from where it was saved.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::trainer::check_memory;
+use super::{History, Progress, Trainer, Training};
+use crate::error::{Error, Result};
+use crate::store::checkpoint::{Folder, TRAINING, check_belongs};
+use crate::store::tensors::{TensorFile, Tensors};
+use crate::store::torch::{add_model, read_model};
+use crate::text::Corpus;
+use crate::translate::Translator;
+
+/// The prefixes of the weights and of Adam's two averages, which have PyTorch's names.
+const PREFIXES: [&str; 3] = ["weights.", "exp_avg.", "exp_avg_sq."];
+
+#[derive(Serialize, Deserialize)]
+struct State {
+    settings: Training,
+    progress: Progress,
+    history: History,
+    corpus: String,
+}
+
+fn open(folder: &Path) -> Result<(TensorFile, State)> {
+    let path = folder.join(TRAINING);
+    if !path.exists() {
+        return Err(Error::file(folder, format!("there is no run to resume: it has no {TRAINING}")));
+    }
+    let file = TensorFile::open(&path)?;
+    let state = serde_json::from_str(file.note("state").unwrap_or_default());
+    Ok((
+        file,
+        state.map_err(|cause| Error::file(&path, format!("damaged, or from a newer transformer-steps ({cause})")))?,
+    ))
+}
+
+impl Training {
+    /// The settings of the run that is saved in this folder.
+    pub fn saved_in(folder: impl AsRef<Path>) -> Result<Self> {
+        Ok(open(folder.as_ref())?.1.settings)
+    }
+}
+
+impl Trainer {
+    /// Saves to this folder every minute and at the end. A folder that holds a model is refused.
+    pub fn saving_to(mut self, folder: impl AsRef<Path>) -> Result<Self> {
+        self.folder = Some(Folder::claim(folder.as_ref(), false)?);
+        Ok(self)
+    }
+
+    /// Like [`saving_to`](Self::saving_to), but the first save replaces any model in the folder.
+    pub fn overwriting(mut self, folder: impl AsRef<Path>) -> Result<Self> {
+        self.folder = Some(Folder::claim(folder.as_ref(), true)?);
+        Ok(self)
+    }
+
+    /// Goes on with the run in this folder, and saves to it.
+    ///
+    /// Start from [`Training::saved_in`]. The length counts from the run's first step, and may be
+    /// raised. The corpus, the model's settings, the batch and the seed must be unchanged.
+    pub fn resume(folder: impl AsRef<Path>, corpus: &Corpus, settings: &Training) -> Result<Self> {
+        let folder = folder.as_ref();
+        settings.validate()?;
+        let (mut file, state) = open(folder)?;
+        let translator = Translator::load(folder)?;
+        let lock = Folder::claim(folder, true)?;
+        if let Some(change) = first_change(&state.settings, settings) {
+            return Err(Error::file(folder, format!("cannot resume with other settings: {change}")));
+        }
+        if state.corpus != format!("{:016x}", corpus.fingerprint()) {
+            return Err(Error::file(
+                folder,
+                "cannot resume: the corpus, its direction or its split is not the one this run began with",
+            ));
+        }
+        check_memory(settings, translator.source.size(), translator.target.size())?;
+        check_belongs(&file, &translator)?;
+        file.verify()?;
+
+        let mut trainer = Self::from_model(translator, corpus, settings)?;
+        let models = [&mut trainer.translator.model, &mut trainer.optimiser.m, &mut trainer.optimiser.v];
+        models.into_iter().zip(PREFIXES).try_for_each(|(model, prefix)| read_model(model, &mut file, prefix))?;
+        trainer.optimiser.steps = state.progress.step;
+        trainer.saved_at = state.progress.seconds;
+        (trainer.progress, trainer.history, trainer.folder) = (state.progress, state.history, Some(lock));
+        trainer.measure_done();
+        Ok(trainer)
+    }
+
+    pub(super) fn write_checkpoint(&self) -> Result<()> {
+        let folder = self
+            .folder
+            .as_ref()
+            .ok_or_else(|| Error::Setting("this run has no folder; call saving_to first".into()))?;
+        let mut tensors = Tensors::default();
+        for (model, prefix) in [&self.translator.model, &self.optimiser.m, &self.optimiser.v].into_iter().zip(PREFIXES)
+        {
+            add_model(&mut tensors, model, prefix);
+        }
+        let corpus = format!("{:016x}", self.corpus_fingerprint);
+        let state =
+            State { settings: self.settings.clone(), progress: self.progress, history: self.history.clone(), corpus };
+        let state = serde_json::to_string(&state).map_err(|cause| Error::Setting(cause.to_string()))?;
+        folder.save(&self.translator, Some((tensors, state)))
+    }
+}
+
+/// The first setting that differs, among those that a resumed run cannot change.
+fn first_change(saved: &Training, asked: &Training) -> Option<String> {
+    let fixed = |settings: &Training| {
+        let mut json = serde_json::json!(settings.config);
+        json["batch"] = settings.batch.into();
+        json["seed"] = settings.seed.into();
+        json
+    };
+    let (saved, asked) = (fixed(saved), fixed(asked));
+    let (name, value) = saved.as_object()?.iter().find(|(name, value)| asked[name] != **value)?;
+    Some(format!("{name} was {value} and is now {}", asked[name]))
+}

@@ -1,0 +1,115 @@
+//! What to train, for how long, and how fast.
+
+use serde::{Deserialize, Serialize};
+
+use super::loss::check_smoothing;
+use crate::config::{Config, NormPlacement};
+use crate::error::{Error, Result};
+use crate::limits::from_one_to;
+
+/// How long to train.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Length {
+    /// This many times through the corpus. The same seed and thread count give the same weights.
+    Epochs(usize),
+    /// This many batches. The same seed and thread count give the same weights.
+    Steps(u64),
+    /// This many minutes, however far that gets.
+    Minutes(f64),
+}
+
+/// The settings of a training run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Training {
+    /// The model.
+    pub config: Config,
+    /// How long to train.
+    pub length: Length,
+    /// Sentences in each step.
+    pub batch: usize,
+    /// The learning rate at its peak.
+    pub learning_rate: f32,
+    /// The share of the run in which the rate climbs from 0 to its peak. It then falls to 0.
+    pub warm_up: f32,
+    /// How strongly every weight is pulled towards 0.
+    pub weight_decay: f32,
+    /// See [`cross_entropy`](super::cross_entropy).
+    pub label_smoothing: f32,
+    /// See [`clip`](super::clip).
+    pub clip: f32,
+    /// Decides the first weights, the order of the sentences and the dropout.
+    pub seed: u64,
+    /// Settings that would need more bytes of memory than this are refused. 8 GB by default.
+    #[serde(skip, default = "default_memory")]
+    pub memory: u64,
+}
+
+fn default_memory() -> u64 {
+    8_000_000_000
+}
+
+impl Default for Training {
+    /// For some tens of thousands of real sentence pairs.
+    fn default() -> Self {
+        let config = Config {
+            norm_placement: NormPlacement::Before,
+            final_norms: true,
+            tied_output: true,
+            embedding_scale: true,
+            ..Config::paper().sized(128, 4, 2)
+        };
+        Self {
+            config,
+            length: Length::Epochs(20),
+            batch: 128,
+            learning_rate: 3e-3,
+            warm_up: 0.1,
+            weight_decay: 0.1,
+            label_smoothing: 0.1,
+            clip: 1.0,
+            seed: 0,
+            memory: default_memory(),
+        }
+    }
+}
+
+impl Training {
+    /// For the generated phrasebook: the settings of `demo`. The shipped models had 1,800 steps of them.
+    pub fn phrasebook() -> Self {
+        let usual = Self::default();
+        let config = Config { hidden: 128, ..usual.config.clone().sized(64, 4, 2) };
+        // Strong weight decay leaves fewer, plainer attention patterns, which makes better pictures.
+        Self { config, length: Length::Steps(1200), batch: 64, learning_rate: 0.01, weight_decay: 0.9, ..usual }
+    }
+
+    /// The learning rate when this share of the run is done: up in a line, then down in a line.
+    pub fn rate_at(&self, done: f32) -> f32 {
+        let height = if done < self.warm_up { done / self.warm_up } else { (1.0 - done) / (1.0 - self.warm_up) };
+        self.learning_rate * height.clamp(0.0, 1.0)
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        self.config.validate()?;
+        check_smoothing(self.label_smoothing)?;
+        from_one_to("the batch", self.batch, 1_000_000)?;
+        let length = match self.length {
+            Length::Epochs(epochs) => ("the number of epochs", epochs as f64),
+            Length::Steps(steps) => ("the number of steps", steps as f64),
+            Length::Minutes(minutes) => ("the number of minutes", minutes),
+        };
+        for (name, value) in [length, ("the learning rate", self.learning_rate.into()), ("clip", self.clip.into())] {
+            if !(value > 0.0 && value.is_finite()) {
+                return Err(Error::Setting(format!("{name} is {value}; it must be a number above 0")));
+            }
+        }
+        for (name, value) in [("warm_up", self.warm_up), ("the weight decay", self.weight_decay)] {
+            if !(0.0..1.0).contains(&value) {
+                return Err(Error::Setting(format!("{name} is {value}; it must be at least 0 and below 1")));
+            }
+        }
+        Ok(())
+    }
+}

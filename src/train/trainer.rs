@@ -1,0 +1,245 @@
+//! The loop: take a batch, find the gradient, move the weights.
+
+use std::time::Instant;
+
+use super::batch::{self, Example, TOKENS_AT_ONCE};
+use super::{AdamW, History, Length, Progress, Training, clip};
+use crate::error::{Error, Result};
+use crate::math::random::mix;
+use crate::math::{shuffled, threads};
+use crate::parameters::Parameters;
+use crate::steps::Transformer;
+use crate::store::checkpoint::Folder;
+use crate::text::words::Words;
+use crate::text::{Corpus, Tokenizer};
+use crate::translate::Translator;
+
+const SECONDS_BETWEEN_SAVES: f64 = 60.0;
+
+/// A training run.
+///
+/// ```
+/// # use transformer_steps::prelude::*;
+/// let corpus = Corpus::new([("un chat", "a cat"), ("un chien", "a dog")]);
+/// let mut settings = Training::phrasebook();
+/// settings.length = Length::Steps(60);
+/// let mut trainer = Trainer::new(&corpus, &settings)?;
+/// trainer.run(|progress| println!("{progress}"))?;
+/// assert_eq!(trainer.translator().translate("un chien")?.text, "a dog");
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Trainer {
+    pub(super) translator: Translator,
+    pub(super) settings: Training,
+    pub(super) optimiser: AdamW<Transformer>,
+    pub(super) progress: Progress,
+    pub(super) history: History,
+    pub(super) corpus_fingerprint: u64,
+    pub(super) folder: Option<Folder>,
+    pub(super) saved_at: f64,
+    examples: Vec<Example>,
+    dev: Vec<Example>,
+    /// An epoch, and the order of the examples in it.
+    order: Option<(u64, Vec<usize>)>,
+    /// One for each thread.
+    gradients: Vec<Transformer>,
+}
+
+impl Trainer {
+    /// Learns the two vocabularies from the corpus, and makes a model with random weights.
+    pub fn new(corpus: &Corpus, settings: &Training) -> Result<Self> {
+        settings.validate()?;
+        if corpus.pairs.is_empty() {
+            return Err(Error::Setting("the corpus has no sentence pairs to train on".into()));
+        }
+        let sources = || corpus.pairs.iter().map(|pair| pair.source.as_str());
+        let targets = || corpus.pairs.iter().map(|pair| pair.target.as_str());
+        let (source, target): (Tokenizer, Tokenizer) = if settings.config.shared_embedding {
+            let both = Words::learn(sources().chain(targets()), &corpus.glossary);
+            (both.clone().into(), both.into())
+        } else {
+            (Words::learn(sources(), &corpus.glossary).into(), Words::learn(targets(), &corpus.glossary).into())
+        };
+        check_memory(settings, source.size(), target.size())?;
+        let model = Transformer::seeded(&settings.config, source.size(), target.size(), settings.seed)?;
+        Self::from_model(Translator { model, source, target }, corpus, settings)
+    }
+
+    pub(super) fn from_model(translator: Translator, corpus: &Corpus, settings: &Training) -> Result<Self> {
+        Ok(Self {
+            examples: Example::all(corpus, &translator)?,
+            optimiser: AdamW::new(&translator.model, settings.weight_decay),
+            translator,
+            settings: settings.clone(),
+            progress: Progress::default(),
+            history: History::default(),
+            corpus_fingerprint: corpus.fingerprint(),
+            folder: None,
+            saved_at: 0.0,
+            dev: Vec::new(),
+            order: None,
+            gradients: Vec::new(),
+        })
+    }
+
+    /// Measures the loss on these held-out pairs after every tenth of the run.
+    pub fn with_dev(mut self, dev: &Corpus) -> Result<Self> {
+        self.dev = Example::all(dev, &self.translator)?;
+        Ok(self)
+    }
+
+    /// The model as it is now.
+    pub fn translator(&self) -> &Translator {
+        &self.translator
+    }
+
+    /// Where the run stands.
+    pub fn progress(&self) -> Progress {
+        self.progress
+    }
+
+    /// The run so far.
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    /// Trains to the end, and calls `report` after every tenth of the run.
+    pub fn run(&mut self, report: impl FnMut(&Progress)) -> Result<History> {
+        self.run_until(1.0, report)
+    }
+
+    /// Trains until this share of the run is done. A later call goes on from there.
+    pub fn run_until(&mut self, done: f64, mut report: impl FnMut(&Progress)) -> Result<History> {
+        while self.progress.done < done {
+            let before = self.progress.done;
+            let Some(progress) = self.step()? else { break };
+            if passed_a_mark(before, progress.done, 10.0) {
+                report(&progress);
+            }
+        }
+        Ok(self.history.clone())
+    }
+
+    /// Learns from one batch. Returns None once the run is over.
+    pub fn step(&mut self) -> Result<Option<Progress>> {
+        if self.progress.done >= 1.0 {
+            return Ok(None);
+        }
+        let step = self.progress.step + 1;
+        match threads::in_pool(|| self.learn()) {
+            Err(Error::NotFinite { .. }) => Err(Error::Diverged { step }),
+            other => other.map(|()| Some(self.progress)),
+        }
+    }
+
+    fn learn(&mut self) -> Result<()> {
+        let (started, before) = (Instant::now(), self.progress);
+        let rows = self.next_rows();
+        let examples: Vec<&Example> = rows.iter().map(|&row| &self.examples[row]).collect();
+        let (model, settings) = (&self.translator.model, &self.settings);
+        self.gradients.resize_with(useful_threads(settings), || model.zeroed());
+
+        let seed = mix(mix(settings.seed, 1), before.step);
+        let loss = batch::loss_and_gradient(model, &examples, settings.label_smoothing, seed, &mut self.gradients)?;
+        let length = clip(&mut self.gradients[0], settings.clip);
+        if !(loss.is_finite() && length.is_finite()) {
+            return Err(Error::Diverged { step: before.step + 1 });
+        }
+        // Saved before they move, these weights are known to give a finite loss.
+        if self.folder.is_some() && before.seconds - self.saved_at >= SECONDS_BETWEEN_SAVES {
+            self.write_checkpoint()?;
+            self.saved_at = before.seconds;
+        }
+        let now = &mut self.progress;
+        now.step += 1;
+        now.target_tokens += batch::predictions(&examples) as u64;
+        now.loss += (loss - now.loss) / now.step.min(10) as f32;
+        now.seconds = before.seconds + started.elapsed().as_secs_f64();
+        self.measure_done();
+        // The rate at the middle of the step, so that neither the first nor the last step is wasted.
+        let rate = self.settings.rate_at(f64::midpoint(before.done, self.progress.done) as f32);
+        self.optimiser.step(&mut self.translator.model, &self.gradients[0], rate)?;
+
+        let measures = !self.dev.is_empty() && passed_a_mark(before.done, self.progress.done, 10.0);
+        self.progress.dev_loss = measures.then(|| self.finite_loss(&self.dev)).transpose()?;
+        self.progress.seconds = before.seconds + started.elapsed().as_secs_f64();
+        if before.step == 0 || passed_a_mark(before.done, self.progress.done, 100.0) {
+            self.history.records.push(self.progress);
+        }
+        if self.folder.is_some() && self.progress.done >= 1.0 {
+            self.save()?;
+        }
+        Ok(())
+    }
+
+    /// Saves now, to the folder given to [`saving_to`](Self::saving_to) or [`resume`](Self::resume).
+    pub fn save(&mut self) -> Result<()> {
+        self.finite_loss(&self.examples[..self.examples.len().min(16)])?;
+        self.saved_at = self.progress.seconds;
+        self.write_checkpoint()
+    }
+
+    fn finite_loss(&self, examples: &[Example]) -> Result<f32> {
+        match batch::loss(&self.translator.model, &examples.iter().collect::<Vec<_>>(), self.settings.label_smoothing) {
+            Ok(loss) if loss.is_finite() => Ok(loss),
+            Ok(_) | Err(Error::NotFinite { .. }) => Err(Error::Diverged { step: self.progress.step }),
+            Err(other) => Err(other),
+        }
+    }
+
+    fn steps_per_epoch(&self) -> u64 {
+        self.examples.len().div_ceil(self.settings.batch) as u64
+    }
+
+    /// The next batch. It follows from the seed and the step alone, which is what makes resuming exact.
+    fn next_rows(&mut self) -> Vec<usize> {
+        let (steps, count) = (self.steps_per_epoch(), self.examples.len() as u64);
+        let (epoch, index) = (self.progress.step / steps, self.progress.step % steps);
+        self.order.take_if(|(shuffled_for, _)| *shuffled_for != epoch);
+        let seed = mix(mix(self.settings.seed, 2), epoch);
+        let (_, order) = self.order.get_or_insert_with(|| (epoch, shuffled(0..count as usize, seed)));
+        order[(index * count / steps) as usize..((index + 1) * count / steps) as usize].to_vec()
+    }
+
+    pub(super) fn measure_done(&mut self) {
+        let steps_per_epoch = self.steps_per_epoch() as f64;
+        let progress = &mut self.progress;
+        progress.epochs = progress.step as f64 / steps_per_epoch;
+        progress.done = f64::min(
+            1.0,
+            match self.settings.length {
+                Length::Epochs(epochs) => progress.epochs / epochs as f64,
+                Length::Steps(steps) => progress.step as f64 / steps as f64,
+                Length::Minutes(minutes) => progress.seconds / (60.0 * minutes),
+            },
+        );
+    }
+}
+
+/// Whether going from `before` to `after` passed one of `marks` even marks.
+fn passed_a_mark(before: f64, after: f64, marks: f64) -> bool {
+    (after * marks).floor() > (before * marks).floor()
+}
+
+/// Each thread needs a gradient of its own, which a share of a few sentences does not repay.
+fn useful_threads(settings: &Training) -> usize {
+    threads::available().min(settings.batch.div_ceil(8))
+}
+
+pub(super) fn check_memory(settings: &Training, sources: usize, targets: usize) -> Result<()> {
+    let (config, threads) = (&settings.config, useful_threads(settings) as u64);
+    let weights = Transformer::weights_needed(config, sources, targets)? as u64;
+    let per_block = 16 * config.width + config.hidden + config.heads * crate::limits::MAX_CORPUS_TOKENS;
+    let per_token = (config.encoder_blocks + config.decoder_blocks) * per_block + targets;
+    // The model and Adam's two copies, twice more while saving; a gradient and a working for each thread.
+    let needed = 4 * (9 * weights + threads * (weights + (TOKENS_AT_ONCE * per_token) as u64));
+    if needed > settings.memory {
+        let [needed, free] = [needed, settings.memory].map(|bytes| bytes as f64 / 1e9);
+        return Err(Error::Setting(format!(
+            "training {weights} parameters on {threads} threads needs about {needed:.1} GB of memory, and {free:.1} GB \
+             is available; lower the width, the hidden width, the blocks or the threads"
+        )));
+    }
+    Ok(())
+}

@@ -1,0 +1,64 @@
+//! `corpus` and `train`.
+
+use super::*;
+
+const SMALL: &str = "--width 16 --heads 2 --blocks 1 --threads 2";
+
+fn desk_with_pairs() -> Desk {
+    let desk = Desk::new();
+    desk.write("pairs.tsv", std::fs::read(repository("notebooks/my-corpus.tsv")).unwrap());
+    desk
+}
+
+#[test]
+fn corpus_prints_the_pairs_and_accounts_for_the_rest() {
+    let desk = Desk::new();
+    desk.write("a.csv", "English;Chinese\r\nHi.;嗨。;CC-BY\r\nlonely\r\n");
+    let ran =
+        desk.run("corpus a.csv --reverse --tsv").ends(0, &["1 pair, 2 rows skipped", "(a header): line 1", "line 3"]);
+    assert_eq!(ran.out, "嗨。\tHi.\n");
+    desk.run("corpus missing.tsv").ends(1, &["missing.tsv"]);
+}
+
+#[test]
+fn train_is_repeatable_resumes_and_overwrites_only_when_asked() {
+    let desk = desk_with_pairs();
+    let train = |more: &str| desk.run(&format!("train pairs.tsv {SMALL} --json {more}"));
+    let first = train("--out a --epochs 3").ends(0, &["23 pairs, with 1 held out", "100%"]).json();
+    assert_eq!((&first["epochs"], &first["loss"]), (&3.0.into(), &train("--out b --epochs 3").json()["loss"]));
+    assert!(first["parameters"].as_u64() > Some(7000) && first["target_tokens_per_second"].as_f64() > Some(0.0));
+    assert!(desk.read("a/loss.svg").contains("held out"));
+
+    train("--out a --epochs 3").ends(1, &["already holds a model"]);
+    train("--out a --resume --hidden 8").ends(1, &["hidden was 64 and is now 8"]);
+    train("--out a --resume --reverse").ends(1, &["corpus"]);
+    assert_eq!(desk.run("train pairs.tsv --out a --resume --epochs 5 --json").json()["epochs"], 5.0);
+    assert_ne!(train("--out a --epochs 3 --overwrite --without norm,mask").json()["loss"], first["loss"]);
+    assert!(desk.read("a/model.json").contains("\"causal_mask\": false"));
+}
+
+#[test]
+fn train_refuses_before_any_work() {
+    let desk = desk_with_pairs();
+    desk.run("train pairs.tsv --out m --width 512 --heads 7").ends(1, &["7 heads", "512"]);
+    desk.run("train pairs.tsv --out m --width 16384 --blocks 64").ends(1, &["parameters", "limit"]);
+    desk.run("train pairs.tsv --out m --without wings").ends(2, &["residuals"]);
+    desk.run("train pairs.tsv --out m --minutes 1 --epochs 1").ends(2, &[]);
+    desk.run("train pairs.tsv --out m --resume").ends(1, &["no run to resume"]);
+    assert!(!desk.folder.join("m").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_saves_a_run_that_then_resumes() {
+    use std::io::BufRead;
+    let desk = desk_with_pairs();
+    let mut child = desk.command(&format!("train pairs.tsv --out m --minutes 5 {SMALL}")).spawn().unwrap();
+    let mut lines = std::io::BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    lines.find(|line| line.starts_with("training")).unwrap();
+    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+    assert!(lines.any(|line| line.contains("--resume")));
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+    desk.run("train pairs.tsv --out m --resume --epochs 2").ends(0, &[]);
+    desk.run("translate --model m cat").ends(0, &[]);
+}

@@ -1,0 +1,71 @@
+//! `translate`, `explain` and `score`.
+
+use super::*;
+
+#[test]
+fn output_lines_stay_aligned_with_input_lines() {
+    let input = [format!("\u{feff}我喝茶。\r\n\n{}\n", "茶".repeat(2000)).as_bytes(), b"\xff\n", "她喝鱻。".as_bytes()]
+        .concat();
+    for options in ["--batch 1", "--batch 3 --beam 2"] {
+        let ran = finish(&mut Desk::new().command(&format!("translate --model zh-en {options}")), &input);
+        let ran = ran.ends(
+            1,
+            &[
+                "line 3: the number of tokens",
+                "1024",
+                "line 4: it is not UTF-8",
+                "line 5: not in the model's vocabulary: 鱻",
+            ],
+        );
+        let lines: Vec<&str> = ran.out.lines().collect();
+        assert_eq!((&lines[..4], lines.len()), (&["I drink tea.", "", "", ""][..], 5));
+    }
+}
+
+#[test]
+fn a_prefix_goes_before_each_line_and_heads_switch_off() {
+    let desk = Desk::new();
+    assert_eq!(finish(&mut desk.command("translate --prefix 她"), "喝茶。\n\n".as_bytes()).out, "She drinks tea.\n\n");
+    let blind: Vec<String> = (0..8).map(|head| format!("cross:{}:{}", head / 4, head % 4)).collect();
+    let without_source = |text: &str| {
+        desk.run(&format!("translate --max-tokens 9 --without-head {} {text}", blind.join(","))).ends(0, &[]).out
+    };
+    assert_eq!(without_source("她喝茶。"), without_source("汤姆有两只猫。"));
+    desk.run("translate --without-head cross:9:0 茶").ends(1, &["no head cross:9:0"]);
+    desk.run("translate --beam 0 茶").ends(2, &[]);
+    desk.run("translate --model nowhere 茶").ends(1, &["nowhere", "no such folder"]);
+}
+
+#[test]
+fn explain_writes_block_head_key_query() {
+    let desk = Desk::new();
+    assert_eq!(desk.run("explain 我每天喝茶。 --target tea --out a.json").ends(0, &[]).out, "tea\n");
+    let json: serde_json::Value = serde_json::from_str(&desk.read("a.json")).unwrap();
+    assert_eq!(json["source_tokens"], serde_json::json!(["我", "每天", "喝", "茶", "。", "</s>"]));
+    assert_eq!(json["target_tokens"], serde_json::json!(["<s>", "tea"]));
+    let cross: Vec<[f32; 2]> = serde_json::from_value(json["cross"][1][3].clone()).unwrap();
+    assert!(cross.len() == 6 && (cross.iter().map(|key| key[1]).sum::<f32>() - 1.0).abs() < 1e-5);
+    assert_eq!((&json["decoder"][0][0][0][0], &json["decoder"][0][0][1][0]), (&1.0.into(), &0.0.into()));
+    desk.run("explain 茶 --out a.png").ends(2, &[".html or .json"]);
+}
+
+#[test]
+fn score_warns_about_unsegmented_chinese_and_refuses_unequal_files() {
+    let desk = Desk::new();
+    [
+        ("h", "请关闭灯光。\n"),
+        ("r", "\u{feff}请关掉灯光。\r\n"),
+        ("two", "a\nb\n"),
+        ("upper", "A B C D"),
+        ("lower", "a b c d"),
+    ]
+    .into_iter()
+    .for_each(|(name, text)| desk.write(name, text));
+    assert!(desk.run("score h r --tokenize zh").out.starts_with("BLEU 37.99\n"));
+    assert_eq!(desk.run("score h r --json").ends(0, &["--tokenize zh"]).json()["bleu"], 0.0);
+    assert_eq!(
+        desk.run("score upper r lower --lowercase --json").json(),
+        serde_json::json!({"bleu": 100.0, "chrf": 100.0})
+    );
+    desk.run("score h two").ends(1, &["h has 1 lines but two has 2"]);
+}
