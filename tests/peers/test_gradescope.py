@@ -1,0 +1,31 @@
+"""The autograder zip's two scripts, in a scratch folder."""
+
+import json
+import os
+import shutil
+import subprocess
+import zipfile
+
+from conftest import ROOT, steps
+
+
+def test_setup_and_run_autograder(tmp_path):
+    steps("assignment", "gradescope", "--set", 1, "--out", tmp_path / "autograder.zip")
+    zipfile.ZipFile(tmp_path / "autograder.zip").extractall(tmp_path / "source")
+    environment = {**os.environ, "AUTOGRADER": str(tmp_path)}
+
+    def results():
+        command = ["bash", tmp_path / "source/run_autograder"]
+        subprocess.run(command, env={**environment, "CARGO_NET_OFFLINE": "true"}, check=True)
+        return json.loads((tmp_path / "results/results.json").read_text())
+
+    assert "tell your teacher" in results()["output"], "even with nothing installed there is a result"
+    subprocess.run(["bash", tmp_path / "source/setup.sh"], env=environment, check=True)
+    (tmp_path / "submission").mkdir()
+    assert (results()["score"], "no exercise file" in results()["output"]) == (0, True)
+
+    work = shutil.copytree(ROOT / "assignments/solutions", tmp_path / "submission/my work/src")
+    (work / "alpha.rs").write_text((work / "alpha.rs").read_text().replace("softmax(&k.t().dot(q))", "loop {}"))
+    graded = results()
+    assert graded["score"] == 8
+    assert [test["status"] for test in graded["tests"]] == ["passed", "passed", "failed", "passed", "passed"]

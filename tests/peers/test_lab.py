@@ -1,0 +1,104 @@
+"""`lab` as a learner meets it: a new course folder, a real browser and the real kernel."""
+
+import base64
+import contextlib
+import os
+import signal
+import subprocess
+import time
+import urllib.error
+import urllib.request
+
+import nbformat
+import pytest
+from conftest import BINARY, steps
+from playwright.sync_api import expect
+
+SETUP = ':dep transformer-steps = { path = "..", default-features = false }\nuse transformer_steps::prelude::*;'
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    return tmp_path_factory.mktemp("lab") / "我的 课程"
+
+
+@contextlib.contextmanager
+def lab(course, **environment):
+    command = [BINARY, "lab", course, "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env={**os.environ, **environment}) as process:
+        try:
+            yield process.stdout.readline().strip()
+        finally:
+            process.send_signal(signal.SIGINT)
+    assert process.returncode == 0
+
+
+def open_notebook(browser, address, name):
+    page = browser.new_page(viewport={"width": 1300, "height": 900})
+    workspace = f"/lab/workspaces/{name[:2]}-{time.time_ns()}/tree/notebooks/{name}"
+    page.goto(address.replace("/lab/tree/notebooks/00-the-task", workspace))
+    expect(page.locator(".jp-Notebook h1")).to_be_visible(timeout=60_000)
+    return page
+
+
+def test_a_typed_sentence_is_drawn_while_another_notebook_runs(browser, course, tmp_path, screenshots):
+    with lab(course, JUPYTER_DATA_DIR=str(tmp_path)) as address:
+        with pytest.raises(urllib.error.HTTPError, match="403"):
+            urllib.request.urlopen(address.split("/lab/")[0] + "/api/contents")
+        first = open_notebook(browser, address, "00-the-task")
+        assert first.locator(".jp-OutputArea img").first.evaluate("image => image.naturalWidth") > 300, "stored picture"
+
+        page = open_notebook(browser, address, "04-self-attention")
+        cell = page.locator(".jp-CodeCell", has_text="let mine")
+        while not cell.is_visible():
+            page.locator(".jp-WindowedPanel-outer").evaluate("panel => panel.scrollTop += 400")
+            page.wait_for_timeout(200)
+        hidden = "editors => editors.filter(editor => editor.scrollWidth > editor.clientWidth + 1).length"
+        assert page.locator(".jp-CodeCell .cm-scroller").evaluate_all(hidden) == 0, "long lines wrap"
+        cell.locator(".cm-line").first.click()
+        page.keyboard.press("Home")
+        page.keyboard.press("Shift+End")
+        page.keyboard.insert_text('let mine: Sentence = lexicon.embed("a walrus eats 米饭 then it sleeps")?;')
+        for each in (first, page):
+            each.get_by_role("menuitem", name="Run", exact=True).click()
+            each.get_by_text("Run All Cells", exact=True).click()
+
+        deadline, svg = time.monotonic() + 1500, ""
+        while "walrus*" not in svg:
+            assert time.monotonic() < deadline
+            page.wait_for_timeout(500)
+            sources = cell.locator("img").evaluate_all("images => images.map(image => image.src)")
+            svg = "".join(base64.b64decode(source.split(",")[1]).decode() for source in sources)
+        assert "米饭" in svg
+        cell.scroll_into_view_if_needed()
+        page.screenshot(path=screenshots / "lab.png")
+        expect(first.locator(".jp-InputPrompt", has_text="*")).to_have_count(0, timeout=120_000)
+        expect(first.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
+    assert not list(tmp_path.iterdir()), "the user's own Jupyter folder is left alone"
+
+
+def test_it_starts_again_without_a_network_and_keeps_edits(course):
+    steps("lab", course, "--check", "--only", "01")
+    edited = course / "notebooks/02-attention-weights.ipynb"
+    edited.write_text(edited.read_text().replace("The question", "My question"))
+    started = time.monotonic()
+    with lab(course, CARGO_NET_OFFLINE="true", PIP_NO_INDEX="1") as address:
+        print(f"a second start took {time.monotonic() - started:.1f} s")
+        assert urllib.request.urlopen(address.replace("/lab/tree/", "/api/contents/")).status == 200
+    assert "My question" in edited.read_text()
+
+
+@pytest.mark.parametrize(
+    ("cell", "said"),
+    [
+        ('let n: usize = "three";', "mismatched types"),
+        ("assert_eq!(1 + 1, 3);", "panicked"),
+        ("MultiHead::seeded(512, 7, 0)?;", "7 heads"),
+    ],
+)
+def test_check_fails_on_a_compile_error_a_panic_and_an_err(course, cell, said):
+    (course / "notebooks").mkdir(parents=True, exist_ok=True)
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in (SETUP, cell)])
+    nbformat.write(notebook, course / "notebooks/bad.ipynb")
+    out = steps("lab", course, "--check", "--only", "bad", code=1).stdout
+    assert "FAILED bad.ipynb, code cell 2" in out and said in out
