@@ -23,6 +23,9 @@ fn every_notebook_is_small_and_its_outputs_come_from_its_code() {
             notebook["cells"].as_array().unwrap().iter().filter(move |cell| cell["cell_type"] == kind)
         };
         let code: Vec<String> = cells("code").map(|cell| text(&cell["source"])).collect();
+        for line in code.iter().flat_map(|cell| cell.lines()) {
+            assert!(line.chars().count() <= 120, "{name} has a line of over 120 characters: {line}");
+        }
         let mend = "its code changed; run `cargo run --release -- lab . --check --save`";
         assert_eq!(
             notebook["metadata"]["outputs_made_from"],
