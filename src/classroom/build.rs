@@ -55,7 +55,7 @@ impl Build {
     fn compile(&self, toolchain: &Toolchain, names: &[&str]) -> Result<Result<PathBuf, Errors>> {
         let (folder, program) = (self.folder.path(), format!("program_{}", self.programs.len()));
         fs::write(folder.join("src/main.rs"), main_file(names.iter().map(|&name| (name, format!("mod {name};")))))?;
-        let mut rustc = toolchain.rustc()?;
+        let mut rustc = toolchain.rustc();
         rustc.args(["src/main.rs", "--error-format=json", "--emit=link,dep-info", "--crate-name", &program]);
         let (ending, printed) = bounded(&mut rustc, folder, SECONDS, 8 << 20)?;
         let unblamed = |why: String| {

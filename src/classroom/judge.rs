@@ -128,7 +128,7 @@ impl<'a> Judge<'a> {
             let theirs = match stored.get() {
                 Some(theirs) => theirs,
                 None => {
-                    let run = trial.run(&self.toolchain.mistaken(index), exercise, 30)?;
+                    let run = trial.run(self.toolchain.mistaken(index)?, exercise, 30)?;
                     stored.get_or_init(|| run.outputs)
                 }
             };

@@ -1,10 +1,12 @@
 //! What is built once and kept: ndarray, the harness, and a program for each known mistake.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
 
 use super::catalogue::{EXERCISES, file};
 
@@ -27,10 +29,26 @@ incremental = false
 opt-level = 3
 "#;
 
+/// Cargo's report of what it built, and where. It is written last, so it also marks a whole build.
+const REPORT: &str = "artifacts.json";
+
+/// One line of that report.
+#[derive(Deserialize)]
+struct Artifact {
+    target: Target,
+    filenames: Vec<PathBuf>,
+    executable: Option<PathBuf>,
+}
+
+#[derive(Deserialize)]
+struct Target {
+    name: String,
+}
+
 pub struct Toolchain {
-    folder: PathBuf,
     /// The compiler that built the libraries, whatever rustup would choose in a student's folder.
     rustc: PathBuf,
+    artifacts: Vec<Artifact>,
 }
 
 impl Toolchain {
@@ -45,66 +63,72 @@ impl Toolchain {
         let version = Command::new(&rustc).arg("-vV").output()?.stdout;
         let stamp = crc32fast::hash(&[version, format!("{files:?}").into_bytes()].concat());
         let folder = crate::home::folder()?.join(format!("checker-{stamp:08x}"));
-        let toolchain = Self { folder, rustc };
-        if !toolchain.folder.join("whole").exists() {
-            toolchain
-                .build(&files)
-                .with_context(|| format!("building the checker in {}", toolchain.folder.display()))?;
-        }
-        Ok(toolchain)
-    }
-
-    fn build(&self, files: &[(String, String)]) -> Result<()> {
-        fs::create_dir_all(self.folder.join("src/solutions"))?;
-        let lock = File::create(self.folder.join("lock"))?;
-        lock.lock()?;
-        if self.folder.join("whole").exists() {
-            return Ok(());
-        }
-        eprintln!("Building the checker (once; under a minute).");
-        files.iter().try_for_each(|(name, text)| fs::write(self.folder.join(name), text))?;
-        let cargo = |offline: &[&str]| {
-            let mut command = Command::new("cargo");
-            command.args(["build", "--quiet", "--target-dir", "target"]).args(offline).env("RUSTC", &self.rustc);
-            command.current_dir(&self.folder).output()
-        };
-        if !cargo(&["--offline"])?.status.success() {
-            let online = cargo(&[])?;
-            ensure!(
-                online.status.success(),
-                "cargo failed; it needs a network once, for ndarray\n{}",
-                String::from_utf8_lossy(&online.stderr)
-            );
-        }
-        Ok(fs::write(self.folder.join("whole"), "")?)
+        let artifacts = built_in(&folder).map_or_else(|| build(&folder, &rustc, &files), Ok);
+        Ok(Self {
+            rustc,
+            artifacts: artifacts.with_context(|| format!("building the checker in {}", folder.display()))?,
+        })
     }
 
     /// The program that has made mistake number `index` of every exercise.
-    pub fn mistaken(&self, index: usize) -> PathBuf {
-        self.folder.join(format!("target/debug/mistakes-{index}{}", std::env::consts::EXE_SUFFIX))
+    pub fn mistaken(&self, index: usize) -> Result<&Path> {
+        let name = format!("mistakes-{index}");
+        let artifact = self.artifacts.iter().find(|artifact| artifact.target.name == name);
+        artifact.and_then(|artifact| artifact.executable.as_deref()).with_context(|| format!("cargo built no {name}"))
     }
 
     /// rustc, with the harness and ndarray and no other crate.
-    pub fn rustc(&self) -> Result<Command> {
+    pub fn rustc(&self) -> Command {
         let mut command = Command::new(&self.rustc);
         if cfg!(target_os = "linux") {
             // A constant can make the compiler itself eat memory.
             command = Command::new("sh");
             command.args(["-c", "ulimit -d 2000000; exec \"$0\" \"$@\""]).arg(&self.rustc);
         }
-        let libraries = self.folder.join("target/debug/deps");
-        command
-            .args(["--edition=2024", "--cap-lints=allow", "-Ccodegen-units=4", "-L"])
-            .arg(format!("dependency={}", libraries.display()));
-        for name in ["harness", "ndarray"] {
-            let is_it = |file: &String| file.starts_with(&format!("lib{name}-")) && file.ends_with(".rlib");
-            let found =
-                fs::read_dir(&libraries)?.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).find(is_it);
-            let found = found.with_context(|| format!("the checker is damaged; delete {}", self.folder.display()))?;
-            command.arg("--extern").arg(format!("{name}={}", libraries.join(found).display()));
+        command.args(["--edition=2024", "--cap-lints=allow", "-Ccodegen-units=4"]);
+        let mut folders = BTreeSet::new();
+        for Artifact { target: Target { name }, filenames, .. } in &self.artifacts {
+            folders.extend(filenames.iter().filter_map(|file| file.parent()));
+            for file in filenames.iter().filter(|_| name == "harness" || name == "ndarray") {
+                command.arg("--extern").arg(format!("{name}={}", file.display()));
+            }
         }
-        Ok(command)
+        command.args(folders.iter().map(|folder| format!("-Ldependency={}", folder.display())));
+        command
     }
+}
+
+/// What an earlier build left in `folder`, unless some of it has been moved or deleted since.
+fn built_in(folder: &Path) -> Option<Vec<Artifact>> {
+    let report = fs::read_to_string(folder.join(REPORT)).ok()?;
+    let artifacts: Vec<Artifact> = report.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
+    let present = artifacts.iter().flat_map(|artifact| &artifact.filenames).all(|file| file.exists());
+    (present && report.contains("build-finished")).then_some(artifacts)
+}
+
+fn build(folder: &Path, rustc: &Path, files: &[(String, String)]) -> Result<Vec<Artifact>> {
+    fs::create_dir_all(folder.join("src/solutions"))?;
+    let lock = File::create(folder.join("lock"))?;
+    lock.lock()?;
+    if let Some(artifacts) = built_in(folder) {
+        return Ok(artifacts);
+    }
+    eprintln!("Building the checker (once; under a minute).");
+    files.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))?;
+    let cargo = |offline: &[&str]| {
+        let mut command = Command::new("cargo");
+        command.args(["build", "--quiet", "--message-format=json-render-diagnostics", "--target-dir", "target"]);
+        // Not the user's own build folder: it may be cleaned on a day when there is no network.
+        command.env("CARGO_BUILD_BUILD_DIR", "target").env("RUSTC", rustc).args(offline).current_dir(folder).output()
+    };
+    let mut built = cargo(&["--offline"])?;
+    if !built.status.success() {
+        built = cargo(&[])?;
+    }
+    let said = String::from_utf8_lossy(&built.stderr);
+    ensure!(built.status.success(), "cargo failed; it needs a network once, for ndarray\n{said}");
+    fs::write(folder.join(REPORT), built.stdout)?;
+    built_in(folder).context("cargo did not leave the files that it reported")
 }
 
 /// The crate root that hands these exercises' modules to the harness.

@@ -85,7 +85,8 @@ impl Tools {
         for setting in unoptimised("release", IDLE_IN_KERNEL) {
             cargo.arg("--config").arg(setting);
         }
-        cargo.arg("--target-dir").arg(&target).current_dir(course);
+        // Or a `build-dir` of the user's would keep what is deleted below.
+        cargo.arg("--target-dir").arg(&target).env("CARGO_BUILD_BUILD_DIR", &target).current_dir(course);
         run_logged(
             &mut cargo,
             &log,

@@ -176,6 +176,25 @@ fn a_folder_of_format_1_is_checked_and_graded() {
 }
 
 #[test]
+fn the_checker_works_wherever_cargo_puts_its_files() {
+    let desk = Desk::new();
+    desk.hand_in("class/one", &work(&[("alpha", "k.t().dot(q)")]));
+    let run = |line: &str| {
+        let mut command = desk.command(line);
+        command.env("RUSTC_BOOTSTRAP", "1").env("CARGO_UNSTABLE_BUILD_DIR_NEW_LAYOUT", "true");
+        finish(command.env("CARGO_BUILD_BUILD_DIR", desk.folder.join("elsewhere")), b"")
+    };
+    let results = run("assignment check class/one --json").ends(1, &["Building the checker"]).json();
+    assert!(results["score"] == 38.0 && feedback(&results, "alpha").starts_with("softmax missing"), "{results}");
+    assert!(!desk.folder.join("elsewhere").exists());
+
+    let checker = desk.folder.join("tools").read_dir().unwrap().next().unwrap().unwrap().path();
+    std::fs::remove_file(checker.join(format!("target/debug/mistakes-0{}", std::env::consts::EXE_SUFFIX))).unwrap();
+    run("assignment grade class --out grades").ends(0, &["Building the checker"]);
+    assert!(desk.read("grades/mistakes.csv").contains("alpha,softmax missing"));
+}
+
+#[test]
 fn sets_are_handed_out_one_at_a_time_and_nothing_is_replaced() {
     let desk = Desk::new();
     desk.assignment("new a --set 1").ends(0, &[]);
