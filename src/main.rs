@@ -5,6 +5,7 @@ mod cli;
 mod embedded;
 mod home;
 mod lab;
+mod process;
 
 fn main() -> std::process::ExitCode {
     cli::main()

@@ -4,10 +4,11 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use transformer_steps::Matrix;
+
+use crate::process::{Process, interrupted};
 
 pub const SECONDS: u64 = 2;
 const MOST_OUTPUT: u64 = 1 << 20;
@@ -24,22 +25,16 @@ pub enum Ending {
 pub fn bounded(command: &mut Command, folder: &Path, seconds: u64, most_output: u64) -> Result<(Ending, String)> {
     let path = folder.join("printed");
     let printed = File::create(&path)?;
-    let mut child = command
-        .current_dir(folder)
-        .stdin(Stdio::null())
-        .stdout(printed.try_clone()?)
-        .stderr(printed.try_clone()?)
-        .spawn()?;
-    let started = Instant::now();
-    let ending = loop {
-        match child.try_wait()? {
-            _ if printed.metadata()?.len() > most_output => break Ending::Flooded,
-            Some(status) => break Ending::Exited { success: status.success() },
-            None if started.elapsed().as_secs() >= seconds => break Ending::TooSlow,
-            None => std::thread::sleep(Duration::from_millis(2)),
-        }
+    command.current_dir(folder).stdin(Stdio::null()).stdout(printed.try_clone()?).stderr(printed.try_clone()?);
+    let flooded = || printed.metadata().is_ok_and(|file| file.len() > most_output);
+    let status =
+        Process::start(command)?.wait_until(|waited| waited.as_secs() >= seconds || flooded() || interrupted())?;
+    ensure!(!interrupted(), "interrupted");
+    let ending = match status {
+        _ if flooded() => Ending::Flooded,
+        Some(status) => Ending::Exited { success: status.success() },
+        None => Ending::TooSlow,
     };
-    child.kill().and_then(|()| child.wait())?;
     Ok((ending, beginning_of(&path, most_output)))
 }
 

@@ -12,6 +12,7 @@ use crate::classroom::judge::{Judge, Toolchain};
 use crate::classroom::roster::{self, Student};
 use crate::classroom::submissions::{self, Submission};
 use crate::classroom::{catalogue, finale, gradebook, gradescope, report, worksheet};
+use crate::process::{catch_interrupts, interrupted};
 
 /// Exercises that name the student's mistake, and grading for a whole class
 #[derive(clap::Args)]
@@ -157,6 +158,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
                 assignment.sets()
             );
             let toolchain = Toolchain::prepare()?;
+            catch_interrupts()?;
             say(gradebook::grade(
                 &Judge::new(&toolchain, &assignment, seed)?,
                 &assignment,
@@ -226,6 +228,7 @@ impl Check {
         let mut work = submissions::one(&self.dir)?;
         ensure!(self.json || !work.sources.is_empty(), "{}: {}", self.dir.display(), work.notes.join("; "));
         let toolchain = Toolchain::prepare()?;
+        catch_interrupts()?;
         if !self.watch {
             ensure!(self.once(&toolchain, &work)?, "not every exercise is right yet");
             return Ok(());
@@ -238,6 +241,9 @@ impl Check {
             let checked = work.sources.clone();
             // An editor may remove a file for a moment while it saves.
             while work.sources == checked || work.sources.is_empty() {
+                if interrupted() {
+                    return Ok(());
+                }
                 std::thread::sleep(Duration::from_millis(200));
                 work = submissions::one(&self.dir)?;
             }

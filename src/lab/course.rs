@@ -25,6 +25,7 @@ pub fn files() -> impl Iterator<Item = (&'static str, &'static [u8])> {
         "src/main.rs",
         "src/embedded.rs",
         "src/home.rs",
+        "src/process.rs",
         "src/cli/",
         "src/lab/",
         "src/classroom/",

@@ -9,8 +9,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::course::{checksum, replace};
+use super::logged::{output_of, run_logged};
 use super::preflight;
-use super::process::{output_of, run_logged};
 use super::tools::{EVCXR, JUPYTERLAB, Tools};
 
 /// Cargo finds this above every kernel's folder. It optimises the library, and neither the cells (`ctx`) nor the

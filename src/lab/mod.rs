@@ -2,15 +2,18 @@
 
 mod course;
 mod install;
+mod logged;
 mod preflight;
-mod process;
 mod server;
 mod tools;
 
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
 
 use anyhow::{Result, ensure};
 use tools::Tools;
+
+use crate::process::{self, Process};
 
 pub struct Lab {
     course: PathBuf,
@@ -67,8 +70,8 @@ impl Lab {
     pub fn check(&self, only: &[String], save: bool) -> Result<()> {
         self.set_up()?;
         let mut command = self.tools.notebook_runner(&self.course);
-        command.args(save.then_some("--save")).arg("--").args(only);
-        ensure!(process::wait(command.spawn()?)?.success(), "not every notebook ran cleanly");
+        command.args(save.then_some("--save")).arg("--").args(only).stdin(Stdio::null());
+        ensure!(logged::wait(Process::start(&mut command)?)?.success(), "not every notebook ran cleanly");
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use super::process::output_of;
+use super::logged::output_of;
 use super::tools::Tools;
 
 const RUST: (u32, u32) = (1, 95);

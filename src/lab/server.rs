@@ -3,18 +3,18 @@
 use std::io::{Read, Write};
 use std::net::{Ipv4Addr, TcpStream};
 use std::path::{Path, PathBuf};
-use std::process::Child;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::process::{end_of, interrupted, pause, spawn_logged};
+use super::logged::{end_of, spawn_logged};
 use super::tools::Tools;
+use crate::process::{Process, interrupted};
 
 const FIRST_NOTEBOOK: &str = "/lab/tree/notebooks/00-the-task.ipynb";
 
 pub struct Server {
-    child: Child,
+    process: Process,
     port: u16,
     token: String,
     log: PathBuf,
@@ -40,12 +40,11 @@ pub fn start(tools: &Tools, course: &Path, port: u16, open_browser: bool) -> Res
     // The log repeats the token.
     #[cfg(unix)]
     std::fs::set_permissions(&log, std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
-    let mut server = Server { child: spawn_logged(&mut command, &log)?, port, token, log };
-    while server.request("GET /api/status").is_err() {
-        ensure!(!interrupted(), "interrupted");
-        ensure!(server.child.try_wait()?.is_none(), "JupyterLab did not start.\n{}", end_of(&server.log));
-        pause();
-    }
+    let mut server = Server { process: spawn_logged(&mut command, &log)?, port, token, log };
+    let answers = || request(port, &server.token, "GET /api/status").is_ok();
+    let ended = server.process.wait_until(|_| interrupted() || answers())?;
+    ensure!(!interrupted(), "interrupted");
+    ensure!(ended.is_none(), "JupyterLab did not start.\n{}", end_of(&server.log));
     println!("http://127.0.0.1:{port}{FIRST_NOTEBOOK}?token={}", server.token);
     eprintln!("The notebooks are at that address, and in {}. Ctrl-C here stops the lab.", course.display());
     if !tools.is_ready() {
@@ -54,27 +53,18 @@ pub fn start(tools: &Tools, course: &Path, port: u16, open_browser: bool) -> Res
     Ok(server)
 }
 
-impl Server {
-    fn request(&self, line: &str) -> std::io::Result<()> {
-        let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.port))?;
-        stream.set_read_timeout(Some(Duration::from_secs(5)))?;
-        write!(
-            stream,
-            "{line} HTTP/1.0\r\nHost: 127.0.0.1\r\nAuthorization: token {}\r\nContent-Length: 0\r\n\r\n",
-            self.token
-        )?;
-        stream.read_exact(&mut [0; 12])
-    }
+fn request(port: u16, token: &str, line: &str) -> std::io::Result<()> {
+    let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, port))?;
+    stream.set_read_timeout(Some(Duration::from_secs(5)))?;
+    write!(stream, "{line} HTTP/1.0\r\nHost: 127.0.0.1\r\nAuthorization: token {token}\r\nContent-Length: 0\r\n\r\n")?;
+    stream.read_exact(&mut [0; 12])
+}
 
+impl Server {
     /// Until the user stops the lab, here or from Jupyter's menu.
     pub fn wait(mut self) -> Result<()> {
-        while !interrupted() {
-            if let Some(status) = self.child.try_wait()? {
-                ensure!(status.success() || interrupted(), "JupyterLab stopped.\n{}", end_of(&self.log));
-                break;
-            }
-            pause();
-        }
+        let failed = self.process.wait_until(|_| interrupted())?.is_some_and(|status| !status.success());
+        ensure!(!failed || interrupted(), "JupyterLab stopped.\n{}", end_of(&self.log));
         Ok(())
     }
 }
@@ -82,13 +72,11 @@ impl Server {
 impl Drop for Server {
     /// Asks first, since a killed Jupyter would leave its kernels running.
     fn drop(&mut self) {
-        let started = Instant::now();
-        if matches!(self.child.try_wait(), Ok(None)) {
-            drop(self.request("POST /api/shutdown"));
+        if matches!(self.process.wait_until(|_| true), Ok(None)) {
+            match request(self.port, &self.token, "POST /api/shutdown") {
+                Ok(()) => drop(self.process.wait_until(|waited| waited.as_secs() >= 15)),
+                Err(_) => drop(self.process.ask_to_stop()),
+            }
         }
-        while matches!(self.child.try_wait(), Ok(None)) && started.elapsed().as_secs() < 15 {
-            pause();
-        }
-        drop(self.child.kill());
     }
 }

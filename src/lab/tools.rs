@@ -3,10 +3,11 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::process::{interrupted, pause};
+use crate::process::interrupted;
 
 pub const EVCXR: &str = "0.22.0";
 pub const JUPYTERLAB: &str = "4.7.0";
@@ -31,7 +32,7 @@ impl Tools {
             eprintln!("Waiting for another `lab` to finish its set-up.");
             while busy() {
                 anyhow::ensure!(!interrupted(), "interrupted");
-                pause();
+                std::thread::sleep(Duration::from_millis(50));
             }
         }
         Ok(file)

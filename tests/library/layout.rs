@@ -2,11 +2,12 @@
 
 use super::*;
 
-const FROM_THE_TOP: [&str; 18] = [
+const FROM_THE_TOP: [&str; 19] = [
     "main",
     "cli",
     "lab",
     "classroom",
+    "process",
     "home",
     "embedded",
     "plot",
