@@ -46,10 +46,7 @@ fn list<T: serde::de::DeserializeOwned>(name: &str, key: &str) -> Vec<T> {
 
 /// A file of `assignments/`.
 pub fn file(name: &str) -> &'static str {
-    let found = crate::embedded::FILES.iter().find(|(path, _)| path.strip_prefix("assignments/") == Some(name));
-    found
-        .and_then(|(_, bytes)| str::from_utf8(bytes).ok())
-        .unwrap_or_else(|| panic!("assignments/{name} is not embedded"))
+    crate::embedded::text(&format!("assignments/{name}"))
 }
 
 pub fn find(name: &str) -> Result<&'static Exercise> {

@@ -6,17 +6,17 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::embedded::FILES;
+use super::manifest;
+use crate::embedded::{self, FILES};
 
 /// Each file's checksum as it was written. A file that still has it is ours to update.
 const RECORD: &str = ".written.json";
-const MANIFEST: &str = include_str!("library.toml");
 
 pub fn checksum(bytes: &[u8]) -> u32 {
     crc32fast::hash(bytes)
 }
 
-/// The course's files: the repository without the binary's parts, and with a manifest to match.
+/// The course's files besides its manifest: the repository without the binary's parts.
 pub fn files() -> impl Iterator<Item = (&'static str, &'static [u8])> {
     let binary_only = [
         "Cargo.",
@@ -30,9 +30,7 @@ pub fn files() -> impl Iterator<Item = (&'static str, &'static [u8])> {
         "src/lab/",
         "src/classroom/",
     ];
-    let library =
-        FILES.iter().copied().filter(move |(name, _)| !binary_only.iter().any(|start| name.starts_with(start)));
-    library.chain([("Cargo.toml", MANIFEST.as_bytes())])
+    FILES.iter().copied().filter(move |(name, _)| !binary_only.iter().any(|start| name.starts_with(start)))
 }
 
 pub fn write(course: &Path) -> Result<()> {
@@ -43,7 +41,10 @@ pub fn write(course: &Path) -> Result<()> {
     if course.join("src/lab/course.rs").exists() {
         return Ok(());
     }
-    let kept = write_files(course, files())?;
+    let manifest = manifest::of_the_library(embedded::text("Cargo.toml"))?;
+    let mut all: Vec<_> = files().collect();
+    all.push(("Cargo.toml", manifest.as_bytes()));
+    let kept = write_files(course, all.into_iter())?;
     if !kept.is_empty() {
         eprintln!("Kept your changes to {}. Delete a file to get the course's version again.", kept.join(", "));
     }
@@ -99,14 +100,6 @@ mod tests {
                 ["a", "b/c", "d"].map(|name| fs::read_to_string(course.join(name)).unwrap()),
                 ["mine", "new", "new"]
             );
-        }
-    }
-
-    #[test]
-    fn the_course_manifest_agrees_with_the_real_one() {
-        let real: Vec<&str> = include_str!("../../Cargo.toml").lines().collect();
-        for line in MANIFEST.lines().filter(|line| line.contains(" = ")) {
-            assert!(real.contains(&line), "Cargo.toml has no line {line}");
         }
     }
 }

@@ -3,6 +3,7 @@
 mod course;
 mod install;
 mod logged;
+mod manifest;
 mod preflight;
 mod server;
 mod tools;
