@@ -32,7 +32,8 @@ fn sources() -> Vec<(String, PathBuf, String)> {
         if path.is_dir() {
             waiting.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
         } else if path.extension().is_some_and(|ending| ending == "rs") {
-            let layer = path.strip_prefix(&root).unwrap().iter().next().unwrap().to_str().unwrap().replace(".rs", "");
+            let within = path.strip_prefix(root.join("bin/transformer-steps")).or(path.strip_prefix(&root)).unwrap();
+            let layer = within.iter().next().unwrap().to_str().unwrap().replace(".rs", "");
             let text = std::fs::read_to_string(&path).unwrap();
             let code: Vec<&str> = text.lines().filter(|line| !line.trim().starts_with("//")).collect();
             sources.push((layer, path, code.join("\n")));

@@ -18,18 +18,7 @@ pub fn checksum(bytes: &[u8]) -> u32 {
 
 /// The course's files besides its manifest: the repository without the binary's parts.
 pub fn files() -> impl Iterator<Item = (&'static str, &'static [u8])> {
-    let binary_only = [
-        "Cargo.",
-        "build.rs",
-        "assignments/",
-        "src/main.rs",
-        "src/embedded.rs",
-        "src/home.rs",
-        "src/process.rs",
-        "src/cli/",
-        "src/lab/",
-        "src/classroom/",
-    ];
+    let binary_only = ["Cargo.", "build.rs", "assignments/", "src/bin/"];
     FILES.iter().copied().filter(move |(name, _)| !binary_only.iter().any(|start| name.starts_with(start)))
 }
 
@@ -38,7 +27,7 @@ pub fn write(course: &Path) -> Result<()> {
         fs::read_to_string(course.join("Cargo.toml")).is_ok_and(|text| !text.contains("name = \"transformer-steps\""));
     ensure!(!foreign, "{} holds another Rust project; name an empty or new folder for the course", course.display());
     // The repository itself is a course folder, and needs nothing written.
-    if course.join("src/lab/course.rs").exists() {
+    if course.join("build.rs").exists() && course.join("assignments").exists() {
         return Ok(());
     }
     let manifest = manifest::of_the_library(embedded::text("Cargo.toml"))?;
