@@ -97,12 +97,11 @@ impl Tools {
 
     /// Names the compiler, the course folder and the library's source.
     fn stamp(course: &Path) -> Result<String> {
-        let mut sums = vec![checksum(&fs::read(course.join("Cargo.toml"))?)];
-        for (name, _) in
-            super::course::files().filter(|(name, _)| name.starts_with("src/") || name.starts_with("models/"))
-        {
-            sums.push(checksum(&fs::read(course.join(name))?));
+        let mut sums = Vec::new();
+        for part in ["Cargo.toml", "src", "models"] {
+            add_checksums(&course.join(part), &mut sums)?;
         }
+        sums.sort_unstable();
         // A deleted and rewritten course has new file times, and cargo goes by those.
         let written = fs::metadata(course.join("src/lib.rs"))?.modified()?;
         Ok(format!("{:?} {} {written:?} {sums:x?}", preflight::rust_version(), course.display()))
@@ -137,6 +136,20 @@ impl Tools {
         eprintln!("The kernel is ready: cells run now.");
         Ok(())
     }
+}
+
+/// Of the files that are there, which may be an earlier release's, or include the student's own.
+fn add_checksums(path: &Path, sums: &mut Vec<u32>) -> std::io::Result<()> {
+    if !path.is_dir() {
+        return fs::read(path).map(|content| sums.push(checksum(&content)));
+    }
+    for entry in fs::read_dir(path)? {
+        let entry = entry?;
+        if !entry.file_name().to_string_lossy().starts_with('.') {
+            add_checksums(&entry.path(), sums)?;
+        }
+    }
+    Ok(())
 }
 
 /// The kernel infers a variable's type from the standard library's source, where it has that.
