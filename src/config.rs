@@ -269,6 +269,16 @@ impl Config {
         at_most("the number of parameters", self.weights_in_blocks(), MAX_PARAMETERS)
     }
 
+    /// √d with `embedding_scale`, and otherwise 1.
+    pub(crate) fn embedding_factor(&self) -> f32 {
+        if self.embedding_scale { (self.width as f32).sqrt() } else { 1.0 }
+    }
+
+    /// 1 / √d with `output_scale`, and otherwise 1.
+    pub(crate) fn output_factor(&self) -> f32 {
+        if self.output_scale { 1.0 / (self.width as f32).sqrt() } else { 1.0 }
+    }
+
     /// The entries of the blocks' matrices: nearly all of their parameters.
     pub(crate) fn weights_in_blocks(&self) -> usize {
         let d = self.width;

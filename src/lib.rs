@@ -13,10 +13,11 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+mod api;
 mod config;
+mod engine;
 mod error;
 pub mod limits;
-mod math;
 mod parameters;
 pub mod parts;
 pub mod plot;
@@ -25,10 +26,11 @@ pub mod store;
 pub mod text;
 pub mod train;
 pub mod translate;
+mod working;
 
 pub use config::{Config, NormKind, NormPlacement, Part, Positions};
+pub use engine::{Matrix, from_columns, random_matrix, shuffled, with_threads};
 pub use error::{Error, Result};
-pub use math::{Matrix, from_columns, random_matrix, shuffled, with_threads};
 pub use ndarray;
 pub use parameters::Parameters;
 

@@ -1,8 +1,6 @@
 //! Listing a layer's weights, for the optimiser, checkpoints, counting and gradient checks.
 
-use ndarray::{ArrayView2, ArrayViewMut2};
-
-use crate::math::Matrix;
+use ndarray::{Array2, ArrayView2, ArrayViewMut2};
 
 /// Anything that holds weights. A bias is a matrix of one column.
 ///
@@ -41,7 +39,7 @@ pub(crate) fn prefixed<V>(prefix: impl std::fmt::Display, list: Vec<(String, V)>
     list.into_iter().map(move |(name, weights)| (join(name), weights))
 }
 
-impl Parameters for Matrix {
+impl Parameters for Array2<f32> {
     fn parameters(&self) -> Vec<(String, ArrayView2<'_, f32>)> {
         vec![(String::new(), self.view())]
     }
@@ -71,19 +69,23 @@ impl<P: Parameters> Parameters for Vec<P> {
     }
 }
 
-/// Implements [`Parameters`] for a layer from the fields that hold its weights.
+/// Implements [`Parameters`] for a layer from the fields that hold its weights. Checkpoints store
+/// their names, so where a field has another, the second form gives each name its place.
 macro_rules! parameters {
     ($layer:ty: $($field:ident),+) => {
+        $crate::parameters::parameters!($layer, |layer| $($field: layer.$field),+);
+    };
+    ($layer:ty, |$this:ident| $($name:ident: $place:expr),+ $(,)?) => {
         impl $crate::parameters::Parameters for $layer {
             fn parameters(&self) -> Vec<(String, ndarray::ArrayView2<'_, f32>)> {
-                let mut list = Vec::new();
-                $(list.extend($crate::parameters::prefixed(stringify!($field), self.$field.parameters()));)+
+                let ($this, mut list) = (self, Vec::new());
+                $(list.extend($crate::parameters::prefixed(stringify!($name), $place.parameters()));)+
                 list
             }
 
             fn parameters_mut(&mut self) -> Vec<(String, ndarray::ArrayViewMut2<'_, f32>)> {
-                let mut list = Vec::new();
-                $(list.extend($crate::parameters::prefixed(stringify!($field), self.$field.parameters_mut()));)+
+                let ($this, mut list) = (self, Vec::new());
+                $(list.extend($crate::parameters::prefixed(stringify!($name), $place.parameters_mut()));)+
                 list
             }
         }

@@ -1,16 +1,20 @@
 //! Dropout: in training, zero a random share p of the numbers and divide the rest by 1 − p.
 
-use crate::math::Matrix;
-use crate::math::random::zero_at_random;
+use crate::engine::random::zero_at_random;
+use crate::engine::{Matrix, Pass};
 
 /// One draw of which entries to drop. Without a seed it drops none.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Dropout {
-    pub(super) p: f32,
-    pub(super) seed: Option<u64>,
+    p: f32,
+    seed: Option<u64>,
 }
 
 impl Dropout {
+    pub(super) fn draw(p: f32, pass: &mut Pass) -> Self {
+        Self { p, seed: pass.next_seed() }
+    }
+
     /// Multiplies each entry by 0 or by 1 / (1 − p). The backward pass multiplies the gradient by
     /// the same numbers, so it is this same function.
     pub(crate) fn apply(self, mut x: Matrix) -> Matrix {

@@ -2,10 +2,10 @@
 
 use ndarray::ArrayRef2;
 
+use crate::engine::random::Init;
+use crate::engine::{Matrix, Weights, check, owned, random_matrix, zeros};
 use crate::error::{Error, Result};
 use crate::limits::{MAX_VOCABULARY, MAX_WIDTH, from_one_to};
-use crate::math::random::Init;
-use crate::math::{Matrix, Weights, check, owned, random_matrix, zeros};
 use crate::parameters::parameters;
 
 /// A table E with one column for each token of a vocabulary.

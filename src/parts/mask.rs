@@ -1,7 +1,7 @@
 //! The causal mask: a query may not look at a later key.
 
+use crate::engine::{Matrix, check, columns_mut, zeros};
 use crate::error::Result;
-use crate::math::{Matrix, check, columns_mut, zeros};
 
 /// Which keys a query may see.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -3,10 +3,10 @@
 use ndarray::ArrayRef2;
 
 use crate::config::{Config, NormKind};
+use crate::engine::slices::{add, dot, sum, update, update_with};
+use crate::engine::{Matrix, add_row_sums, by_columns, check, columns, columns_mut, owned};
 use crate::error::Result;
 use crate::limits::{MAX_WIDTH, from_one_to};
-use crate::math::slices::{add, dot, sum, update, update_with};
-use crate::math::{Matrix, add_row_sums, by_columns, check, columns, columns_mut, owned};
 use crate::parameters::parameters;
 
 /// Normalises each column on its own, then applies a learned gain g and bias b.

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use ndarray::{ShapeBuilder, s};
+use ndarray::{Axis, ShapeBuilder};
 
+use crate::engine::{Matrix, check};
 use crate::error::Result;
 use crate::limits::{MAX_WIDTH, from_one_to};
-use crate::math::{Matrix, Spans, check};
 
 /// The paper's position vectors, one column for each position p = 0, 1, 2, ….
 ///
@@ -25,10 +25,10 @@ use crate::math::{Matrix, Spans, check};
 pub fn sinusoids(width: usize, tokens: usize) -> Result<Matrix> {
     from_one_to("the width", width, MAX_WIDTH)?;
     check::length("positions", "the sentence", tokens)?;
-    Ok(sinusoids_at(width, 0..tokens))
+    Ok(sinusoids_in(width, 0..tokens))
 }
 
-fn sinusoids_at(d: usize, positions: Range<usize>) -> Matrix {
+fn sinusoids_in(d: usize, positions: Range<usize>) -> Matrix {
     let slowness: Vec<f64> = (0..d.div_ceil(2)).map(|r| 10_000_f64.powf((2 * r) as f64 / d as f64)).collect();
     Matrix::from_shape_fn((d, positions.len()).f(), |(row, column)| {
         let angle = (positions.start + column) as f64 / slowness[row / 2];
@@ -36,10 +36,9 @@ fn sinusoids_at(d: usize, positions: Range<usize>) -> Matrix {
     })
 }
 
-/// Adds positions to a batch. Each sentence counts from `first`.
-pub(crate) fn add_sinusoids(x: &mut Matrix, spans: &Spans, first: usize) {
-    let p = sinusoids_at(x.nrows(), first..first + spans.longest());
-    for span in spans.iter() {
-        x.slice_mut(s![.., span.clone()]).scaled_add(1.0, &p.slice(s![.., ..span.len()]));
-    }
+/// A column for each of these positions. A batch repeats them, and each is worked out once.
+pub(super) fn sinusoids_at(d: usize, positions: &[usize]) -> Matrix {
+    let [first, last] = [positions.iter().min(), positions.iter().max()].map(|end| end.copied().unwrap_or(0));
+    let columns: Vec<usize> = positions.iter().map(|position| position - first).collect();
+    sinusoids_in(d, first..last + 1).select(Axis(1), &columns)
 }

@@ -1,20 +1,11 @@
 //! What the paper wraps around every layer: dropout, the residual connection and the norm.
 
-use ndarray::ArrayRef2;
-
 use super::dropout::Dropout;
 use super::norm::{self, Norm, NormWorking};
-use super::pass::Pass;
 use crate::config::{Config, NormPlacement};
+use crate::engine::{Matrix, Pass, View, Working, check, owned};
 use crate::error::Result;
-use crate::math::{Matrix, check, owned};
 use crate::parameters::parameters;
-
-/// What a layer worked out: its named intermediates, one of which is its output.
-pub trait Working {
-    /// The matrix that the next layer receives.
-    fn output(&self) -> &Matrix;
-}
 
 /// `y = norm(x + dropout(layer(x)))`, or with the norm before, `y = x + dropout(layer(norm(x)))`.
 /// In the bare model all three are off, and `y = layer(x)`.
@@ -34,6 +25,13 @@ pub(crate) struct ResidualWorking {
     dropout: Dropout,
 }
 
+/// What a wrapped layer worked out.
+pub(crate) struct Wrapped<W> {
+    pub(crate) output: Matrix,
+    pub(crate) layer: W,
+    pub(crate) around: ResidualWorking,
+}
+
 impl Residual {
     pub(crate) fn build(config: &Config) -> Self {
         Self {
@@ -44,30 +42,29 @@ impl Residual {
         }
     }
 
-    /// Returns y, the layer's working and this wrapping's own.
     pub(crate) fn forward<W: Working>(
         &self,
-        x: &ArrayRef2<f32>,
+        x: &View,
         pass: &mut Pass,
-        layer: impl FnOnce(&ArrayRef2<f32>, &mut Pass) -> Result<W>,
-    ) -> Result<(Matrix, W, ResidualWorking)> {
+        layer: impl FnOnce(&View, &mut Pass) -> Result<W>,
+    ) -> Result<Wrapped<W>> {
         let before = self.norm.as_ref().filter(|_| self.norm_before).map(|norm| norm.forward(x)).transpose()?;
         let working = layer(before.as_ref().map_or(x, |normed| &normed.y), pass)?;
-        let dropout = pass.draw_dropout(self.dropout);
+        let dropout = Dropout::draw(self.dropout, pass);
         let mut y = dropout.apply(working.output().clone());
         if self.add_input {
             check::shape("residual connection", "the layer's output", &y, x.dim())?;
             y += &x.view();
         }
         let (y, after) = norm::forward_if_any(self.norm.as_ref().filter(|_| !self.norm_before), y)?;
-        Ok((y, working, ResidualWorking { norm: before.or(after), dropout }))
+        Ok(Wrapped { output: y, layer: working, around: ResidualWorking { norm: before.or(after), dropout } })
     }
 
     /// A sum hands its gradient to both terms, so `dx` is the layer's share plus the gradient itself.
     pub(crate) fn backward(
         &self,
         working: &ResidualWorking,
-        d_y: &ArrayRef2<f32>,
+        d_y: &View,
         gradient: &mut Self,
         layer: impl FnOnce(&Matrix) -> Result<Matrix>,
     ) -> Result<Matrix> {

@@ -6,8 +6,8 @@ use super::Figure;
 use super::canvas::{LABEL, NOTE, Pen, fill, number, shortened};
 use super::figure::draw;
 use super::palette::{ink_on, shade};
+use crate::engine::{Matrix, check};
 use crate::error::Result;
-use crate::math::{Matrix, check};
 
 const WIDEST: i32 = 760;
 

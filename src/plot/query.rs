@@ -7,8 +7,8 @@ use super::canvas::{LABEL, NOTE, Pen, fill, number, shortened};
 use super::cells::labels;
 use super::figure::draw;
 use super::palette::{RULE, ink_on, shade};
+use crate::engine::{Matrix, check};
 use crate::error::{Error, Result};
-use crate::math::{Matrix, check};
 use crate::steps::{AttentionWorking, scores};
 
 const MOST_KEYS: usize = 24;

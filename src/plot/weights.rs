@@ -8,8 +8,8 @@ use super::canvas::{LABEL, NOTE, shortened};
 use super::cells::{Cells, check_labels, with_colour_bar};
 use super::figure::draw;
 use super::palette::SERIES;
+use crate::engine::{Matrix, check};
 use crate::error::Result;
-use crate::math::{Matrix, check};
 use crate::parts::{AttentionKind, Head};
 use crate::translate::Explanation;
 

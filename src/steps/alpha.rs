@@ -1,10 +1,8 @@
 //! Attention weights: how much each query takes from each token.
 
-use ndarray::ArrayRef2;
-
+use crate::engine::{Matrix, View, check, each_column, product};
 use crate::error::Result;
-use crate::math::slices::{dot, exp_after_subtracting, max, sum, update, update_with};
-use crate::math::{Matrix, by_columns, check, columns, columns_mut, owned, product};
+use crate::parts::scoring::Scoring;
 
 /// Scores: how well each key matches each query.
 ///
@@ -20,15 +18,9 @@ use crate::math::{Matrix, by_columns, check, columns, columns_mut, owned, produc
 /// assert_eq!(scores(&k, &from_columns(&[[2.0, 3.0]]))?, from_columns(&[[2.0, 5.0]]));
 /// # Ok::<(), Error>(())
 /// ```
-pub fn scores(k: &ArrayRef2<f32>, q: &ArrayRef2<f32>) -> Result<Matrix> {
-    check::sentence("scores", "K", k, k.nrows())?;
-    check::sentence("scores", "Q", q, k.nrows())?;
-    dot_products(k, q)
-}
-
-/// The formula itself, for callers that have checked `k` and `q`.
-pub(super) fn dot_products(k: &ArrayRef2<f32>, q: &ArrayRef2<f32>) -> Result<Matrix> {
-    product(&k.t(), q)
+pub fn scores(k: &View, q: &View) -> Result<Matrix> {
+    check::scores(k, q)?;
+    product(&k.t(), q) // Kᵀ Q
 }
 
 /// Softmax of each column: positive numbers that sum to 1, in the order of the scores.
@@ -47,23 +39,15 @@ pub(super) fn dot_products(k: &ArrayRef2<f32>, q: &ArrayRef2<f32>) -> Result<Mat
 /// assert_abs_diff_eq!(alpha, from_columns(&[[0.25, 0.75]]), epsilon = 1e-6);
 /// # Ok::<(), Error>(())
 /// ```
-pub fn softmax(scores: &ArrayRef2<f32>) -> Result<Matrix> {
-    check::length("softmax", "the matrix of scores", scores.len().min(1))?;
-    check::entries("softmax", "the matrix of scores", scores, |score| score < f32::INFINITY)?;
-    softmax_in_place(owned(scores))
-}
-
-pub(crate) fn softmax_in_place(mut alpha: Matrix) -> Result<Matrix> {
-    for alpha_j in columns_mut(&mut alpha) {
+pub fn softmax(scores: &View) -> Result<Matrix> {
+    check::softmax(scores)?;
+    Ok(each_column(scores, |score_j| {
         // Subtracting the largest score changes no weight, and keeps exp from overflowing.
-        let largest = max(alpha_j).max(f32::MIN);
-        exp_after_subtracting(alpha_j, largest);
-        let total = sum(alpha_j);
-        let share = if total == 0.0 { 0.0 } else { 1.0 / total };
-        update(alpha_j, |exponential| exponential * share);
-    }
-    check::finite("softmax (a score overflowed)", "alpha", &alpha)?;
-    Ok(alpha)
+        let largest = score_j.max();
+        let e = (score_j - largest).exp(); // e_i = exp(score_ij)
+        let total = e.sum(); // e_1 + … + e_m, which is 0 only if every score is −∞
+        if total > 0.0 { e / total } else { e } // α_ij = e_i / total
+    }))
 }
 
 /// Attention weights: `alpha[[i, j]]` is how much query j takes from token i.
@@ -80,30 +64,12 @@ pub(crate) fn softmax_in_place(mut alpha: Matrix) -> Result<Matrix> {
 /// assert_eq!(attention_weights(&k, &from_columns(&[[4.0, 4.0]]))?, from_columns(&[[0.5, 0.5]]));
 /// # Ok::<(), Error>(())
 /// ```
-pub fn attention_weights(k: &ArrayRef2<f32>, q: &ArrayRef2<f32>) -> Result<Matrix> {
-    softmax_in_place(scores(k, q)?)
+pub fn attention_weights(k: &View, q: &View) -> Result<Matrix> {
+    attention_weights_with(k, q, &Scoring::default())
 }
 
-/// The gradient of the scores, from the gradient of their softmax.
-///
-/// `dscore_ij = α_ij (dα_ij − α_j · dα_j)`
-///
-/// # Shapes
-/// All are m × t.
-///
-/// # Example
-/// ```
-/// # use transformer_steps::prelude::*;
-/// let d_scores = softmax_backward(&from_columns(&[[0.5, 0.5]]), &from_columns(&[[1.0, 0.0]]))?;
-/// assert_eq!(d_scores, from_columns(&[[0.25, -0.25]]));
-/// # Ok::<(), Error>(())
-/// ```
-pub fn softmax_backward(alpha: &ArrayRef2<f32>, d_alpha: &ArrayRef2<f32>) -> Result<Matrix> {
-    check::gradient("softmax", d_alpha, alpha)?;
-    let (alpha, mut d_scores) = (by_columns(alpha), owned(d_alpha));
-    for (d_j, alpha_j) in columns_mut(&mut d_scores).zip(columns(&alpha)) {
-        let average = dot(alpha_j, d_j);
-        update_with(d_j, alpha_j, |d_alpha, alpha| alpha * (d_alpha - average));
-    }
-    Ok(d_scores)
+/// `scoring` puts in the paper's scale and mask. By default it leaves the scores as they are.
+pub(super) fn attention_weights_with(k: &View, q: &View, scoring: &Scoring) -> Result<Matrix> {
+    let scores = scoring.adjust(scores(k, q)?, k.nrows())?; // column j is Kᵀ q_j
+    softmax(&scores) // α_j = softmax(Kᵀ q_j)
 }

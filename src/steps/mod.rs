@@ -1,28 +1,38 @@
 //! The derivation, one step to a file. Read them in this order:
 //!
-//! | step | formula | notebook |
-//! |---|---|---|
-//! | [`Projection`] | `K = W_K X`, `V = W_V X`, `Q = W_Q X'` | 01 |
-//! | [`attention_weights`] | `α_j = softmax(Kᵀ q_j)` | 02 |
-//! | [`context_vectors`] | `c_j = V α_j` | 03 |
-//! | [`Attention`] | `C = Attn(X, X')` | 03 |
-//! | [`Attention::self_attention`] | `C = Attn(X, X)` | 04 |
-//! | [`MultiHead`] | h heads, their outputs stacked | 05 |
-//! | [`Dense`] | `u_j = ReLU(W_U c_j)` | 06 |
-//! | [`stack()`] | each layer's output is the next one's input | 06 |
-//! | [`Encoder`] | blocks of self-attention and dense | 07 |
-//! | [`Decoder`] | blocks of self-attention, attention on U, and dense | 08 |
-//! | [`Transformer`] | token ids in, next-token probabilities out | 09 |
+//! | file | step | formula | notebook |
+//! |---|---|---|---|
+//! | `projection.rs` | [`Projection`] | `K = W_K X`, `V = W_V X`, `Q = W_Q X'` | 01 |
+//! | `alpha.rs` | [`attention_weights`] | `α_j = softmax(Kᵀ q_j)` | 02 |
+//! | `context.rs` | [`context_vectors`] | `c_j = V α_j` | 03 |
+//! | `attention.rs` | [`Attention`] | `C = Attn(X, X')` | 03 |
+//! | `self_attention.rs` | [`Attention::self_attention`] | `C = Attn(X, X)` | 04 |
+//! | `multi_head.rs` | [`MultiHead`] | h heads, their outputs stacked | 05 |
+//! | `dense.rs` | [`Dense`] | `u_j = ReLU(W_U c_j)` | 06 |
+//! | `stack.rs` | [`stack()`] | each layer's output is the next one's input | 06 |
+//! | `encoder.rs` | [`Encoder`] | blocks of self-attention and dense | 07 |
+//! | `decoder.rs` | [`Decoder`] | blocks of self-attention, attention on U, and dense | 08 |
+//! | `transformer.rs` | [`Transformer`] | token ids in, next-token probabilities out | 09 |
 //!
-//! A token is a column. Index i runs over keys and j over queries.
+//! A token is a column. Index i runs over keys and j over queries. These are the very functions
+//! that train, translate and run T5: change one, and all three change.
 //!
-//! Each `forward` returns its working: a struct of the named intermediates. The `backward` beside
-//! it takes that working and the gradient of the loss with respect to the output, written `d_c`
-//! for an output `c`. It adds the weights' gradients into `gradient`, a
-//! [`zeroed`](crate::Parameters::zeroed) copy of the layer, and returns the input's gradient.
+//! Five things in the code are not in the lecture:
+//!
+//! - A `&View` is a borrowed [`Matrix`](crate::Matrix), and `owned` copies one.
+//! - A `check` refuses input of the wrong shape, and `?` hands such an error to the caller.
+//! - A forward pass returns its *working*: a struct of the named intermediates, from `src/working.rs`.
+//! - A [`Pass`](crate::parts::Pass) carries what no formula needs to know, such as where each
+//!   sentence of a batch begins. `forward(x)` is `forward_with(x, &mut Pass::new())`.
+//! - `scoring` and `around` are [what the paper adds](crate::parts). In the bare model they do nothing.
+//!
+//! `backward/` has the gradients, under the same file names. Constructors are in `src/api/`.
+
+#![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod alpha;
 mod attention;
+mod backward;
 mod context;
 mod decoder;
 mod dense;
@@ -33,13 +43,17 @@ mod self_attention;
 mod stack;
 mod transformer;
 
-pub use alpha::{attention_weights, scores, softmax, softmax_backward};
-pub use attention::{Attention, AttentionWorking};
-pub use context::{context_vectors, context_vectors_backward};
-pub use decoder::{Decoder, DecoderBlock, DecoderBlockWorking, DecoderWorking};
-pub use dense::{Dense, DenseWorking};
-pub use encoder::{Encoder, EncoderBlock, EncoderBlockWorking, EncoderWorking};
-pub use multi_head::{MultiHead, MultiHeadWorking};
+pub use alpha::{attention_weights, scores, softmax};
+pub use attention::Attention;
+pub use backward::{context_vectors_backward, softmax_backward};
+pub use context::context_vectors;
+pub use decoder::{Decoder, DecoderBlock};
+pub use dense::Dense;
+pub use encoder::{Encoder, EncoderBlock};
+pub use multi_head::MultiHead;
 pub use projection::Projection;
+pub(crate) use stack::Stack;
 pub use stack::stack;
-pub use transformer::{Transformer, TransformerWorking};
+pub use transformer::Transformer;
+
+pub use crate::working::*;

@@ -1,11 +1,8 @@
 //! Stacking: growing deeper.
 
-use ndarray::ArrayRef2;
-
+use crate::engine::{Kept, Matrix, RelativePositions, View, check};
 use crate::error::Result;
-use crate::limits::{MAX_BLOCKS, from_one_to};
-use crate::math::{Matrix, check};
-use crate::parts::Working;
+use crate::parts::{Norm, NormWorking, Pass, Working, norm};
 
 /// Runs layers one after another, and returns every layer's working.
 ///
@@ -24,32 +21,37 @@ use crate::parts::Working;
 /// ```
 pub fn stack<Layer, W: Working>(
     layers: impl IntoIterator<Item = Layer>,
-    x: &ArrayRef2<f32>,
-    mut forward: impl FnMut(Layer, &ArrayRef2<f32>) -> Result<W>,
+    x: &View,
+    mut forward: impl FnMut(Layer, &View) -> Result<W>,
 ) -> Result<Vec<W>> {
     let mut workings: Vec<W> = Vec::new();
     for layer in layers {
-        let input = workings.last().map_or(x, |below| below.output());
-        workings.push(forward(layer, input)?);
+        let input = workings.last().map_or(x, |below| below.output()); // X for the first layer, then U_(n−1)
+        workings.push(forward(layer, input)?); // U_n = layer_n(U_(n−1))
     }
     Ok(workings)
 }
 
-/// The chain rule: from the last layer to the first, each input's gradient is the output's
-/// gradient for the layer below.
-pub(super) fn stack_backward<Layer, W>(
-    layers: &[Layer],
-    workings: &[W],
-    d_output: Matrix,
-    gradients: &mut [Layer],
-    mut backward: impl FnMut(&Layer, &W, &Matrix, &mut Layer) -> Result<Matrix>,
-) -> Result<Matrix> {
-    check::equal("stack", ("the blocks", layers.len()), ("the working's blocks", workings.len()))?;
-    check::equal("stack", ("the blocks", layers.len()), ("the gradient's blocks", gradients.len()))?;
-    let mut from_the_top = layers.iter().zip(workings).zip(gradients).rev();
-    from_the_top.try_fold(d_output, |d, ((layer, working), gradient)| backward(layer, working, &d, gradient))
+/// How the encoder and the decoder both stack their blocks. The bare model has neither field.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Stack {
+    pub(crate) relative: Option<RelativePositions>,
+    pub(crate) final_norm: Option<Norm>,
 }
 
-pub(super) fn check_depth(blocks: usize) -> Result<()> {
-    from_one_to("the number of blocks", blocks, MAX_BLOCKS)
+impl Stack {
+    /// Returns the output, each block's working and the final norm's.
+    pub(super) fn forward<Block, W: Working>(
+        &self,
+        blocks: &[Block],
+        x: &View,
+        pass: &mut Pass,
+        forward: impl Fn(&Block, &View, &mut Pass) -> Result<W>,
+    ) -> Result<(Matrix, Vec<W>, Option<NormWorking>)> {
+        check::depth(blocks.len())?;
+        let outputs = stack(blocks, x, pass.each_block(self.relative.as_ref(), forward))?; // U_1, U_2, …
+        let top = outputs[blocks.len() - 1].output().clone(); // the last of them
+        let (output, final_norm) = norm::forward_if_any(self.final_norm.as_ref(), top)?;
+        Ok((output, Kept::workings(outputs), final_norm))
+    }
 }

@@ -9,10 +9,10 @@ use ndarray::{ArrayRef2, ArrayViewMut2};
 use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo, TensorView};
 
+use crate::engine::random::fingerprint;
+use crate::engine::{Matrix, check};
 use crate::error::{Error, Result};
 use crate::limits::{MAX_PARAMETERS, at_most};
-use crate::math::random::fingerprint;
-use crate::math::{Matrix, check};
 
 /// The format's own limit on its header.
 const MAX_HEADER_BYTES: u64 = 100_000_000;

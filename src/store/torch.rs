@@ -6,8 +6,8 @@ use ndarray::ArrayView2;
 
 use super::tensors::{TensorFile, Tensors};
 use crate::config::Config;
+use crate::engine::random::Init;
 use crate::error::{Error, Result};
-use crate::math::random::Init;
 use crate::parameters::Parameters;
 use crate::steps::{Decoder, Encoder, Transformer};
 

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::pieces::clean;
-use crate::math::random::fingerprint;
-use crate::math::shuffled;
+use crate::engine::random::fingerprint;
+use crate::engine::shuffled;
 
 /// A sentence and its translation.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::pieces::split;
+use crate::engine::random::fingerprint;
+use crate::engine::{Matrix, check, from_columns, random_matrix, zeros};
 use crate::error::{Error, Result};
-use crate::math::random::fingerprint;
-use crate::math::{Matrix, check, from_columns, random_matrix, zeros};
 
 /// Words whose vectors were set by hand. Each row of a vector is a feature with a name.
 ///

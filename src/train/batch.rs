@@ -1,9 +1,9 @@
 //! The loss and gradient of one batch, shared between the threads.
 
 use super::loss;
+use crate::engine::random::mix;
+use crate::engine::threads;
 use crate::error::Result;
-use crate::math::random::mix;
-use crate::math::threads;
 use crate::parameters::Parameters;
 use crate::parts::Pass;
 use crate::steps::Transformer;
@@ -109,10 +109,11 @@ fn run(
         let right = joined(|example| &example.target[1..]);
         let (source_lengths, target_lengths): (Vec<_>, Vec<_>) =
             group.iter().map(|e| (e.source.len(), e.predictions())).unzip();
-        let mut pass = Pass::new().batch(&source_lengths, &target_lengths);
-        if let Some((_, seed)) = training {
-            pass = pass.dropout(mix(seed, index));
-        }
+        let pass = Pass::new().batch(&source_lengths, &target_lengths);
+        let mut pass = match training {
+            Some((_, seed)) => pass.dropout(mix(seed, index)),
+            None => pass.without_working(),
+        };
 
         let mut working = model.forward_with(&source, &inputs, &mut pass)?;
         let mut d_logits = std::mem::take(&mut working.logits);

@@ -2,9 +2,9 @@
 
 use ndarray::ArrayRef2;
 
+use crate::engine::slices::{exp_after_subtracting, max, sum, update};
+use crate::engine::{Matrix, check, columns_mut, owned};
 use crate::error::{Error, Result};
-use crate::math::slices::{exp_after_subtracting, max, sum, update};
-use crate::math::{Matrix, check, columns_mut, owned};
 
 /// The mean cross-entropy of the columns, and its gradient with respect to the logits.
 ///

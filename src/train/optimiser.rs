@@ -2,8 +2,8 @@
 
 use ndarray::Zip;
 
+use crate::engine::{check, slices, threads};
 use crate::error::{Error, Result};
-use crate::math::{check, slices, threads};
 use crate::parameters::Parameters;
 
 /// AdamW (Loshchilov and Hutter 2019): each weight moves by its recent gradients' mean, divided by

@@ -4,9 +4,9 @@ use std::time::Instant;
 
 use super::batch::{self, Example, TOKENS_AT_ONCE};
 use super::{AdamW, History, Length, Progress, Training, clip};
+use crate::engine::random::mix;
+use crate::engine::{shuffled, threads};
 use crate::error::{Error, Result};
-use crate::math::random::mix;
-use crate::math::{shuffled, threads};
 use crate::parameters::Parameters;
 use crate::steps::Transformer;
 use crate::store::checkpoint::Folder;

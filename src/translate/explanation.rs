@@ -1,8 +1,8 @@
 //! A translation with all of its attention, labelled.
 
 use super::{Decoding, Translation, Translator};
+use crate::engine::{Matrix, check};
 use crate::error::{Error, Result};
-use crate::math::{Matrix, check};
 use crate::parts::{AttentionKind, Head, Pass};
 use crate::steps::{AttentionWorking, TransformerWorking};
 use crate::text::AlignedPair;

@@ -6,9 +6,9 @@ mod stepper;
 
 pub use explanation::Explanation;
 
+use crate::engine::threads;
 use crate::error::Result;
 use crate::limits::{MAX_BEAM, MAX_TOKENS, from_one_to};
-use crate::math::threads;
 use crate::parts::Head;
 use crate::steps::Transformer;
 use crate::text::{Corpus, Encoded, Tokenizer};
@@ -144,7 +144,7 @@ impl Translator {
 
     /// The share of a corpus's sources that it translates into exactly their targets, from 0 to 1.
     pub fn exact_share(&self, corpus: &Corpus, decoding: &Decoding) -> Result<f64> {
-        crate::math::check::length("exact_share", "the corpus", corpus.pairs.len().min(1))?;
+        crate::engine::check::length("exact_share", "the corpus", corpus.pairs.len().min(1))?;
         let translations = self.translate_all(&corpus.sources(), decoding)?;
         let right =
             translations.iter().zip(&corpus.pairs).filter(|(translation, pair)| translation.text == pair.target);

@@ -2,9 +2,9 @@
 
 use super::stepper::Stepper;
 use super::{Decoding, Translator};
+use crate::engine::columns_mut;
+use crate::engine::slices::{log_sum_exp, max};
 use crate::error::Result;
-use crate::math::columns_mut;
-use crate::math::slices::{log_sum_exp, max};
 
 /// Takes the likeliest token at every step.
 pub(super) fn greedy(translator: &Translator, sources: &[&[usize]], decoding: &Decoding) -> Result<Vec<Vec<usize>>> {

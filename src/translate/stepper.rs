@@ -5,10 +5,10 @@ use std::ops::Range;
 use ndarray::Axis;
 
 use super::{Decoding, Translator};
+use crate::engine::{Matrix, check, owned};
 use crate::error::Result;
-use crate::math::{Matrix, Spans, check, owned};
-use crate::parts::cache::Cache;
-use crate::parts::{AttentionKind, Pass};
+use crate::parts::input::embed;
+use crate::parts::{AttentionKind, Mask, Pass};
 
 pub(super) struct Stepper<'a> {
     translator: &'a Translator,
@@ -23,13 +23,20 @@ impl<'a> Stepper<'a> {
     pub(super) fn new(translator: &'a Translator, sources: &[&[usize]], decoding: &Decoding) -> Result<Self> {
         let model = &translator.model;
         let lengths: Vec<usize> = sources.iter().map(|source| source.len()).collect();
-        let mut pass = Pass::new().batch(&lengths, &lengths).without_heads(&decoding.heads_off);
-        let (x, _) = model.embed(model.source_embedding(), &sources.concat(), pass.at(AttentionKind::Encoder))?;
+        let mut pass = Pass::new().batch(&lengths, &lengths).without_heads(&decoding.heads_off).without_working();
+        let (x, _) =
+            embed(model.source_embedding(), &sources.concat(), model.config(), pass.at(AttentionKind::Encoder))?;
         let u = model.encoder.forward_with(&x, &mut pass)?.u;
         // Without the mask a new token changes the earlier ones' keys, so nothing can be kept.
-        let masked = model.decoder.blocks.iter().all(|block| block.self_attention.mask == crate::parts::Mask::Causal);
-        pass.cache = (decoding.cache && masked).then(Cache::default);
-        let rows = Spans::new(lengths).iter().map(|span| (span.clone(), vec![translator.target.start()])).collect();
+        let masked = model.decoder.blocks.iter().all(|block| block.self_attention.mask == Mask::Causal);
+        if decoding.cache && masked {
+            pass.start_cache();
+        }
+        let (mut rows, mut first) = (Vec::new(), 0);
+        for length in lengths {
+            rows.push((first..first + length, vec![translator.target.start()]));
+            first += length;
+        }
         Ok(Self { translator, u, rows, pass })
     }
 
@@ -37,7 +44,7 @@ impl<'a> Stepper<'a> {
     pub(super) fn logits(&mut self) -> Result<Matrix> {
         let model = &self.translator.model;
         // The decoder is given only what its cache lacks: after the first step, one token and no source.
-        let known = self.pass.decoded;
+        let known = self.pass.decoded();
         let sources: Vec<Range<usize>> =
             self.rows.iter().map(|(span, _)| if known == 0 { span.clone() } else { 0..0 }).collect();
         let ids: Vec<usize> = self.rows.iter().flat_map(|(_, tokens)| &tokens[known..]).copied().collect();
@@ -46,11 +53,9 @@ impl<'a> Stepper<'a> {
         self.pass = std::mem::take(&mut self.pass).batch(&source_lengths, &vec![new; self.rows.len()]);
 
         let u = pick(&self.u, sources.into_iter().flatten());
-        let (x_prime, _) = model.embed(model.target_embedding(), &ids, self.pass.at(AttentionKind::Decoder))?;
+        let (x_prime, _) = embed(model.target_embedding(), &ids, model.config(), self.pass.at(AttentionKind::Decoder))?;
         let s = model.decoder.forward_with(&u, &x_prime, &mut self.pass)?.s;
-        if self.pass.cache.is_some() {
-            self.pass.decoded += new;
-        }
+        self.pass.advance(new);
         let logits = model.logits(&pick(&s, (new - 1..ids.len()).step_by(new)))?;
         check::finite("decoding", "the matrix of logits", &logits).map(|()| logits)
     }
@@ -60,9 +65,7 @@ impl<'a> Stepper<'a> {
         let longer =
             |&(row, token): &(usize, usize)| (self.rows[row].0.clone(), [&self.rows[row].1[..], &[token]].concat());
         self.rows = choices.iter().map(longer).collect();
-        if let Some(cache) = &mut self.pass.cache {
-            cache.select(&choices.iter().map(|&(row, _)| row).collect::<Vec<_>>());
-        }
+        self.pass.select(&choices.iter().map(|&(row, _)| row).collect::<Vec<_>>());
     }
 
     /// What a beginning has written, and then `token`.

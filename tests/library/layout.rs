@@ -1,28 +1,9 @@
-//! The import rules of `docs/development.md`.
+//! The order of imports in `docs/development.md`. Privacy cannot give sibling modules an order.
 
 use super::*;
 
-const FROM_THE_TOP: [&str; 19] = [
-    "main",
-    "cli",
-    "lab",
-    "classroom",
-    "process",
-    "home",
-    "embedded",
-    "plot",
-    "train",
-    "store",
-    "translate",
-    "text",
-    "steps",
-    "parts",
-    "config",
-    "parameters",
-    "math",
-    "limits",
-    "error",
-];
+const FROM_THE_TOP: &str = "main cli lab classroom process home embedded \
+    plot train store translate text api steps working parts engine config parameters limits error";
 
 /// Each source file's layer and path, and its code without comments.
 fn sources() -> Vec<(String, PathBuf, String)> {
@@ -44,7 +25,7 @@ fn sources() -> Vec<(String, PathBuf, String)> {
 
 #[test]
 fn imports_point_down() {
-    let depth = |layer: &str| FROM_THE_TOP.iter().position(|known| *known == layer);
+    let depth = |layer: &str| FROM_THE_TOP.split(' ').position(|known| known == layer);
     // `lib.rs` only re-exports, and the classroom's `crate::` is that of the students' crates.
     for (layer, path, code) in sources().into_iter().filter(|(layer, ..)| layer != "lib" && layer != "classroom") {
         assert!(depth(&layer).is_some(), "give {layer} a place in the list");
@@ -95,13 +76,4 @@ fn the_files_of_a_folder_import_in_no_circle() {
         imports.swap_remove(free);
     }
     assert!(imports.is_empty(), "these imports lead into a circle: {imports:#?}");
-}
-
-#[test]
-fn the_steps_know_nothing_of_files_threads_simd_or_t5() {
-    for (_, path, code) in sources().into_iter().filter(|(layer, ..)| layer == "steps") {
-        for word in ["std::fs", "std::path", "thread", "simd", "unsafe", "T5"] {
-            assert!(!code.contains(word), "{} mentions {word}", path.display());
-        }
-    }
 }

@@ -9,8 +9,8 @@ use grammar::{Grammar, Linked};
 
 use super::pieces::{capitalised, join};
 use super::{Corpus, Pair};
-use crate::math::random::generator;
-use crate::math::shuffled;
+use crate::engine::random::generator;
+use crate::engine::shuffled;
 
 const TRAINING_PAIRS: usize = 54_000;
 const TEST_PAIRS: usize = 1000;

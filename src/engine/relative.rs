@@ -2,10 +2,10 @@
 
 use ndarray::ArrayRef2;
 
+use super::random::Init;
+use super::{Matrix, check, columns_mut, slices};
 use crate::config::{Config, Positions};
 use crate::error::Result;
-use crate::math::random::Init;
-use crate::math::{Matrix, check, columns_mut, slices};
 use crate::parameters::parameters;
 
 /// For each head, a learned number for each bucket of distances from query to key.
@@ -50,7 +50,7 @@ impl RelativePositions {
     }
 
     /// `score_ij += table[bucket(i − j), head]`
-    pub(crate) fn add_to(&self, scores: &mut Matrix, head: usize, first_query: usize) -> Result<()> {
+    pub(super) fn add_to(&self, scores: &mut Matrix, head: usize, first_query: usize) -> Result<()> {
         check::equal(
             "relative positions",
             ("the heads", (head + 1).max(self.table.ncols())),
@@ -65,7 +65,7 @@ impl RelativePositions {
     }
 
     /// Called on the gradient: each score's gradient goes to the entry that was added to it.
-    pub(crate) fn add_gradient(&mut self, d_scores: &ArrayRef2<f32>, head: usize) {
+    pub(super) fn add_gradient(&mut self, d_scores: &ArrayRef2<f32>, head: usize) {
         let buckets: Vec<usize> = self.diagonals(d_scores.dim(), 0).collect();
         for ((i, j), d_score) in d_scores.indexed_iter() {
             if let Some(entry) = self.table.get_mut([buckets[i + d_scores.ncols() - 1 - j], head]) {

@@ -108,7 +108,7 @@ impl std::fmt::Debug for Weights {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::math::{owned, random_matrix};
+    use crate::engine::{owned, random_matrix};
 
     fn in_16_bits(rows: usize, columns: usize) -> Matrix {
         let w = random_matrix(rows, columns, 1).unwrap().mapv(|w| f32::from_bits(w.to_bits() & 0xffff_0000));

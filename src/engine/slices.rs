@@ -35,9 +35,9 @@ pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
     })
 }
 
-pub(crate) fn all_finite(x: &[f32]) -> bool {
+pub(super) fn all(x: &[f32], allowed: impl Fn(f32) -> bool) -> bool {
     // No early exit, so that it vectorises.
-    widest!(|_| x.iter().fold(true, |so_far, value| so_far & value.is_finite()))
+    widest!(|_| x.iter().fold(true, |so_far, &value| so_far & allowed(value)))
 }
 
 /// `x ← f(x)`, entry by entry.
@@ -62,7 +62,7 @@ pub(crate) fn add(x: &mut [f32], y: &[f32]) {
     update_with(x, y, |x, y| x + y);
 }
 
-/// `x ← exp(x − largest)`, for `largest` at least as large as every entry.
+/// `x ← exp(x − largest)`
 pub(crate) fn exp_after_subtracting(x: &mut [f32], largest: f32) {
     widest!(x, |fma| x.iter_mut().for_each(|x| *x = exp(*x - largest, fma)))
 }
@@ -75,11 +75,13 @@ pub(crate) fn log_sum_exp(x: &[f32]) -> f32 {
     largest + sum(&exponentials).ln()
 }
 
-/// `exp(x)` for `x ≤ 0`, as `2ⁿ exp(r)` with `|r| ≤ ln 2 / 2` and a Taylor series for `exp(r)`.
+/// `exp(x)`, as `2ⁿ exp(r)` with `|r| ≤ ln 2 / 2` and a Taylor series for `exp(r)`.
 #[inline(always)]
 fn exp<const FUSED: bool>(x: f32, fma: Fma<FUSED>) -> f32 {
     // Below this the result is 0: smaller numbers soon turn subnormal, which is slow.
     const SMALLEST: f32 = -60.0;
+    // Above this 2ⁿ is no `f32`. Only a softmax that does not subtract its largest score gets here.
+    const LARGEST: f32 = 88.0;
     // Adding 1.5 × 2²³ rounds to a whole number and leaves it in the low bits.
     const ROUNDER: f32 = 12_582_912.0;
     // ln 2 in two parts, the first so short that n times it is exact.
@@ -93,17 +95,18 @@ fn exp<const FUSED: bool>(x: f32, fma: Fma<FUSED>) -> f32 {
         series = fma.mul_add(series, r, coefficient);
     }
     let two_to_the_n = f32::from_bits(rounded.to_bits().wrapping_add(127) << 23);
-    if x < SMALLEST { 0.0 } else { series * two_to_the_n }
+    let exponential = if x > LARGEST { f32::INFINITY } else { series * two_to_the_n };
+    if x < SMALLEST { 0.0 } else { exponential }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::math::random_matrix;
+    use crate::engine::random_matrix;
 
     #[test]
     fn exp_is_within_two_roundings_of_the_true_value() {
-        let x: Vec<f32> = (0..60_000).map(|i| i as f32 * -0.001).collect();
+        let x: Vec<f32> = (-87_000..60_000).map(|i| i as f32 * -0.001).collect();
         let mut wide = x.clone();
         exp_after_subtracting(&mut wide, 0.0);
         for (&x, &wide) in x.iter().zip(&wide) {
@@ -116,10 +119,10 @@ mod tests {
 
     #[test]
     fn exp_keeps_the_special_values() {
-        let mut x = [0.0, f32::NEG_INFINITY, -1e30, f32::NAN];
+        let mut x = [0.0, f32::NEG_INFINITY, -1e30, 1000.0, f32::NAN];
         exp_after_subtracting(&mut x, 0.0);
-        assert_eq!(x[..3], [1.0, 0.0, 0.0]);
-        assert!(x[3].is_nan());
+        assert_eq!(x[..4], [1.0, 0.0, 0.0, f32::INFINITY]);
+        assert!(x[4].is_nan());
     }
 
     #[test]
@@ -130,9 +133,9 @@ mod tests {
             assert!((sum(&a) - a.iter().sum::<f32>()).abs() < 1e-5);
             assert!((dot(&a, &b) - a.iter().zip(&b).map(|(a, b)| a * b).sum::<f32>()).abs() < 1e-5);
             assert_eq!(max(&a), a.iter().copied().fold(f32::MIN, f32::max));
-            assert!(all_finite(&a));
+            assert!(all(&a, f32::is_finite));
             a[length / 2] = f32::INFINITY;
-            assert!(!all_finite(&a));
+            assert!(!all(&a, f32::is_finite));
         }
     }
 }

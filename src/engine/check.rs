@@ -1,13 +1,12 @@
 //! Checks on input, each with an error that names the cause.
 
-use ndarray::ArrayRef2;
-
-use super::slices::all_finite;
+use super::matrix::View;
+use super::slices::all;
 use crate::error::{Error, Result};
-use crate::limits::{MAX_TOKENS, at_most};
+use crate::limits::{MAX_BLOCKS, MAX_TOKENS, at_most, from_one_to};
 
 /// `x` holds finite tokens of this width. It may be a whole batch, or none.
-pub(crate) fn tokens(operation: &'static str, name: &'static str, x: &ArrayRef2<f32>, width: usize) -> Result<()> {
+pub(crate) fn tokens(operation: &'static str, name: &'static str, x: &View, width: usize) -> Result<()> {
     let (rows, columns) = x.dim();
     if rows != width {
         let mend = if columns == width { "; it looks transposed, so try .t()" } else { "" };
@@ -18,7 +17,7 @@ pub(crate) fn tokens(operation: &'static str, name: &'static str, x: &ArrayRef2<
 }
 
 /// `x` holds one sentence of finite tokens of this width.
-pub(crate) fn sentence(operation: &'static str, name: &'static str, x: &ArrayRef2<f32>, width: usize) -> Result<()> {
+pub(crate) fn sentence(operation: &'static str, name: &'static str, x: &View, width: usize) -> Result<()> {
     tokens(operation, name, x, width)?;
     length(operation, name, x.ncols())
 }
@@ -30,22 +29,33 @@ pub(crate) fn length(operation: &'static str, name: &'static str, tokens: usize)
     at_most("the number of tokens in a sentence", tokens, MAX_TOKENS)
 }
 
-pub(crate) fn finite(operation: &'static str, name: &str, x: &ArrayRef2<f32>) -> Result<()> {
-    if x.as_slice_memory_order().is_some_and(all_finite) {
-        return Ok(());
-    }
+pub(crate) fn depth(blocks: usize) -> Result<()> {
+    from_one_to("the number of blocks", blocks, MAX_BLOCKS)
+}
+
+pub(crate) fn finite(operation: &'static str, name: &str, x: &View) -> Result<()> {
     entries(operation, name, x, f32::is_finite)
 }
 
 /// Names the first entry that is not `allowed`.
-pub(crate) fn entries(operation: &'static str, name: &str, x: &ArrayRef2<f32>, allowed: fn(f32) -> bool) -> Result<()> {
+pub(crate) fn entries(
+    operation: &'static str,
+    name: &str,
+    x: &View,
+    allowed: impl Fn(f32) -> bool + Copy,
+) -> Result<()> {
+    let fine = |numbers: Option<&[f32]>| numbers.is_some_and(|numbers| all(numbers, allowed));
+    // A head's band of a matrix is no slice, but each of its columns is.
+    if fine(x.as_slice_memory_order()) || x.columns().into_iter().all(|column| fine(column.to_slice())) {
+        return Ok(());
+    }
     match x.indexed_iter().find(|(_, value)| !allowed(**value)) {
         Some(((row, column), &value)) => Err(Error::NotFinite { operation, name: name.to_owned(), row, column, value }),
         None => Ok(()),
     }
 }
 
-pub(crate) fn shape(operation: &'static str, name: &str, x: &ArrayRef2<f32>, expected: (usize, usize)) -> Result<()> {
+pub(crate) fn shape(operation: &'static str, name: &str, x: &View, expected: (usize, usize)) -> Result<()> {
     let ((rows, columns), (expected_rows, expected_columns)) = (x.dim(), expected);
     if x.dim() != expected {
         let problem = format!("{name} is {rows} × {columns}; expected {expected_rows} × {expected_columns}");
@@ -55,7 +65,7 @@ pub(crate) fn shape(operation: &'static str, name: &str, x: &ArrayRef2<f32>, exp
 }
 
 /// `d_y` can be the gradient of `y`.
-pub(crate) fn gradient(operation: &'static str, d_y: &ArrayRef2<f32>, y: &ArrayRef2<f32>) -> Result<()> {
+pub(crate) fn gradient(operation: &'static str, d_y: &View, y: &View) -> Result<()> {
     shape(operation, "the output's gradient", d_y, y.dim())
 }
 
@@ -74,4 +84,28 @@ pub(crate) fn matching<A, B>(a: Option<A>, b: Option<B>) -> Result<Option<(A, B)
         (None, None) => Ok(None),
         _ => Err(Error::shape("backward", "the gradient or the working comes from a layer with other parts")),
     }
+}
+
+pub(crate) fn scores(k: &View, q: &View) -> Result<()> {
+    sentence("scores", "K", k, k.nrows())?;
+    sentence("scores", "Q", q, k.nrows())
+}
+
+pub(crate) fn softmax(scores: &View) -> Result<()> {
+    const NAME: &str = "the matrix of scores";
+    length("softmax", NAME, scores.len().min(1))?;
+    entries("softmax", NAME, scores, |score| score < f32::INFINITY).or_else(|error| {
+        entries("softmax (a score overflowed)", NAME, scores, |score| score != f32::INFINITY).and(Err(error))
+    })
+}
+
+pub(crate) fn context_vectors(v: &View, alpha: &View) -> Result<()> {
+    equal("context vectors", ("the columns of V, one a token", v.ncols()), ("the rows of alpha", alpha.nrows()))?;
+    sentence("context vectors", "V", v, v.nrows())?;
+    sentence("context vectors", "alpha", alpha, v.ncols())
+}
+
+pub(crate) fn context_vectors_backward(v: &View, alpha: &View, d_c: &View) -> Result<()> {
+    equal("context vectors", ("the columns of V", v.ncols()), ("the rows of alpha", alpha.nrows()))?;
+    shape("context vectors", "the output's gradient", d_c, (v.nrows(), alpha.ncols()))
 }

@@ -10,6 +10,9 @@ use ndarray::{Array2, ArrayRef2, CowArray, Ix2, ShapeBuilder};
 /// A matrix of `f32`. Where it holds a sentence, each token is a column.
 pub type Matrix = Array2<f32>;
 
+/// A borrowed matrix, or part of one. `&x`, `&x.t()` and `&x.slice(…)` all pass for a `&View`.
+pub(crate) type View = ArrayRef2<f32>;
+
 /// A matrix typed one column, that is one token, at a time.
 ///
 /// ```
@@ -55,6 +58,14 @@ pub(crate) fn columns_mut(x: &mut Matrix) -> ChunksExactMut<'_, f32> {
     }
     let rows = x.nrows().max(1);
     x.as_slice_memory_order_mut().expect("the matrix is contiguous").chunks_exact_mut(rows)
+}
+
+/// `x` with the single column `b` added to each of its columns.
+pub(crate) fn add_to_columns(mut x: Matrix, b: &Matrix) -> Matrix {
+    for b in columns(b) {
+        columns_mut(&mut x).for_each(|column| super::slices::add(column, b));
+    }
+    x
 }
 
 /// Adds all the columns of `x` into the single column `total`.

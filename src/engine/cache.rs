@@ -7,26 +7,27 @@ use std::sync::Arc;
 use ndarray::{ArrayRef2, Axis, s};
 
 use super::head::AttentionKind;
+use super::matrix::{Matrix, zeros};
+use super::spans::Spans;
 use crate::error::{Error, Result};
-use crate::math::{Matrix, Spans, zeros};
 
 /// One sentence's keys and values in one layer. Beams share them until one of them appends.
-pub(crate) type Kept = Arc<(Matrix, Matrix)>;
+pub(super) type KeysAndValues = Arc<(Matrix, Matrix)>;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Cache {
-    layers: HashMap<(AttentionKind, usize), Vec<Kept>>,
+pub(super) struct Cache {
+    layers: HashMap<(AttentionKind, usize), Vec<KeysAndValues>>,
 }
 
 impl Cache {
     /// Appends each sentence's new keys and values to a layer's, and returns them all.
-    pub(crate) fn append(
+    pub(super) fn append(
         &mut self,
         layer: (AttentionKind, usize),
         k: &ArrayRef2<f32>,
         v: &ArrayRef2<f32>,
         spans: &Spans,
-    ) -> Result<Vec<Kept>> {
+    ) -> Result<Vec<KeysAndValues>> {
         let empty = || spans.iter().map(|_| Arc::new((zeros(k.nrows(), 0), zeros(v.nrows(), 0)))).collect();
         let sentences = self.layers.entry(layer).or_insert_with(empty);
         for (kept, span) in sentences.iter_mut().zip(spans.iter()).filter(|(_, span)| !span.is_empty()) {
@@ -38,8 +39,7 @@ impl Cache {
         Ok(sentences.clone())
     }
 
-    /// Goes on with these sentences, in this order. One may be named several times.
-    pub(crate) fn select(&mut self, sentences: &[usize]) {
+    pub(super) fn select(&mut self, sentences: &[usize]) {
         for kept in self.layers.values_mut() {
             *kept = sentences.iter().map(|&sentence| kept[sentence].clone()).collect();
         }

@@ -15,7 +15,7 @@ impl<const FUSED: bool> Fma<FUSED> {
 /// Compiles `$body` twice on x86-64, with and without AVX2, and runs the one this processor can.
 macro_rules! widest {
     (|$fma:pat_param| $body:expr) => {
-        $crate::math::simd::choose(
+        $crate::engine::simd::choose(
             (),
             #[inline(always)]
             |(), $fma| $body,
@@ -24,7 +24,7 @@ macro_rules! widest {
         )
     };
     ($out:ident, |$fma:pat_param| $body:expr) => {
-        $crate::math::simd::choose(
+        $crate::engine::simd::choose(
             $out,
             #[inline(always)]
             |$out, $fma| $body,

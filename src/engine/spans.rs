@@ -4,10 +4,10 @@ use std::ops::Range;
 
 /// The column ranges of sentences that stand side by side.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Spans(Vec<Range<usize>>);
+pub(super) struct Spans(Vec<Range<usize>>);
 
 impl Spans {
-    pub(crate) fn new(lengths: impl IntoIterator<Item = usize>) -> Self {
+    pub(super) fn new(lengths: impl IntoIterator<Item = usize>) -> Self {
         let mut end = 0_usize;
         let spans = lengths.into_iter().map(|length| {
             let start = end;
@@ -17,11 +17,11 @@ impl Spans {
         Self(spans.collect())
     }
 
-    pub(crate) fn columns(&self) -> usize {
+    pub(super) fn columns(&self) -> usize {
         self.0.last().map_or(0, |span| span.end)
     }
 
-    pub(crate) fn longest(&self) -> usize {
+    pub(super) fn longest(&self) -> usize {
         self.0.iter().map(Range::len).max().unwrap_or(0)
     }
 }

@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use ndarray::ArrayRef2;
-
-use super::cache::{Cache, Kept};
-use super::dropout::Dropout;
+use super::cache::Cache;
+use super::check;
 use super::head::{AttentionKind, Head};
+use super::random::mix;
 use super::relative::RelativePositions;
+use super::spans::Spans;
 use crate::error::Result;
-use crate::math::random::mix;
-use crate::math::{Spans, check};
 
 /// The extra argument of `forward_with`. By default: one sentence, no dropout, every head on.
 ///
@@ -27,15 +25,29 @@ use crate::math::{Spans, check};
 pub struct Pass {
     lengths: Option<(Spans, Spans)>,
     dropout_seed: Option<u64>,
-    pub(crate) heads_off: Vec<Head>,
-    pub(crate) cache: Option<Cache>,
+    pub(super) heads_off: Vec<Head>,
+    pub(super) drops_working: bool,
+    pub(super) cache: Option<Cache>,
     /// Target tokens that the cache already holds.
-    pub(crate) decoded: usize,
+    pub(super) decoded: usize,
     /// Where in the model the pass is.
-    pub(crate) block: usize,
-    kind: AttentionKind,
+    pub(super) block: usize,
+    pub(super) kind: AttentionKind,
     /// The table that the stack being run lends to its self-attention layers.
-    pub(crate) relative: Option<Arc<RelativePositions>>,
+    pub(super) relative: Option<Arc<RelativePositions>>,
+}
+
+/// What one backward pass carries besides its matrices.
+#[derive(Default)]
+pub(crate) struct BackwardPass<'a> {
+    pub(super) d_relative: Option<&'a mut RelativePositions>,
+}
+
+impl<'a> BackwardPass<'a> {
+    /// Through a stack whose blocks all add to the gradient of one table of relative positions.
+    pub(crate) fn sharing(d_relative: Option<&'a mut RelativePositions>) -> Self {
+        Self { d_relative }
+    }
 }
 
 impl Pass {
@@ -65,14 +77,39 @@ impl Pass {
         self
     }
 
+    pub(crate) fn heads_off(&self) -> &[Head] {
+        &self.heads_off
+    }
+
+    /// For work that only wants the output: a stack drops each block's working as soon as the block has run.
+    pub(crate) fn without_working(self) -> Self {
+        Self { drops_working: true, ..self }
+    }
+
     /// Says which attention comes next.
     pub(crate) fn at(&mut self, kind: AttentionKind) -> &mut Self {
         self.kind = kind;
         self
     }
 
+    /// The next attention goes across: its keys are the source's, and its queries the target's.
+    pub(crate) fn across(&mut self) -> &mut Self {
+        self.at(AttentionKind::Cross)
+    }
+
+    /// Each of these tokens' position in its own sentence, counting those in the cache.
+    pub(crate) fn positions(&self, tokens: usize) -> Result<Vec<usize>> {
+        let (spans, _) = self.spans(tokens, tokens)?;
+        Ok(spans.iter().flat_map(|span| self.decoded..self.decoded + span.len()).collect())
+    }
+
+    /// The batch's lengths fit these numbers of keys and queries, and no sentence is empty or too long.
+    pub(crate) fn check_lengths(&self, keys: usize, queries: usize) -> Result<()> {
+        self.spans(keys, queries).map(drop)
+    }
+
     /// The spans of the keys' and of the queries' sentences, in the attention that comes next.
-    pub(crate) fn spans(&self, keys: usize, queries: usize) -> Result<(Spans, Spans)> {
+    pub(super) fn spans(&self, keys: usize, queries: usize) -> Result<(Spans, Spans)> {
         const OPERATION: &str = "attention";
         let (key_spans, query_spans) = match (&self.lengths, self.kind) {
             (None, _) => (Spans::new([keys]), Spans::new([queries])),
@@ -100,27 +137,36 @@ impl Pass {
         Ok((key_spans, query_spans))
     }
 
-    /// With a cache, appends the new keys and values and returns all of each sentence's.
-    pub(crate) fn remember(
-        &mut self,
-        k: &ArrayRef2<f32>,
-        v: &ArrayRef2<f32>,
-        spans: &Spans,
-    ) -> Result<Option<Vec<Kept>>> {
-        self.cache.as_mut().map(|cache| cache.append((self.kind, self.block), k, v, spans)).transpose()
-    }
-
-    pub(crate) fn is_off(&self, head: usize) -> bool {
-        self.heads_off.contains(&Head::new(self.kind, self.block, head))
-    }
-
-    pub(crate) fn relative_positions(&self) -> Option<Arc<RelativePositions>> {
-        self.relative.clone().filter(|_| self.kind != AttentionKind::Cross)
-    }
-
-    /// A fresh draw, different at each place that asks.
-    pub(crate) fn draw_dropout(&mut self, p: f32) -> Dropout {
+    /// A seed for dropout, different at each place that asks. None outside training.
+    pub(crate) fn next_seed(&mut self) -> Option<u64> {
         self.dropout_seed = self.dropout_seed.map(|seed| mix(seed, 0));
-        Dropout { p, seed: self.dropout_seed }
+        self.dropout_seed
+    }
+}
+
+/// Decoding with the key-value cache.
+impl Pass {
+    /// From now on every attention layer keeps its keys and values.
+    pub(crate) fn start_cache(&mut self) {
+        self.cache = Some(Cache::default());
+    }
+
+    /// How many tokens of each target need not be given again.
+    pub(crate) fn decoded(&self) -> usize {
+        self.decoded
+    }
+
+    /// Says that each target has gone on by this many tokens.
+    pub(crate) fn advance(&mut self, tokens: usize) {
+        if self.cache.is_some() {
+            self.decoded += tokens;
+        }
+    }
+
+    /// Goes on with these sentences, in this order. One may be named several times.
+    pub(crate) fn select(&mut self, sentences: &[usize]) {
+        if let Some(cache) = &mut self.cache {
+            cache.select(sentences);
+        }
     }
 }

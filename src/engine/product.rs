@@ -92,7 +92,7 @@ fn share<A: Sync>(kernel: Kernel<A>, c: ArrayViewMut2<f32>, a: ArrayView2<A>, b:
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::math::{owned, random_matrix, with_threads};
+    use crate::engine::{owned, random_matrix, with_threads};
 
     #[test]
     fn every_kernel_equals_three_plain_loops_in_every_memory_order() {

@@ -1,0 +1,119 @@
+//! Making a multi-head layer, and taking it apart.
+
+use super::attention::check_projections;
+use crate::config::{Config, heads_divide};
+use crate::engine::random::Init;
+use crate::engine::{BackwardPass, Matrix, View, band, check, owned};
+use crate::error::{Error, Result};
+use crate::parameters::parameters;
+use crate::parts::{Mask, Pass};
+use crate::steps::{Attention, AttentionWorking, MultiHead, MultiHeadWorking, Projection};
+
+parameters!(MultiHead: w_q, w_k, w_v, w_o);
+
+impl MultiHeadWorking {
+    /// One head's keys, values, queries, weights and context vectors; in a batch, for the first sentence.
+    pub fn head(&self, head: usize) -> Result<AttentionWorking> {
+        check_head(head, self.heads.count().min(self.alpha.len()))?;
+        check::shape("multi-head attention", "C", &self.c, (self.v.nrows(), self.q.ncols()))?;
+        let (keys, queries, place) = self.heads.pieces(0, head);
+        Ok(AttentionWorking {
+            k: owned(&keys.of(&self.k)),
+            v: owned(&keys.of(&self.v)),
+            q: owned(&queries.of(&self.q)),
+            alpha: self.alpha[head].clone(),
+            c: owned(&queries.of(&self.c)),
+            x: owned(&keys.tokens_of(&self.x)),
+            x_prime: owned(&queries.tokens_of(&self.x_prime)),
+            scoring: self.scoring.at(place),
+        })
+    }
+}
+
+impl MultiHead {
+    /// Keys and values come from `x`, queries from `x_prime`.
+    pub fn forward(&self, x: &View, x_prime: &View) -> Result<MultiHeadWorking> {
+        self.forward_with(x, x_prime, &mut Pass::new())
+    }
+
+    /// Back through W_O, each head's band, and the three projections. Returns the gradients of X
+    /// and of X'.
+    pub fn backward(
+        &self,
+        working: &MultiHeadWorking,
+        d_output: &View,
+        gradient: &mut Self,
+    ) -> Result<(Matrix, Matrix)> {
+        self.backward_with(working, d_output, gradient, &mut BackwardPass::default())
+    }
+
+    /// Stacks single heads. They need the same shapes, scale and mask.
+    pub fn new(heads: &[Attention]) -> Result<Self> {
+        let [first, ..] = heads else { return Err(Error::Setting("multi-head needs at least one head".into())) };
+        if let Some(odd) = heads.iter().position(|head| (head.scale, head.mask) != (first.scale, first.mask)) {
+            return Err(Error::Setting(format!("multi-head: head {odd} has another scale or mask than head 0")));
+        }
+        let stacked =
+            |pick: fn(&Attention) -> &Projection| Projection::stacked(&heads.iter().map(pick).collect::<Vec<_>>());
+        let (w_q, w_k, w_v) = (stacked(|head| &head.w_q)?, stacked(|head| &head.w_k)?, stacked(|head| &head.w_v)?);
+        Ok(Self { w_q, w_k, w_v, w_o: None, scale: first.scale, mask: first.mask, heads: heads.len() })
+    }
+
+    /// A bare layer with random weights. Each head has `width / heads` rows.
+    pub fn seeded(width: usize, heads: usize, seed: u64) -> Result<Self> {
+        let config = Config { width, heads, ..Config::bare().sized(1, 1, 1) };
+        config.validate()?;
+        Ok(Self::build(&config, Mask::None, &mut Init::seeded(seed)))
+    }
+
+    pub(super) fn build(config: &Config, mask: Mask, init: &mut Init) -> Self {
+        let mut projection = || Projection::build(config.width, config.width, config.biases, init);
+        let (w_q, w_k, w_v, w_o) = (projection(), projection(), projection(), config.w_o.then(projection));
+        Self { w_q, w_k, w_v, w_o, scale: config.scale, mask, heads: config.heads }
+    }
+
+    /// Mixes the stacked heads with a matrix that you type.
+    pub fn with_w_o(self, w_o: &View) -> Result<Self> {
+        let layer = Self { w_o: Some(Projection::new(w_o)?), ..self };
+        layer.check_shapes()?;
+        Ok(layer)
+    }
+
+    /// h, the number of heads.
+    pub fn heads(&self) -> usize {
+        self.heads
+    }
+
+    /// One head as a layer of its own. Heads count from 0.
+    pub fn head(&self, head: usize) -> Result<Attention> {
+        check_head(head, self.heads)?;
+        let [w_q, w_k, w_v] = [&self.w_q, &self.w_k, &self.w_v].map(|w| w.rows(band(w.outputs(), head, self.heads)));
+        Ok(Attention { w_q, w_k, w_v, scale: self.scale, mask: self.mask })
+    }
+
+    pub(crate) fn check(&self, x: &View, x_prime: &View, pass: &Pass) -> Result<()> {
+        self.check_shapes()?;
+        check::tokens("multi-head attention", "X", x, self.w_k.inputs())?;
+        check::tokens("multi-head attention", "X'", x_prime, self.w_q.inputs())?;
+        pass.check_lengths(x.ncols(), x_prime.ncols())
+    }
+
+    fn check_shapes(&self) -> Result<()> {
+        check_projections(&self.w_q, &self.w_k, &self.w_v)?;
+        heads_divide(self.w_k.outputs(), self.heads)?;
+        heads_divide(self.w_v.outputs(), self.heads)?;
+        let mixed = self.w_o.as_ref().map_or(self.w_v.outputs(), Projection::inputs);
+        check::equal(
+            "multi-head attention",
+            ("the columns of W_O", mixed),
+            ("the stacked heads' rows", self.w_v.outputs()),
+        )
+    }
+}
+
+fn check_head(head: usize, heads: usize) -> Result<()> {
+    if head >= heads {
+        return Err(Error::Setting(format!("there is no head {head} among {heads} heads, which count from 0")));
+    }
+    Ok(())
+}

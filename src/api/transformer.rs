@@ -1,0 +1,96 @@
+//! Making a model, and looking inside it.
+
+use crate::config::Config;
+use crate::engine::check;
+use crate::engine::random::Init;
+use crate::error::{Error, Result};
+use crate::limits::{MAX_PARAMETERS, at_most};
+use crate::parameters::parameters;
+use crate::parts::{AttentionKind, Embedding, Head, Pass};
+use crate::steps::{Decoder, Encoder, MultiHeadWorking, Transformer, TransformerWorking};
+
+parameters!(Transformer: source_embedding, target_embedding, encoder, decoder, output);
+
+impl TransformerWorking {
+    /// The attention layers of one kind, block by block.
+    pub fn attention(&self, kind: AttentionKind) -> Vec<&MultiHeadWorking> {
+        match kind {
+            AttentionKind::Encoder => self.encoder.blocks.iter().map(|block| &block.self_attention).collect(),
+            AttentionKind::Decoder => self.decoder.blocks.iter().map(|block| &block.self_attention).collect(),
+            AttentionKind::Cross => self.decoder.blocks.iter().map(|block| &block.cross_attention).collect(),
+        }
+    }
+}
+
+impl Transformer {
+    /// Runs the model on one source and the target so far.
+    pub fn forward(&self, source: &[usize], target: &[usize]) -> Result<TransformerWorking> {
+        self.forward_with(source, target, &mut Pass::new())
+    }
+
+    /// With random weights, for vocabularies of these sizes.
+    pub fn seeded(config: &Config, source_vocabulary: usize, target_vocabulary: usize, seed: u64) -> Result<Self> {
+        Self::build(config, source_vocabulary, target_vocabulary, &mut Init::seeded(seed))
+    }
+
+    pub(crate) fn build(config: &Config, sources: usize, targets: usize, init: &mut Init) -> Result<Self> {
+        Self::weights_needed(config, sources, targets)?;
+        let (d, small) = (config.width, 1.0 / (config.width as f32).sqrt());
+        // Embeddings and logits should both start with entries of about 1.
+        let starts_small = config.embedding_scale || (config.tied_output && !config.output_scale);
+        let deviation = if starts_small { small } else { 1.0 };
+        Ok(Self {
+            source_embedding: (!config.shared_embedding).then(|| Embedding::build(d, sources, deviation, init)),
+            target_embedding: Embedding::build(d, targets, deviation, init),
+            encoder: Encoder::build(config, init),
+            decoder: Decoder::build(config, init),
+            output: (!config.tied_output).then(|| Embedding::build(d, targets, small, init)),
+            config: config.clone(),
+        })
+    }
+
+    /// About how many parameters such a model has, or why there can be none.
+    pub(crate) fn weights_needed(config: &Config, sources: usize, targets: usize) -> Result<usize> {
+        config.validate()?;
+        Embedding::check_size(config.width, sources)?;
+        Embedding::check_size(config.width, targets)?;
+        if config.shared_embedding {
+            check::equal("a shared embedding", ("the source vocabulary", sources), ("the target vocabulary", targets))?;
+        }
+        let columns = usize::from(!config.shared_embedding) * sources + (2 - usize::from(config.tied_output)) * targets;
+        let weights = config.weights_in_blocks() + config.width * columns;
+        at_most("the number of parameters", weights, MAX_PARAMETERS).map(|()| weights)
+    }
+
+    /// The settings it was made with.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// The source tokens' columns.
+    pub fn source_embedding(&self) -> &Embedding {
+        self.source_embedding.as_ref().unwrap_or(&self.target_embedding)
+    }
+
+    /// The target tokens' columns.
+    pub fn target_embedding(&self) -> &Embedding {
+        &self.target_embedding
+    }
+
+    /// The output layer. Its table is W_outᵀ, d × vocabulary.
+    pub fn output_layer(&self) -> &Embedding {
+        self.output.as_ref().unwrap_or(&self.target_embedding)
+    }
+
+    /// Every head of one kind, block by block.
+    pub fn heads(&self, kind: AttentionKind) -> Vec<Head> {
+        let blocks = if kind == AttentionKind::Encoder { self.encoder.blocks.len() } else { self.decoder.blocks.len() };
+        (0..blocks).flat_map(|block| (0..self.config.heads).map(move |head| Head::new(kind, block, head))).collect()
+    }
+
+    pub(crate) fn check_heads(&self, heads: &[Head]) -> Result<()> {
+        let Some(missing) = heads.iter().find(|head| !self.heads(head.kind).contains(head)) else { return Ok(()) };
+        let last = self.heads(missing.kind).last().map_or(String::new(), |last| format!("; the last is {last}"));
+        Err(Error::Setting(format!("the model has no head {missing}{last}")))
+    }
+}

@@ -1,0 +1,196 @@
+//! The loop over heads. K, V and Q arrive whole: a band of rows for each head, and a span of columns
+//! for each sentence of the batch. The formula sees one band of one span at a time.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ndarray::{ArrayView2, ArrayViewMut2, Axis};
+
+use super::head::{AttentionKind, Head};
+use super::matrix::{Matrix, View, zeros};
+use super::pass::{BackwardPass, Pass};
+use super::relative::RelativePositions;
+use super::spans::Spans;
+use super::{check, threads};
+use crate::error::Result;
+
+/// Where one head's scores stand in the model and in the sentence.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Place {
+    head: usize,
+    first_query: usize,
+    relative: Option<Arc<RelativePositions>>,
+}
+
+impl Place {
+    /// The position of the query in column 0: past 0 when earlier tokens are in the cache.
+    pub(crate) fn first_query(&self) -> usize {
+        self.first_query
+    }
+
+    /// Adds the model's relative positions, if it has them.
+    pub(crate) fn add_position_bias(&self, scores: &mut Matrix) -> Result<()> {
+        self.relative.as_ref().map_or(Ok(()), |relative| relative.add_to(scores, self.head, self.first_query))
+    }
+}
+
+/// How one layer's matrices were cut up.
+#[derive(Clone, Debug)]
+pub(crate) struct Heads {
+    count: usize,
+    /// Where K has fewer rows than Q, neighbouring heads share their keys and values.
+    key_heads: usize,
+    keys: Spans,
+    queries: Spans,
+    first: Place,
+}
+
+/// The rows that belong to one of `heads` heads.
+pub(crate) fn band(rows: usize, head: usize, heads: usize) -> Range<usize> {
+    head * rows / heads..(head + 1) * rows / heads
+}
+
+/// One of `bands` bands of a matrix's rows, in some of its columns.
+pub(crate) struct Piece {
+    band: usize,
+    bands: usize,
+    columns: Range<usize>,
+}
+
+impl Piece {
+    pub(crate) fn of<'a>(&self, matrix: &'a Matrix) -> ArrayView2<'a, f32> {
+        let rows = band(matrix.nrows(), self.band, self.bands);
+        matrix.slice_axis(Axis(0), rows.into()).slice_axis_move(Axis(1), self.columns.clone().into())
+    }
+
+    /// The same columns, with all of their rows.
+    pub(crate) fn tokens_of<'a>(&self, matrix: &'a Matrix) -> ArrayView2<'a, f32> {
+        matrix.slice_axis(Axis(1), self.columns.clone().into())
+    }
+
+    fn of_mut<'a>(&self, matrix: &'a mut Matrix) -> ArrayViewMut2<'a, f32> {
+        let rows = band(matrix.nrows(), self.band, self.bands);
+        matrix.slice_axis_mut(Axis(0), rows.into()).slice_axis_move(Axis(1), self.columns.clone().into())
+    }
+}
+
+impl Heads {
+    pub(crate) fn count(&self) -> usize {
+        self.count
+    }
+
+    /// One head's piece of K and V, its piece of Q and C, and its place.
+    pub(crate) fn pieces(&self, sentence: usize, head: usize) -> (Piece, Piece, Place) {
+        let key_head = head * self.key_heads / self.count;
+        let keys = Piece { band: key_head, bands: self.key_heads, columns: self.keys[sentence].clone() };
+        let queries = Piece { band: head, bands: self.count, columns: self.queries[sentence].clone() };
+        (keys, queries, Place { head, ..self.first.clone() })
+    }
+
+    fn rows_of_c(&self, v: &Matrix) -> usize {
+        v.nrows() / self.key_heads * self.count
+    }
+
+    /// The first sentence's heads, then the second's.
+    fn all(&self) -> impl Iterator<Item = (usize, usize)> {
+        (0..self.keys.len() * self.count).map(|index| (index / self.count, index % self.count))
+    }
+}
+
+impl Pass {
+    /// Runs `attend` for each head of each sentence, on the cached keys and values as well as the new ones.
+    /// Returns every alpha, the context vectors put together, and how the matrices were cut.
+    pub(crate) fn each_head(
+        &mut self,
+        count: usize,
+        [k, v, q]: [&Matrix; 3],
+        attend: impl Fn([&View; 3], Place) -> Result<(Matrix, Matrix)> + Sync,
+    ) -> Result<(Vec<Matrix>, Matrix, Heads)> {
+        let (keys, queries) = self.spans(k.ncols(), q.ncols())?;
+        let (kind, block, off) = (self.kind, self.block, &self.heads_off);
+        let cached = self.cache.as_mut().map(|cache| cache.append((kind, block), k, v, &keys)).transpose()?;
+        let multiplications = q.len() * 16 * (keys.longest() + self.decoded);
+        let relative = self.relative.clone().filter(|_| kind != AttentionKind::Cross);
+        let first = Place { head: 0, first_query: self.decoded, relative };
+        let heads = Heads { count, key_heads: count * k.nrows() / q.nrows(), keys, queries, first };
+
+        let results: Vec<Result<_>> = threads::map(heads.all().collect(), multiplications, |(sentence, head)| {
+            let (keys, queries, place) = heads.pieces(sentence, head);
+            let (k, v, keys) = match cached.as_ref().map(|sentences| &*sentences[sentence]) {
+                Some((k, v)) => (k, v, Piece { columns: 0..k.ncols(), ..keys }),
+                None => (k, v, keys),
+            };
+            let (alpha, c) = attend([&keys.of(k), &keys.of(v), &queries.of(q)], place)?;
+            let is_off = off.contains(&Head::new(kind, block, head));
+            Ok(if is_off { (alpha * 0.0, c * 0.0, queries) } else { (alpha, c, queries) })
+        });
+
+        let (mut alphas, mut c) = (Vec::with_capacity(results.len()), zeros(heads.rows_of_c(v), q.ncols()));
+        for result in results {
+            let (alpha, c_l, queries) = result?;
+            queries.of_mut(&mut c).assign(&c_l);
+            alphas.push(alpha);
+        }
+        Ok((alphas, c, heads))
+    }
+}
+
+impl BackwardPass<'_> {
+    /// Runs `attend_backward` on each head's K, V, Q, alpha and dC. It returns the gradients of that
+    /// head's K, V, Q and scores; this returns those of the whole K, V and Q.
+    pub(crate) fn each_head(
+        &mut self,
+        heads: &Heads,
+        [k, v, q]: [&Matrix; 3],
+        alphas: &[Matrix],
+        d_c: &Matrix,
+        attend_backward: impl Fn([&View; 3], &View, &View, Place) -> Result<[Matrix; 4]>,
+    ) -> Result<[Matrix; 3]> {
+        check::shape("multi-head attention", "the output's gradient", d_c, (heads.rows_of_c(v), q.ncols()))?;
+        let [mut d_k, mut d_v, mut d_q] = [k, v, q].map(|matrix| zeros(matrix.nrows(), matrix.ncols()));
+        for ((sentence, head), alpha) in heads.all().zip(alphas) {
+            let (keys, queries, place) = heads.pieces(sentence, head);
+            let [d_k_l, d_v_l, d_q_l, d_scores] =
+                attend_backward([&keys.of(k), &keys.of(v), &queries.of(q)], alpha, &queries.of(d_c), place)?;
+            *keys.of_mut(&mut d_k) += &*d_k_l;
+            *keys.of_mut(&mut d_v) += &*d_v_l;
+            queries.of_mut(&mut d_q).assign(&d_q_l);
+            if let (Some(_), Some(d_relative)) = (&heads.first.relative, &mut self.d_relative) {
+                d_relative.add_gradient(&d_scores, head);
+            }
+        }
+        Ok([d_k, d_v, d_q])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::{concatenate, s};
+
+    use super::*;
+    use crate::engine::random_matrix;
+
+    #[test]
+    fn heads_that_share_keys_equal_heads_with_a_copy_each() {
+        let [k, v, q, d_c] =
+            [(4, 1), (6, 2), (8, 3), (12, 4)].map(|(rows, seed)| random_matrix(rows, 5, seed).unwrap());
+        let run = |k: &Matrix, v: &Matrix| {
+            let attend = |[k, v, q]: [&View; 3], _| Ok((k.t().dot(q), v.dot(&k.t().dot(q))));
+            let (alphas, c, heads) = Pass::new().batch(&[2, 3], &[4, 1]).each_head(4, [k, v, &q], attend).unwrap();
+            let back = |[k, v, q]: [&View; 3], alpha: &View, d_c: &View, _| {
+                let d_alpha = v.t().dot(d_c);
+                Ok([q.dot(&d_alpha.t()), d_c.dot(&alpha.t()), k.dot(&d_alpha), d_alpha])
+            };
+            (c, BackwardPass::default().each_head(&heads, [k, v, &q], &alphas, &d_c, back).unwrap())
+        };
+        let copied = |x: &Matrix| {
+            let (first, second) = x.view().split_at(Axis(0), x.nrows() / 2);
+            concatenate![Axis(0), first, first, second, second]
+        };
+        let (c, [d_k, d_v, d_q]) = run(&k, &v);
+        let (c_of_copies, [d_k_copies, d_v_copies, d_q_of_copies]) = run(&copied(&k), &copied(&v));
+        assert_eq!((c, d_q), (c_of_copies, d_q_of_copies));
+        assert_eq!(d_k.slice(s![2..4, ..]), &d_k_copies.slice(s![4..6, ..]) + &d_k_copies.slice(s![6..8, ..]));
+        assert_eq!(d_v.slice(s![0..3, ..]), &d_v_copies.slice(s![0..3, ..]) + &d_v_copies.slice(s![3..6, ..]));
+    }
+}

@@ -1,0 +1,38 @@
+//! What lies under the formulas. A step says what to work out; this decides how it is multiplied,
+//! batched, cached and shared between threads. Kernels, SIMD, spans and the cache are private to it.
+
+mod cache;
+pub(crate) mod check;
+mod column;
+mod each_block;
+mod each_head;
+mod head;
+mod matrix;
+mod pass;
+mod product;
+pub(crate) mod random;
+mod relative;
+mod simd;
+pub(crate) mod slices;
+mod small_product;
+mod spans;
+mod thin_product;
+pub(crate) mod threads;
+mod weights;
+#[cfg(target_arch = "x86_64")]
+mod wide_product;
+
+pub(crate) use column::{each_column, each_column_with};
+pub(crate) use each_block::Kept;
+pub use each_block::Working;
+pub(crate) use each_head::{Heads, Place, band};
+pub use head::{AttentionKind, Head};
+pub use matrix::{Matrix, from_columns};
+pub(crate) use matrix::{View, add_row_sums, add_to_columns, by_columns, columns, columns_mut, owned, zeros};
+pub(crate) use pass::BackwardPass;
+pub use pass::Pass;
+pub(crate) use product::{add_product, product};
+pub use random::{random_matrix, shuffled};
+pub(crate) use relative::RelativePositions;
+pub use threads::with_threads;
+pub(crate) use weights::Weights;
