@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use half::{bf16, f16};
 use ndarray::{ArrayRef2, ArrayViewMut2};
 use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo, TensorView};
@@ -132,18 +133,11 @@ impl TensorFile {
 }
 
 fn numbers(dtype: Dtype, bytes: &[u8]) -> Vec<f32> {
-    let halves = || bytes.as_chunks().0.iter().map(|&pair| u32::from(u16::from_le_bytes(pair)));
     match dtype {
         Dtype::F32 => bytes.as_chunks().0.iter().map(|&four| f32::from_le_bytes(four)).collect(),
         Dtype::F64 => bytes.as_chunks().0.iter().map(|&eight| f64::from_le_bytes(eight) as f32).collect(),
-        Dtype::BF16 => halves().map(|bits| f32::from_bits(bits << 16)).collect(),
-        // The same bits in an f32's places, times 2¹¹² for the two formats' different exponent offsets.
-        _ => halves()
-            .map(|bits| match bits & 0x7c00 {
-                0x7c00 => f32::NAN,
-                _ => f32::from_bits((bits & 0x8000) << 16 | (bits & 0x7fff) << 13) * 2_f32.powi(112),
-            })
-            .collect(),
+        Dtype::BF16 => bytes.as_chunks().0.iter().map(|&two| bf16::from_le_bytes(two).to_f32()).collect(),
+        _ => bytes.as_chunks().0.iter().map(|&two| f16::from_le_bytes(two).to_f32()).collect(),
     }
 }
 
