@@ -1,13 +1,17 @@
-"""`lab` as a learner meets it: a new course folder, a real browser and the real kernel."""
+"""`lab` as a learner meets it: new notebooks, a real browser and the real kernel."""
 
 import base64
 import contextlib
+import json
 import os
+import shutil
 import signal
 import subprocess
 import time
 import urllib.error
 import urllib.request
+import zlib
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -19,7 +23,13 @@ SETUP = ':dep transformer-steps = { path = "..", default-features = false }\nuse
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    return tmp_path_factory.mktemp("lab") / "我的 课程"
+    """CI names its own course folder, whose library is built already."""
+    folder = Path(os.environ.get("COURSE") or tmp_path_factory.mktemp("lab") / "我的 课程")
+    if folder.exists():
+        shutil.rmtree(folder / "notebooks")
+        # As on the first day, the notebooks then open while the set-up goes on behind them.
+        Path(os.environ["TRANSFORMER_STEPS_HOME"], "builds/ready").unlink(missing_ok=True)
+    return folder
 
 
 @contextlib.contextmanager
@@ -102,3 +112,38 @@ def test_check_fails_on_a_compile_error_a_panic_and_an_err(course, cell, said):
     nbformat.write(notebook, course / "notebooks/bad.ipynb")
     out = steps("lab", course, "--check", "--only", "bad", code=1).stdout
     assert "FAILED bad.ipynb, code cell 2" in out and said in out
+
+
+def write_only(course):
+    """A tools folder that cannot be made stops `lab` once it has written the course."""
+    environment = {**os.environ, "TRANSFORMER_STEPS_HOME": f"{__file__}/tools"}
+    assert "cannot write to" in steps("lab", course, "--check", code=1, env=environment).stderr
+
+
+def test_a_course_of_the_release_runs_its_edited_library_and_then_moves_on(release, course):
+    """Last, since it leaves a build of another library. In the same folder, only the library itself is built again."""
+    write_only(course)
+    current = json.loads((course / ".written.json").read_text())
+    for folder in ("src", "notebooks"):
+        shutil.rmtree(course / folder)
+    tools = ("src/main.rs", "src/embedded.rs", "src/home.rs", "src/cli/", "src/lab/", "src/classroom/")
+    paths = [path for folder in ("src", "notebooks", "models") for path in (release / folder).rglob("*.*")]
+    files = {path.relative_to(release).as_posix(): path.read_bytes() for path in paths}
+    files = {name: content for name, content in files.items() if not name.startswith(tools)}
+    files["Cargo.toml"] = (release / "src/lab/library.toml").read_bytes()
+    for name, content in files.items():
+        (course / name).parent.mkdir(parents=True, exist_ok=True)
+        (course / name).write_bytes(content)
+    (course / ".written.json").write_text(json.dumps({name: zlib.crc32(content) for name, content in files.items()}))
+    edited = course / "src/steps/context.rs"
+    edited.write_text(edited.read_text().replace("    product(v, alpha)", "    Ok(product(v, alpha)? * 2.0)"))
+    cell = "assert_eq!(context_vectors(&array![[3.0]], &array![[1.0]])?, array![[6.0]]);"
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in (SETUP, cell)])
+    nbformat.write(notebook, course / "notebooks/mine.ipynb")
+
+    assert "stays at that release" in steps("lab", course, "--check", "--only", "mine").stderr
+
+    edited.unlink()
+    write_only(course)
+    assert {name: zlib.crc32((course / name).read_bytes()) for name in current} == current
+    assert not (course / "src/math").exists() and (course / "notebooks/mine.ipynb").exists()

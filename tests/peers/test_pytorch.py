@@ -20,7 +20,7 @@ def test_torch_forward_at_full_size(tmp_path):
     weights, inputs, outputs = (tmp_path / name for name in "wio")
     save_file(model.state_dict(), weights)
     save_file({"x": x.T.contiguous(), "x_prime": x_prime.T.contiguous()}, inputs)
-    example = ["cargo", "run", "--quiet", "--release", "--example", "torch_forward", "--"]
+    example = ["cargo", "run", "--quiet", "--example", "torch_forward", "--"]
     subprocess.run([*example, weights, "8", inputs, outputs], cwd=ROOT, check=True)
     ours = load_file(outputs)
     error = max((ours["u"] - u.T).abs().max(), (ours["s"] - s.T).abs().max())
