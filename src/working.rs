@@ -1,7 +1,7 @@
 //! What each step's forward pass returns: its named intermediates. A notebook prints them, a figure
 //! draws them, and the backward pass reads them.
 
-use crate::engine::{Heads, Matrix};
+use crate::engine::{Bands, Matrix};
 use crate::parts::input::InputWorking;
 use crate::parts::residual::{ResidualWorking, Wrapped};
 use crate::parts::scoring::Scoring;
@@ -41,7 +41,7 @@ pub struct MultiHeadWorking {
     pub(crate) x: Matrix,
     pub(crate) x_prime: Matrix,
     pub(crate) scoring: Scoring,
-    pub(crate) heads: Heads,
+    pub(crate) bands: Bands,
 }
 
 /// What [`Dense::forward`](crate::steps::Dense::forward) worked out.

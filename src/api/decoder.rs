@@ -7,14 +7,14 @@ use crate::error::Result;
 use crate::parameters::parameters;
 use crate::parts::residual::Residual;
 use crate::parts::{Mask, Pass};
-use crate::steps::{Decoder, DecoderBlock, DecoderBlockWorking, DecoderWorking, Dense, MultiHead, Stack};
+use crate::steps::{Decoder, DecoderBlock, DecoderBlockWorking, DecoderWorking, Dense, MultiHead, Stacking};
 
 parameters!(DecoderBlock, |block|
     self_attention: block.self_attention, around_self_attention: block.around.0,
     cross_attention: block.cross_attention, around_cross_attention: block.around.1,
     dense: block.dense, around_dense: block.around.2,
 );
-parameters!(Decoder, |all| blocks: all.blocks, relative: all.stack.relative, final_norm: all.stack.final_norm);
+parameters!(Decoder, |all| blocks: all.blocks, relative: all.stacking.relative, final_norm: all.stacking.final_norm);
 
 impl DecoderBlock {
     /// `u` is the encoder's output and `x_prime` the target so far.
@@ -57,7 +57,7 @@ impl Decoder {
     /// From blocks that you made.
     pub fn new(blocks: Vec<DecoderBlock>) -> Result<Self> {
         check::depth(blocks.len())?;
-        Ok(Self { blocks, stack: Stack::default() })
+        Ok(Self { blocks, stacking: Stacking::default() })
     }
 
     /// With random weights.
@@ -68,6 +68,6 @@ impl Decoder {
 
     pub(crate) fn build(config: &Config, init: &mut Init) -> Self {
         let blocks = (0..config.decoder_blocks).map(|_| DecoderBlock::build(config, init)).collect();
-        Self { blocks, stack: Stack::build(config, false, init) }
+        Self { blocks, stacking: Stacking::build(config, false, init) }
     }
 }

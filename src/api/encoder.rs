@@ -7,13 +7,13 @@ use crate::error::Result;
 use crate::parameters::parameters;
 use crate::parts::residual::Residual;
 use crate::parts::{Mask, Pass};
-use crate::steps::{Dense, Encoder, EncoderBlock, EncoderBlockWorking, EncoderWorking, MultiHead, Stack};
+use crate::steps::{Dense, Encoder, EncoderBlock, EncoderBlockWorking, EncoderWorking, MultiHead, Stacking};
 
 parameters!(EncoderBlock, |block|
     self_attention: block.self_attention, around_self_attention: block.around.0,
     dense: block.dense, around_dense: block.around.1,
 );
-parameters!(Encoder, |all| blocks: all.blocks, relative: all.stack.relative, final_norm: all.stack.final_norm);
+parameters!(Encoder, |all| blocks: all.blocks, relative: all.stacking.relative, final_norm: all.stacking.final_norm);
 
 impl EncoderBlock {
     /// Runs the block on one sentence.
@@ -55,7 +55,7 @@ impl Encoder {
     /// From blocks that you made.
     pub fn new(blocks: Vec<EncoderBlock>) -> Result<Self> {
         check::depth(blocks.len())?;
-        Ok(Self { blocks, stack: Stack::default() })
+        Ok(Self { blocks, stacking: Stacking::default() })
     }
 
     /// With random weights.
@@ -66,6 +66,6 @@ impl Encoder {
 
     pub(crate) fn build(config: &Config, init: &mut Init) -> Self {
         let blocks = (0..config.encoder_blocks).map(|_| EncoderBlock::build(config, init)).collect();
-        Self { blocks, stack: Stack::build(config, true, init) }
+        Self { blocks, stacking: Stacking::build(config, true, init) }
     }
 }

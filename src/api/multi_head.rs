@@ -14,9 +14,9 @@ parameters!(MultiHead: w_q, w_k, w_v, w_o);
 impl MultiHeadWorking {
     /// One head's keys, values, queries, weights and context vectors; in a batch, for the first sentence.
     pub fn head(&self, head: usize) -> Result<AttentionWorking> {
-        check_head(head, self.heads.count().min(self.alpha.len()))?;
+        check_head(head, self.bands.count().min(self.alpha.len()))?;
         check::shape("multi-head attention", "C", &self.c, (self.v.nrows(), self.q.ncols()))?;
-        let (keys, queries, place) = self.heads.pieces(0, head);
+        let (keys, queries, place) = self.bands.pieces(0, head);
         Ok(AttentionWorking {
             k: owned(&keys.of(&self.k)),
             v: owned(&keys.of(&self.v)),

@@ -4,9 +4,9 @@ use crate::config::Config;
 use crate::engine::RelativePositions;
 use crate::engine::random::Init;
 use crate::parts::Norm;
-use crate::steps::Stack;
+use crate::steps::Stacking;
 
-impl Stack {
+impl Stacking {
     /// `both_ways` says whether a query may see later keys.
     pub(super) fn build(config: &Config, both_ways: bool, init: &mut Init) -> Self {
         Self {

@@ -31,8 +31,8 @@ pub(crate) fn each_column_with(
 }
 
 impl Column<'_> {
-    /// The largest entry, but never −∞, which could not be subtracted from itself.
-    pub(crate) fn max(&self) -> f32 {
+    /// The largest entry; or, where all are −∞, the lowest number that can be subtracted from them.
+    pub(crate) fn largest_finite(&self) -> f32 {
         slices::max(self.0).max(f32::MIN)
     }
 
@@ -67,7 +67,7 @@ impl Sub<f32> for Column<'_> {
 impl Div<f32> for Column<'_> {
     type Output = Self;
 
-    /// One division and many products are quicker than many divisions.
+    #[allow(clippy::suspicious_arithmetic_impl, reason = "one division and many products are quicker")]
     fn div(self, number: f32) -> Self {
         let reciprocal = 1.0 / number;
         self.map(|entry| entry * reciprocal)

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use ndarray::{ArrayView2, ArrayViewMut2, Axis};
 
+use super::cache::KeysAndValues;
 use super::head::{AttentionKind, Head};
 use super::matrix::{Matrix, View, zeros};
 use super::pass::{BackwardPass, Pass};
@@ -36,7 +37,7 @@ impl Place {
 
 /// How one layer's matrices were cut up.
 #[derive(Clone, Debug)]
-pub(crate) struct Heads {
+pub(crate) struct Bands {
     count: usize,
     /// Where K has fewer rows than Q, neighbouring heads share their keys and values.
     key_heads: usize,
@@ -74,7 +75,7 @@ impl Piece {
     }
 }
 
-impl Heads {
+impl Bands {
     pub(crate) fn count(&self) -> usize {
         self.count
     }
@@ -97,41 +98,57 @@ impl Heads {
     }
 }
 
+/// K, V and Q, ready to be taken one head at a time.
+pub(crate) struct Heads<'a> {
+    pub(crate) bands: Bands,
+    whole: [&'a Matrix; 3],
+    /// Each sentence's keys and values so far, the new ones included.
+    cached: Option<Vec<KeysAndValues>>,
+    is_off: Vec<bool>,
+}
+
 impl Pass {
-    /// Runs `attend` for each head of each sentence, on the cached keys and values as well as the new ones.
-    /// Returns every alpha, the context vectors put together, and how the matrices were cut.
-    pub(crate) fn each_head(
-        &mut self,
-        count: usize,
-        [k, v, q]: [&Matrix; 3],
-        attend: impl Fn([&View; 3], Place) -> Result<(Matrix, Matrix)> + Sync,
-    ) -> Result<(Vec<Matrix>, Matrix, Heads)> {
+    /// Splits K, V and Q among `count` heads. With a cache, the new keys and values join it first.
+    pub(crate) fn split<'a>(&mut self, count: usize, whole @ [k, v, q]: [&'a Matrix; 3]) -> Result<Heads<'a>> {
         let (keys, queries) = self.spans(k.ncols(), q.ncols())?;
-        let (kind, block, off) = (self.kind, self.block, &self.heads_off);
+        let (kind, block) = (self.kind, self.block);
         let cached = self.cache.as_mut().map(|cache| cache.append((kind, block), k, v, &keys)).transpose()?;
-        let multiplications = q.len() * 16 * (keys.longest() + self.decoded);
+        let is_off = (0..count).map(|head| self.heads_off.contains(&Head::new(kind, block, head))).collect();
         let relative = self.relative.clone().filter(|_| kind != AttentionKind::Cross);
         let first = Place { head: 0, first_query: self.decoded, relative };
-        let heads = Heads { count, key_heads: count * k.nrows() / q.nrows(), keys, queries, first };
+        let bands = Bands { count, key_heads: count * k.nrows() / q.nrows(), keys, queries, first };
+        Ok(Heads { bands, whole, cached, is_off })
+    }
+}
 
-        let results: Vec<Result<_>> = threads::map(heads.all().collect(), multiplications, |(sentence, head)| {
-            let (keys, queries, place) = heads.pieces(sentence, head);
+impl Heads<'_> {
+    /// Runs `attend` for each head of each sentence. Returns every alpha, and every head's context vectors.
+    pub(crate) fn map(
+        &self,
+        attend: impl Fn([&View; 3], Place) -> Result<(Matrix, Matrix)> + Sync,
+    ) -> Result<(Vec<Matrix>, Vec<Matrix>)> {
+        let Self { bands, whole: [k, v, q], cached, is_off } = self;
+        let multiplications = q.len() * 16 * (bands.keys.longest() + bands.first.first_query);
+        let results = threads::map(bands.all().collect(), multiplications, |(sentence, head)| {
+            let (keys, queries, place) = bands.pieces(sentence, head);
             let (k, v, keys) = match cached.as_ref().map(|sentences| &*sentences[sentence]) {
                 Some((k, v)) => (k, v, Piece { columns: 0..k.ncols(), ..keys }),
-                None => (k, v, keys),
+                None => (*k, *v, keys),
             };
             let (alpha, c) = attend([&keys.of(k), &keys.of(v), &queries.of(q)], place)?;
-            let is_off = off.contains(&Head::new(kind, block, head));
-            Ok(if is_off { (alpha * 0.0, c * 0.0, queries) } else { (alpha, c, queries) })
+            Ok(if is_off[head] { (alpha * 0.0, c * 0.0) } else { (alpha, c) })
         });
+        results.into_iter().collect()
+    }
 
-        let (mut alphas, mut c) = (Vec::with_capacity(results.len()), zeros(heads.rows_of_c(v), q.ncols()));
-        for result in results {
-            let (alpha, c_l, queries) = result?;
-            queries.of_mut(&mut c).assign(&c_l);
-            alphas.push(alpha);
+    /// `[C_1; …; C_h]`, with a batch's sentences side by side.
+    pub(crate) fn one_above_another(&self, contexts: Vec<Matrix>) -> Matrix {
+        let [_, v, q] = self.whole;
+        let mut c = zeros(self.bands.rows_of_c(v), q.ncols());
+        for ((sentence, head), c_l) in self.bands.all().zip(contexts) {
+            self.bands.pieces(sentence, head).1.of_mut(&mut c).assign(&c_l);
         }
-        Ok((alphas, c, heads))
+        c
     }
 }
 
@@ -140,22 +157,22 @@ impl BackwardPass<'_> {
     /// head's K, V, Q and scores; this returns those of the whole K, V and Q.
     pub(crate) fn each_head(
         &mut self,
-        heads: &Heads,
+        bands: &Bands,
         [k, v, q]: [&Matrix; 3],
         alphas: &[Matrix],
         d_c: &Matrix,
         attend_backward: impl Fn([&View; 3], &View, &View, Place) -> Result<[Matrix; 4]>,
     ) -> Result<[Matrix; 3]> {
-        check::shape("multi-head attention", "the output's gradient", d_c, (heads.rows_of_c(v), q.ncols()))?;
+        check::shape("multi-head attention", "the output's gradient", d_c, (bands.rows_of_c(v), q.ncols()))?;
         let [mut d_k, mut d_v, mut d_q] = [k, v, q].map(|matrix| zeros(matrix.nrows(), matrix.ncols()));
-        for ((sentence, head), alpha) in heads.all().zip(alphas) {
-            let (keys, queries, place) = heads.pieces(sentence, head);
+        for ((sentence, head), alpha) in bands.all().zip(alphas) {
+            let (keys, queries, place) = bands.pieces(sentence, head);
             let [d_k_l, d_v_l, d_q_l, d_scores] =
                 attend_backward([&keys.of(k), &keys.of(v), &queries.of(q)], alpha, &queries.of(d_c), place)?;
             *keys.of_mut(&mut d_k) += &*d_k_l;
             *keys.of_mut(&mut d_v) += &*d_v_l;
             queries.of_mut(&mut d_q).assign(&d_q_l);
-            if let (Some(_), Some(d_relative)) = (&heads.first.relative, &mut self.d_relative) {
+            if let (Some(_), Some(d_relative)) = (&bands.first.relative, &mut self.d_relative) {
                 d_relative.add_gradient(&d_scores, head);
             }
         }
@@ -176,12 +193,14 @@ mod tests {
             [(4, 1), (6, 2), (8, 3), (12, 4)].map(|(rows, seed)| random_matrix(rows, 5, seed).unwrap());
         let run = |k: &Matrix, v: &Matrix| {
             let attend = |[k, v, q]: [&View; 3], _| Ok((k.t().dot(q), v.dot(&k.t().dot(q))));
-            let (alphas, c, heads) = Pass::new().batch(&[2, 3], &[4, 1]).each_head(4, [k, v, &q], attend).unwrap();
+            let heads = Pass::new().batch(&[2, 3], &[4, 1]).split(4, [k, v, &q]).unwrap();
+            let (alphas, contexts) = heads.map(attend).unwrap();
+            let c = heads.one_above_another(contexts);
             let back = |[k, v, q]: [&View; 3], alpha: &View, d_c: &View, _| {
                 let d_alpha = v.t().dot(d_c);
                 Ok([q.dot(&d_alpha.t()), d_c.dot(&alpha.t()), k.dot(&d_alpha), d_alpha])
             };
-            (c, BackwardPass::default().each_head(&heads, [k, v, &q], &alphas, &d_c, back).unwrap())
+            (c, BackwardPass::default().each_head(&heads.bands, [k, v, &q], &alphas, &d_c, back).unwrap())
         };
         let copied = |x: &Matrix| {
             let (first, second) = x.view().split_at(Axis(0), x.nrows() / 2);

@@ -25,7 +25,7 @@ mod wide_product;
 pub(crate) use column::{each_column, each_column_with};
 pub(crate) use each_block::Kept;
 pub use each_block::Working;
-pub(crate) use each_head::{Heads, Place, band};
+pub(crate) use each_head::{Bands, Place, band};
 pub use head::{AttentionKind, Head};
 pub use matrix::{Matrix, from_columns};
 pub(crate) use matrix::{View, add_row_sums, add_to_columns, by_columns, columns, columns_mut, owned, zeros};

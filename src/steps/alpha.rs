@@ -43,8 +43,8 @@ pub fn softmax(scores: &View) -> Result<Matrix> {
     check::softmax(scores)?;
     Ok(each_column(scores, |score_j| {
         // Subtracting the largest score changes no weight, and keeps exp from overflowing.
-        let largest = score_j.max();
-        let e = (score_j - largest).exp(); // e_i = exp(score_ij)
+        let largest = score_j.largest_finite();
+        let e = (score_j - largest).exp(); // e_i = exp(score_ij − largest)
         let total = e.sum(); // e_1 + … + e_m, which is 0 only if every score is −∞
         if total > 0.0 { e / total } else { e } // α_ij = e_i / total
     }))
@@ -68,7 +68,7 @@ pub fn attention_weights(k: &View, q: &View) -> Result<Matrix> {
     attention_weights_with(k, q, &Scoring::default())
 }
 
-/// `scoring` puts in the paper's scale and mask. By default it leaves the scores as they are.
+/// Every head runs this. `scoring` puts in the paper's scale and mask; by default it changes nothing.
 pub(super) fn attention_weights_with(k: &View, q: &View, scoring: &Scoring) -> Result<Matrix> {
     let scores = scoring.adjust(scores(k, q)?, k.nrows())?; // column j is Kᵀ q_j
     softmax(&scores) // α_j = softmax(Kᵀ q_j)

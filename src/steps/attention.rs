@@ -20,7 +20,8 @@ use crate::parts::scoring::Scoring;
 /// ```
 /// # use transformer_steps::prelude::*;
 /// // With every query 0 all scores are equal, so c is the plain average of the values.
-/// let layer = Attention::new(&array![[0.0]], &array![[1.0]], &array![[10.0]])?;
+/// let (w_q, w_k, w_v) = (array![[0.0]], array![[1.0]], array![[10.0]]);
+/// let layer = Attention::new(&w_q, &w_k, &w_v)?;
 /// assert_eq!(layer.forward(&array![[1.0, 3.0]], &array![[7.0]])?.c, array![[20.0]]);
 /// # Ok::<(), Error>(())
 /// ```

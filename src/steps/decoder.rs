@@ -1,6 +1,6 @@
 //! The decoder: writes the target sentence, looking at the encoder's output.
 
-use super::{DecoderBlockWorking, DecoderWorking, Dense, MultiHead, Stack};
+use super::{DecoderBlockWorking, DecoderWorking, Dense, MultiHead, Stacking};
 use crate::engine::View;
 use crate::error::Result;
 use crate::parts::residual::Residual;
@@ -33,19 +33,19 @@ pub struct DecoderBlock {
     pub cross_attention: MultiHead,
     /// Works on each token alone.
     pub dense: Dense,
-    /// What the paper wraps around each of the three. In the bare model, `around.forward(x, layer)` is `layer(x)`.
+    /// What the paper wraps around each of the three. In the bare model each only calls its layer.
     pub(crate) around: (Residual, Residual, Residual),
 }
 
 impl DecoderBlock {
     pub(crate) fn forward_with(&self, u: &View, x_prime: &View, pass: &mut Pass) -> Result<DecoderBlockWorking> {
-        let Self { self_attention, cross_attention, dense, around } = self;
+        let Self { self_attention, cross_attention, dense, around: (around_c, around_z, around_s) } = self;
         // C = MultiHead(X', X')
-        let c = around.0.forward(x_prime, pass, |x_prime, pass| self_attention.forward_with(x_prime, x_prime, pass))?;
-        // Z = MultiHead(U, C)
-        let z = around.1.forward(&c.output, pass, |c, pass| cross_attention.forward_with(u, c, pass.across()))?;
+        let c = around_c.forward(x_prime, pass, |x_prime, pass| self_attention.forward_with(x_prime, x_prime, pass))?;
+        // Z = MultiHead(U, C): across, with keys and values from the source and queries from the target
+        let z = around_z.forward(&c.output, pass, |c, pass| cross_attention.forward_with(u, c, pass.across()))?;
         // S = Dense(Z)
-        let s = around.2.forward(&z.output, pass, |z, _| dense.forward(z))?;
+        let s = around_s.forward(&z.output, pass, |z, _| dense.forward(z))?;
         Ok(DecoderBlockWorking::new(c, z, s))
     }
 }
@@ -69,9 +69,9 @@ impl DecoderBlock {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Decoder {
-    /// The blocks, from the input upwards.
+    /// The blocks, from the input upwards. [`Config::bare`](crate::Config::bare) has 6, with d = 512.
     pub blocks: Vec<DecoderBlock>,
-    pub(crate) stack: Stack,
+    pub(crate) stacking: Stacking,
 }
 
 impl Decoder {
@@ -80,7 +80,7 @@ impl Decoder {
         let pass = pass.at(AttentionKind::Decoder);
         // S = block_6(U, … block_2(U, block_1(U, X')) …)
         let (s, blocks, final_norm) =
-            self.stack.forward(&self.blocks, x_prime, pass, |block, x, pass| block.forward_with(u, x, pass))?;
+            self.stacking.forward(&self.blocks, x_prime, pass, |block, x, pass| block.forward_with(u, x, pass))?;
         Ok(DecoderWorking { blocks, s, final_norm })
     }
 }

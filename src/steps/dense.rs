@@ -32,11 +32,12 @@ impl Dense {
     /// Applies the layer to every column of `c`.
     pub fn forward(&self, c: &View) -> Result<DenseWorking> {
         self.check(c)?;
-        let u = relu(self.w_u.forward(c)?); // u_j = ReLU(W_U c_j), for every j
-        Ok(match &self.w_2 {
-            None => DenseWorking { u, hidden: None, c: owned(c) },
-            Some(w_2) => DenseWorking { u: w_2.forward(&u)?, hidden: Some(u), c: owned(c) }, // W_2 ReLU(W_U c_j)
-        })
+        let hidden = relu(self.w_u.forward(c)?); // ReLU(W_U c_j), for every j
+        let (u, hidden) = match &self.w_2 {
+            None => (hidden, None),                             // u_j = ReLU(W_U c_j)
+            Some(w_2) => (w_2.forward(&hidden)?, Some(hidden)), // u_j = W_2 ReLU(W_U c_j)
+        };
+        Ok(DenseWorking { u, hidden, c: owned(c) })
     }
 }
 

@@ -1,6 +1,6 @@
 //! The encoder: reads the source sentence.
 
-use super::{Dense, EncoderBlockWorking, EncoderWorking, MultiHead, Stack};
+use super::{Dense, EncoderBlockWorking, EncoderWorking, MultiHead, Stacking};
 use crate::engine::View;
 use crate::error::Result;
 use crate::parts::residual::Residual;
@@ -30,17 +30,17 @@ pub struct EncoderBlock {
     pub self_attention: MultiHead,
     /// Works on each token alone.
     pub dense: Dense,
-    /// What the paper wraps around each of the two. In the bare model, `around.forward(x, layer)` is `layer(x)`.
+    /// What the paper wraps around each of the two. In the bare model each only calls its layer.
     pub(crate) around: (Residual, Residual),
 }
 
 impl EncoderBlock {
     pub(crate) fn forward_with(&self, x: &View, pass: &mut Pass) -> Result<EncoderBlockWorking> {
-        let Self { self_attention, dense, around } = self;
+        let Self { self_attention, dense, around: (around_c, around_u) } = self;
         // C = MultiHead(X, X)
-        let c = around.0.forward(x, pass, |x, pass| self_attention.forward_with(x, x, pass))?;
+        let c = around_c.forward(x, pass, |x, pass| self_attention.forward_with(x, x, pass))?;
         // U = Dense(C)
-        let u = around.1.forward(&c.output, pass, |c, _| dense.forward(c))?;
+        let u = around_u.forward(&c.output, pass, |c, _| dense.forward(c))?;
         Ok(EncoderBlockWorking::new(c, u))
     }
 }
@@ -63,9 +63,9 @@ impl EncoderBlock {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Encoder {
-    /// The blocks, from the input upwards.
+    /// The blocks, from the input upwards. [`Config::bare`](crate::Config::bare) has 6, with d = 512.
     pub blocks: Vec<EncoderBlock>,
-    pub(crate) stack: Stack,
+    pub(crate) stacking: Stacking,
 }
 
 impl Encoder {
@@ -74,7 +74,7 @@ impl Encoder {
         let pass = pass.at(AttentionKind::Encoder);
         // U = block_6(… block_2(block_1(X)) …)
         let (u, blocks, final_norm) =
-            self.stack.forward(&self.blocks, x, pass, |block, x, pass| block.forward_with(x, pass))?;
+            self.stacking.forward(&self.blocks, x, pass, |block, x, pass| block.forward_with(x, pass))?;
         Ok(EncoderWorking { blocks, u, final_norm })
     }
 }

@@ -14,19 +14,21 @@
 //! | `decoder.rs` | [`Decoder`] | blocks of self-attention, attention on U, and dense | 08 |
 //! | `transformer.rs` | [`Transformer`] | token ids in, next-token probabilities out | 09 |
 //!
-//! A token is a column. Index i runs over keys and j over queries. These are the very functions
-//! that train, translate and run T5: change one, and all three change.
+//! A token is a column. Index i runs over keys and j over queries. [`Attention`] is one head on
+//! its own. A model runs [`MultiHead`], whose heads call the same functions, so a change to
+//! [`scores`], [`softmax`] or [`context_vectors`] changes what trains, what translates and what T5 writes.
 //!
 //! Five things in the code are not in the lecture:
 //!
 //! - A `&View` is a borrowed [`Matrix`](crate::Matrix), and `owned` copies one.
 //! - A `check` refuses input of the wrong shape, and `?` hands such an error to the caller.
 //! - A forward pass returns its *working*: a struct of the named intermediates, from `src/working.rs`.
-//! - A [`Pass`](crate::parts::Pass) carries what no formula needs to know, such as where each
-//!   sentence of a batch begins. `forward(x)` is `forward_with(x, &mut Pass::new())`.
+//! - A [`Pass`](crate::parts::Pass) keeps the books, such as where each sentence of a batch begins.
+//!   Where a file has only `forward_with`, `forward(x)` is `forward_with(x, &mut Pass::new())`.
 //! - `scoring` and `around` are [what the paper adds](crate::parts). In the bare model they do nothing.
 //!
-//! `backward/` has the gradients, under the same file names. Constructors are in `src/api/`.
+//! `backward/` has the gradients, under the same file names. Constructors, and those short
+//! `forward`s, are in `src/api/`.
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
@@ -52,7 +54,7 @@ pub use dense::Dense;
 pub use encoder::{Encoder, EncoderBlock};
 pub use multi_head::MultiHead;
 pub use projection::Projection;
-pub(crate) use stack::Stack;
+pub(crate) use stack::Stacking;
 pub use stack::stack;
 pub use transformer::Transformer;
 

@@ -10,7 +10,7 @@ use crate::parts::{Mask, Pass};
 /// h heads that look at the same tokens, each with its own W_Q, W_K and W_V.
 ///
 /// `C = [C_1; …; C_h]`, stacked one above another, where `C_l = Attn_l(X, X')`.
-/// The paper then mixes the heads: `W_O C`.
+/// That is the layer's output, unless it has the paper's W_O, which mixes the heads: `W_O C`.
 ///
 /// The heads' matrices are kept stacked too. One product then makes every head's keys, and each
 /// head attends within its own band of rows.
@@ -52,10 +52,11 @@ impl MultiHead {
         let v = self.w_v.forward(x)?; // [V_1; …; V_h] = W_V X
         let q = self.w_q.forward(x_prime)?; // [Q_1; …; Q_h] = W_Q X'
         let scoring = Scoring::new(self.scale, self.mask);
-        let (alpha, c, heads) = pass.each_head(self.heads, [&k, &v, &q], |[k_l, v_l, q_l], l| {
-            attend(k_l, v_l, q_l, &scoring.at(l)) // C_l = Attn_l(X, X')
-        })?; // C = [C_1; …; C_h]
+        let heads = pass.split(self.heads, [&k, &v, &q])?; // K_l, V_l and Q_l are the l-th band of rows
+        let (alpha, c_l) = heads.map(|[k_l, v_l, q_l], l| attend(k_l, v_l, q_l, &scoring.at(l)))?; // C_l, for every l
+        let c = heads.one_above_another(c_l); // C = [C_1; …; C_h]
         let mixed = if let Some(w_o) = &self.w_o { Some(w_o.forward(&c)?) } else { None }; // W_O C
-        Ok(MultiHeadWorking { alpha, c, mixed, k, v, q, x: owned(x), x_prime: owned(x_prime), scoring, heads })
+        let (bands, x, x_prime) = (heads.bands, owned(x), owned(x_prime));
+        Ok(MultiHeadWorking { alpha, c, mixed, k, v, q, x, x_prime, scoring, bands })
     }
 }

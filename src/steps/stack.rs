@@ -32,14 +32,16 @@ pub fn stack<Layer, W: Working>(
     Ok(workings)
 }
 
-/// How the encoder and the decoder both stack their blocks. The bare model has neither field.
+/// How the encoder and the decoder both stack their blocks. The bare model has neither extra.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Stack {
+pub(crate) struct Stacking {
+    /// T5's table of positions, which all the blocks share.
     pub(crate) relative: Option<RelativePositions>,
+    /// One more norm, after the last block.
     pub(crate) final_norm: Option<Norm>,
 }
 
-impl Stack {
+impl Stacking {
     /// Returns the output, each block's working and the final norm's.
     pub(super) fn forward<Block, W: Working>(
         &self,
@@ -49,9 +51,10 @@ impl Stack {
         forward: impl Fn(&Block, &View, &mut Pass) -> Result<W>,
     ) -> Result<(Matrix, Vec<W>, Option<NormWorking>)> {
         check::depth(blocks.len())?;
-        let outputs = stack(blocks, x, pass.each_block(self.relative.as_ref(), forward))?; // U_1, U_2, …
-        let top = outputs[blocks.len() - 1].output().clone(); // the last of them
+        let forward = pass.each_block(self.relative.as_ref(), forward); // the same, but the pass follows along
+        let workings = stack(blocks, x, forward)?; // U_1, U_2, …
+        let top = workings[blocks.len() - 1].output().clone(); // the last of them
         let (output, final_norm) = norm::forward_if_any(self.final_norm.as_ref(), top)?;
-        Ok((output, Kept::workings(outputs), final_norm))
+        Ok((output, Kept::workings(workings), final_norm))
     }
 }

@@ -19,11 +19,14 @@ impl Attention {
     }
 }
 
-/// The gradients of K, V, Q and the scores. A masked score has weight 0, so its gradient is 0 with no more said.
+/// The gradients of K, V and Q, and that of the scores, from which only T5's table of positions learns.
+/// A masked score has weight 0, so its gradient is 0 with no more said.
 pub(super) fn attend_backward(kvq: [&View; 3], alpha: &View, d_c: &View, scoring: &Scoring) -> Result<[Matrix; 4]> {
     let [k, v, q] = kvq;
     let (d_values, d_alpha) = context_vectors_backward(v, alpha, d_c)?; // back through C = V alpha
     let d_scores = softmax_backward(alpha, &d_alpha)?; // back through alpha = softmax(scores)
     let (d_keys, d_queries) = scores_backward(k, q, &d_scores)?; // back through scores = Kᵀ Q
-    Ok([scoring.scaled(d_keys, k.nrows()), d_values, scoring.scaled(d_queries, k.nrows()), d_scores]) // and / √d_k
+    let d_keys = scoring.scaled(d_keys, k.nrows()); // scores that were divided by √d_k divide dK
+    let d_queries = scoring.scaled(d_queries, k.nrows()); // and dQ by it
+    Ok([d_keys, d_values, d_queries, d_scores])
 }

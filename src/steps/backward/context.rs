@@ -13,8 +13,8 @@ use crate::error::Result;
 /// # Example
 /// ```
 /// # use transformer_steps::prelude::*;
-/// let (d_v, d_alpha) = context_vectors_backward(&array![[4.0, 8.0]], &array![[0.75], [0.25]], &array![[1.0]])?;
-/// assert_eq!((d_v, d_alpha), (array![[0.75, 0.25]], array![[4.0], [8.0]]));
+/// let (d_values, d_alpha) = context_vectors_backward(&array![[4.0, 8.0]], &array![[0.75], [0.25]], &array![[1.0]])?;
+/// assert_eq!((d_values, d_alpha), (array![[0.75, 0.25]], array![[4.0], [8.0]]));
 /// # Ok::<(), Error>(())
 /// ```
 pub fn context_vectors_backward(v: &View, alpha: &View, d_c: &View) -> Result<(Matrix, Matrix)> {

@@ -16,7 +16,7 @@ impl DecoderBlock {
         let d_z = self.around.2.backward(&working.around.2, d_s, &mut gradient.around.2, |d_s| {
             self.dense.backward(&working.dense, d_s, &mut gradient.dense)
         })?;
-        // dU and dC, back through Z = MultiHead(U, C)
+        // dU and dC, back through Z = MultiHead(U, C). The wrapping only hands on dC, so dU is set aside.
         let mut d_u = Matrix::default((0, 0));
         let d_c = self.around.1.backward(&working.around.1, &d_z, &mut gradient.around.1, |d_z| {
             let d_c;
@@ -35,10 +35,10 @@ impl Decoder {
     /// Returns the gradients of U and of X'. Every block read U, so U's gradient is the sum of theirs.
     pub fn backward(&self, working: &DecoderWorking, d_s: &View, gradient: &mut Self) -> Result<(Matrix, Matrix)> {
         let working = (&working.blocks[..], working.final_norm.as_ref());
-        let gradient = (&mut gradient.blocks[..], &mut gradient.stack);
+        let gradient = (&mut gradient.blocks[..], &mut gradient.stacking);
         let mut d_us = Vec::new();
         let d_x_prime =
-            self.stack.backward(&self.blocks, working, d_s, gradient, |block, working, d, gradient, pass| {
+            self.stacking.backward(&self.blocks, working, d_s, gradient, |block, working, d, gradient, pass| {
                 let (d_u, d_x_prime) = block.backward_with(working, d, gradient, pass)?;
                 d_us.push(d_u);
                 Ok(d_x_prime)

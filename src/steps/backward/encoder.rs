@@ -27,7 +27,7 @@ impl Encoder {
     /// The blocks in reverse. Returns the gradient of X.
     pub fn backward(&self, working: &EncoderWorking, d_u: &View, gradient: &mut Self) -> Result<Matrix> {
         let working = (&working.blocks[..], working.final_norm.as_ref());
-        let gradient = (&mut gradient.blocks[..], &mut gradient.stack);
-        self.stack.backward(&self.blocks, working, d_u, gradient, EncoderBlock::backward_with)
+        let gradient = (&mut gradient.blocks[..], &mut gradient.stacking);
+        self.stacking.backward(&self.blocks, working, d_u, gradient, EncoderBlock::backward_with)
     }
 }

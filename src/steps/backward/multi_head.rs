@@ -13,13 +13,14 @@ impl MultiHead {
         gradient: &mut Self,
         pass: &mut BackwardPass,
     ) -> Result<(Matrix, Matrix)> {
-        let MultiHeadWorking { alpha, c, k, v, q, x, x_prime, scoring, heads, .. } = working;
+        let MultiHeadWorking { alpha, c, k, v, q, x, x_prime, scoring, bands, .. } = working;
         let d_c = match check::matching(self.w_o.as_ref(), gradient.w_o.as_mut())? {
             Some((w_o, d_w_o)) => w_o.backward(c, d_output, d_w_o)?, // dC = W_Oᵀ doutput
             None => owned(d_output),
         };
+        // Head l gets the l-th band of dC's rows, and fills that band of dK, dV and dQ.
         let [d_keys, d_values, d_queries] =
-            pass.each_head(heads, [k, v, q], alpha, &d_c, |kvq, alpha_l, d_c_l, l| {
+            pass.each_head(bands, [k, v, q], alpha, &d_c, |kvq, alpha_l, d_c_l, l| {
                 attend_backward(kvq, alpha_l, d_c_l, &scoring.at(l)) // dK_l, dV_l and dQ_l, from dC_l
             })?;
         let from_keys = self.w_k.backward(x, &d_keys, &mut gradient.w_k)?; // W_Kᵀ dK

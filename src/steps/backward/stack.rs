@@ -3,9 +3,9 @@
 use crate::engine::{BackwardPass, Matrix, View, check, owned};
 use crate::error::Result;
 use crate::parts::{NormWorking, norm};
-use crate::steps::Stack;
+use crate::steps::Stacking;
 
-impl Stack {
+impl Stacking {
     /// From the last block to the first, each input's gradient is the output's gradient for the block below.
     pub(super) fn backward<Block, W>(
         &self,
@@ -17,7 +17,7 @@ impl Stack {
     ) -> Result<Matrix> {
         check::equal("stack", ("the blocks", blocks.len()), ("the working's blocks", workings.len()))?;
         check::equal("stack", ("the blocks", blocks.len()), ("the gradient's blocks", d_blocks.len()))?;
-        let pass = &mut BackwardPass::sharing(gradient.relative.as_mut());
+        let pass = &mut BackwardPass::sharing(gradient.relative.as_mut()); // every block adds to T5's one table
         let d_norm = gradient.final_norm.as_mut();
         let mut d = norm::backward_if_any(self.final_norm.as_ref(), final_norm, owned(d_output), d_norm)?;
         for n in (0..blocks.len()).rev() {

@@ -7,13 +7,13 @@ use crate::steps::{Transformer, TransformerWorking};
 
 impl Transformer {
     /// Back through the output layer, the decoder, the encoder and the embeddings. A table that
-    /// serves twice collects both gradients.
+    /// serves twice collects both gradients. [`cross_entropy`](crate::train::cross_entropy) gives `d_logits`.
     pub fn backward(&self, working: &TransformerWorking, d_logits: &View, gradient: &mut Self) -> Result<()> {
-        let (table, factor) = (&self.output_layer().table, self.config.output_factor());
-        check::shape("Transformer", "the logits' gradient", d_logits, (table.ncols(), working.x_prime.ncols()))?;
-        let d_table = &mut gradient.output.as_mut().unwrap_or(&mut gradient.target_embedding).table;
-        add_product(d_table, &(&working.decoder.s * factor), &d_logits.t())?; // dW_outᵀ += S dlogitsᵀ
-        let d_s = table.times(d_logits)? * factor; // dS = W_outᵀ dlogits
+        let (w_out_t, factor) = (&self.output_layer().table, self.config.output_factor()); // 1 except in T5
+        check::shape("Transformer", "the logits' gradient", d_logits, (w_out_t.ncols(), working.x_prime.ncols()))?;
+        let d_w_out_t = &mut gradient.output.as_mut().unwrap_or(&mut gradient.target_embedding).table;
+        add_product(d_w_out_t, &(&working.decoder.s * factor), &d_logits.t())?; // dW_outᵀ += S dlogitsᵀ
+        let d_s = w_out_t.times(d_logits)? * factor; // dS = W_outᵀ dlogits
 
         let (d_u, d_x_prime) = self.decoder.backward(&working.decoder, &d_s, &mut gradient.decoder)?; // dU, dX'
         let d_x = self.encoder.backward(&working.encoder, &d_u, &mut gradient.encoder)?; // dX
