@@ -94,3 +94,17 @@ impl Transformer {
         Err(Error::Setting(format!("the model has no head {missing}{last}")))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pass_without_working_keeps_no_block_and_changes_no_digit() {
+        let model = Transformer::seeded(&Config::paper().sized(8, 2, 3), 9, 9, 0).unwrap();
+        let [whole, bare] = [Pass::new(), Pass::new().without_working()]
+            .map(|mut pass| model.forward_with(&[4, 5, 6], &[1, 7], &mut pass).unwrap());
+        assert_eq!(bare.logits, whole.logits);
+        assert_eq!([&whole, &bare].map(|working| working.encoder.blocks.len() + working.decoder.blocks.len()), [6, 0]);
+    }
+}
