@@ -234,8 +234,10 @@ impl Check {
             return Ok(());
         }
         loop {
-            if let Err(error) = self.once(&toolchain, &work) {
-                eprintln!("error: {error:#}");
+            match self.once(&toolchain, &work) {
+                _ if interrupted() => return Ok(()),
+                Err(error) => eprintln!("error: {error:#}"),
+                Ok(_) => {}
             }
             eprintln!("Watching {}. Ctrl-C stops.\n", self.dir.display());
             let checked = work.sources.clone();
