@@ -99,7 +99,7 @@ impl Bands {
 }
 
 /// K, V and Q, ready to be taken one head at a time.
-pub(crate) struct Heads<'a> {
+pub(crate) struct Split<'a> {
     pub(crate) bands: Bands,
     whole: [&'a Matrix; 3],
     /// Each sentence's keys and values so far, the new ones included.
@@ -109,7 +109,7 @@ pub(crate) struct Heads<'a> {
 
 impl Pass {
     /// Splits K, V and Q among `count` heads. With a cache, the new keys and values join it first.
-    pub(crate) fn split<'a>(&mut self, count: usize, whole @ [k, v, q]: [&'a Matrix; 3]) -> Result<Heads<'a>> {
+    pub(crate) fn split<'a>(&mut self, count: usize, whole @ [k, v, q]: [&'a Matrix; 3]) -> Result<Split<'a>> {
         let (keys, queries) = self.spans(k.ncols(), q.ncols())?;
         let (kind, block) = (self.kind, self.block);
         let cached = self.cache.as_mut().map(|cache| cache.append((kind, block), k, v, &keys)).transpose()?;
@@ -117,13 +117,13 @@ impl Pass {
         let relative = self.relative.clone().filter(|_| kind != AttentionKind::Cross);
         let first = Place { head: 0, first_query: self.decoded, relative };
         let bands = Bands { count, key_heads: count * k.nrows() / q.nrows(), keys, queries, first };
-        Ok(Heads { bands, whole, cached, is_off })
+        Ok(Split { bands, whole, cached, is_off })
     }
 }
 
-impl Heads<'_> {
+impl Split<'_> {
     /// Runs `attend` for each head of each sentence. Returns every alpha, and every head's context vectors.
-    pub(crate) fn map(
+    pub(crate) fn each_head(
         &self,
         attend: impl Fn([&View; 3], Place) -> Result<(Matrix, Matrix)> + Sync,
     ) -> Result<(Vec<Matrix>, Vec<Matrix>)> {
@@ -194,7 +194,7 @@ mod tests {
         let run = |k: &Matrix, v: &Matrix| {
             let attend = |[k, v, q]: [&View; 3], _| Ok((k.t().dot(q), v.dot(&k.t().dot(q))));
             let heads = Pass::new().batch(&[2, 3], &[4, 1]).split(4, [k, v, &q]).unwrap();
-            let (alphas, contexts) = heads.map(attend).unwrap();
+            let (alphas, contexts) = heads.each_head(attend).unwrap();
             let c = heads.one_above_another(contexts);
             let back = |[k, v, q]: [&View; 3], alpha: &View, d_c: &View, _| {
                 let d_alpha = v.t().dot(d_c);

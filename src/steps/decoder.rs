@@ -33,7 +33,8 @@ pub struct DecoderBlock {
     pub cross_attention: MultiHead,
     /// Works on each token alone.
     pub dense: Dense,
-    /// What the paper wraps around each of the three. In the bare model each only calls its layer.
+    /// What the paper wraps around each of the three. In the bare model, `around_c.forward(x, pass, layer)`
+    /// only runs `layer(x, pass)`. `.output` is the matrix that comes out.
     pub(crate) around: (Residual, Residual, Residual),
 }
 

@@ -30,7 +30,8 @@ pub struct EncoderBlock {
     pub self_attention: MultiHead,
     /// Works on each token alone.
     pub dense: Dense,
-    /// What the paper wraps around each of the two. In the bare model each only calls its layer.
+    /// What the paper wraps around each of the two. In the bare model, `around_c.forward(x, pass, layer)`
+    /// only runs `layer(x, pass)`. `.output` is the matrix that comes out.
     pub(crate) around: (Residual, Residual),
 }
 

@@ -14,9 +14,13 @@
 //! | `decoder.rs` | [`Decoder`] | blocks of self-attention, attention on U, and dense | 08 |
 //! | `transformer.rs` | [`Transformer`] | token ids in, next-token probabilities out | 09 |
 //!
-//! A token is a column. Index i runs over keys and j over queries. [`Attention`] is one head on
-//! its own. A model runs [`MultiHead`], whose heads call the same functions, so a change to
-//! [`scores`], [`softmax`] or [`context_vectors`] changes what trains, what translates and what T5 writes.
+//! A token is a column of d numbers. X holds the m tokens that are looked at, and X' the t tokens
+//! that look. Index i runs over keys and j over queries. The *bare model* is the lecture's, the
+//! *paper* is "Attention Is All You Need", and T5 is a pretrained translator.
+//!
+//! [`Attention`] is one head on its own. A model runs [`MultiHead`], whose heads call the same
+//! functions, so a change to [`scores`], [`softmax`] or [`context_vectors`] changes what trains,
+//! what translates and what T5 writes.
 //!
 //! Five things in the code are not in the lecture:
 //!

@@ -52,11 +52,11 @@ impl MultiHead {
         let v = self.w_v.forward(x)?; // [V_1; …; V_h] = W_V X
         let q = self.w_q.forward(x_prime)?; // [Q_1; …; Q_h] = W_Q X'
         let scoring = Scoring::new(self.scale, self.mask);
-        let heads = pass.split(self.heads, [&k, &v, &q])?; // K_l, V_l and Q_l are the l-th band of rows
-        let (alpha, c_l) = heads.map(|[k_l, v_l, q_l], l| attend(k_l, v_l, q_l, &scoring.at(l)))?; // C_l, for every l
-        let c = heads.one_above_another(c_l); // C = [C_1; …; C_h]
+        let split = pass.split(self.heads, [&k, &v, &q])?; // K_l, V_l and Q_l are the l-th band of rows
+        let (alpha, c_of_each) = split.each_head(|[k, v, q], l| attend(k, v, q, &scoring.at(l)))?; // C_1, …, C_h
+        let c = split.one_above_another(c_of_each); // C = [C_1; …; C_h]
         let mixed = if let Some(w_o) = &self.w_o { Some(w_o.forward(&c)?) } else { None }; // W_O C
-        let (bands, x, x_prime) = (heads.bands, owned(x), owned(x_prime));
+        let (bands, x, x_prime) = (split.bands, owned(x), owned(x_prime));
         Ok(MultiHeadWorking { alpha, c, mixed, k, v, q, x, x_prime, scoring, bands })
     }
 }

@@ -32,7 +32,7 @@ pub fn stack<Layer, W: Working>(
     Ok(workings)
 }
 
-/// How the encoder and the decoder both stack their blocks. The bare model has neither extra.
+/// How the encoder and the decoder both call [`stack`]. It adds no formula, only two extras that the bare model lacks.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Stacking {
     /// T5's table of positions, which all the blocks share.
@@ -42,17 +42,17 @@ pub(crate) struct Stacking {
 }
 
 impl Stacking {
-    /// Returns the output, each block's working and the final norm's.
+    /// Returns the output, the blocks' workings if the pass keeps them, and the final norm's.
     pub(super) fn forward<Block, W: Working>(
         &self,
         blocks: &[Block],
         x: &View,
         pass: &mut Pass,
-        forward: impl Fn(&Block, &View, &mut Pass) -> Result<W>,
+        run_block: impl Fn(&Block, &View, &mut Pass) -> Result<W>,
     ) -> Result<(Matrix, Vec<W>, Option<NormWorking>)> {
         check::depth(blocks.len())?;
-        let forward = pass.each_block(self.relative.as_ref(), forward); // the same, but the pass follows along
-        let workings = stack(blocks, x, forward)?; // U_1, U_2, …
+        let run_block = pass.each_block(self.relative.as_ref(), run_block); // now it also tells the pass which block
+        let workings = stack(blocks, x, run_block)?; // U_1, U_2, …
         let top = workings[blocks.len() - 1].output().clone(); // the last of them
         let (output, final_norm) = norm::forward_if_any(self.final_norm.as_ref(), top)?;
         Ok((output, Kept::workings(workings), final_norm))
