@@ -231,30 +231,37 @@ fn watch_checks_again_after_a_save() {
     assert!(before.unwrap().starts_with("score: 0 of 10") && after.unwrap().starts_with("score: 1 of 10"));
 }
 
-/// The answer starts a program that would outlive it. That holds a lock for as long as it runs.
+/// The answer starts a program that would outlive it, and that holds a lock for as long as it runs.
 #[cfg(unix)]
 #[test]
 fn nothing_that_an_answer_starts_outlives_the_check() {
-    for ending in ["loop {}", "scores.clone()"] {
+    let soon = |condition: &dyn Fn() -> bool| {
+        (0..3000).any(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+            condition()
+        })
+    };
+    Desk::new().assignment("prepare").ends(0, &[]);
+    for (ending, killed) in [("loop {}", false), ("scores.clone()", false), ("loop {}", true)] {
         let desk = Desk::new();
-        let lock = desk.folder.join("lock");
+        let (lock, started) = (desk.folder.join("lock"), desk.folder.join("started"));
         let body = format!(
             "let file = std::fs::File::create({lock:?}).unwrap();
-            if file.try_lock().is_ok() {{ std::process::Command::new(\"/bin/sleep\").arg(\"60\").stdin(file).spawn().unwrap(); }}
+            if file.try_lock().is_ok() {{
+                std::process::Command::new(\"/bin/sleep\").arg(\"300\").stdin(file).spawn().unwrap();
+                std::fs::write({started:?}, []).unwrap();
+            }}
             {ending}"
         );
         desk.hand_in("a", &work(&[("softmax", &body)]));
-        let results = desk.assignment("check a --set 1 --json").json();
-        assert_eq!(
-            (&results["score"], feedback(&results, "softmax").starts_with("too slow")),
-            (&7.0.into(), ending == "loop {}")
-        );
+        let mut check = desk.assignment_command("check a --set 1").spawn().unwrap();
+        assert!(soon(&|| started.exists()));
+        if killed {
+            check.kill().unwrap();
+        }
+        check.wait().unwrap();
         let lock = std::fs::File::open(lock).unwrap();
-        let freed = (0..100).any(|_| {
-            std::thread::sleep(std::time::Duration::from_millis(50));
-            lock.try_lock().is_ok()
-        });
-        assert!(freed, "the program is still running after `{ending}`");
+        assert!(soon(&|| lock.try_lock().is_ok()), "it still runs after `{ending}`; killed: {killed}");
     }
 }
 

@@ -24,7 +24,7 @@ SETUP = ':dep transformer-steps = { path = "..", default-features = false }\nuse
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     """CI names its own course folder, whose library is built already."""
-    folder = Path(os.environ.get("COURSE") or tmp_path_factory.mktemp("lab") / "我的 课程")
+    folder = Path(os.environ.get("STEPS_COURSE") or tmp_path_factory.mktemp("lab") / "我的 课程")
     if folder.exists():
         shutil.rmtree(folder / "notebooks")
         # As on the first day, the notebooks then open while the set-up goes on behind them.

@@ -5,10 +5,10 @@ use std::io::Read;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use transformer_steps::Matrix;
 
-use crate::process::{Process, interrupted};
+use crate::process::Process;
 
 pub const SECONDS: u64 = 2;
 const MOST_OUTPUT: u64 = 1 << 20;
@@ -27,9 +27,7 @@ pub fn bounded(command: &mut Command, folder: &Path, seconds: u64, most_output: 
     let printed = File::create(&path)?;
     command.current_dir(folder).stdin(Stdio::null()).stdout(printed.try_clone()?).stderr(printed.try_clone()?);
     let flooded = || printed.metadata().is_ok_and(|file| file.len() > most_output);
-    let status =
-        Process::start(command)?.wait_until(|waited| waited.as_secs() >= seconds || flooded() || interrupted())?;
-    ensure!(!interrupted(), "interrupted");
+    let status = Process::start(command)?.wait_until(|waited| waited.as_secs() >= seconds || flooded())?;
     let ending = match status {
         _ if flooded() => Ending::Flooded,
         Some(status) => Ending::Exited { success: status.success() },

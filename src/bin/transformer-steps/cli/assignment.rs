@@ -12,7 +12,6 @@ use crate::classroom::judge::{Judge, Toolchain};
 use crate::classroom::roster::{self, Student};
 use crate::classroom::submissions::{self, Submission};
 use crate::classroom::{catalogue, finale, gradebook, gradescope, report, worksheet};
-use crate::process::{catch_interrupts, interrupted};
 
 /// Exercises that name the student's mistake, and grading for a whole class
 #[derive(clap::Args)]
@@ -158,7 +157,6 @@ pub fn run(arguments: Arguments) -> Result<()> {
                 assignment.sets()
             );
             let toolchain = Toolchain::prepare()?;
-            catch_interrupts()?;
             say(gradebook::grade(
                 &Judge::new(&toolchain, &assignment, seed)?,
                 &assignment,
@@ -228,24 +226,18 @@ impl Check {
         let mut work = submissions::one(&self.dir)?;
         ensure!(self.json || !work.sources.is_empty(), "{}: {}", self.dir.display(), work.notes.join("; "));
         let toolchain = Toolchain::prepare()?;
-        catch_interrupts()?;
         if !self.watch {
             ensure!(self.once(&toolchain, &work)?, "not every exercise is right yet");
             return Ok(());
         }
         loop {
-            match self.once(&toolchain, &work) {
-                _ if interrupted() => return Ok(()),
-                Err(error) => eprintln!("error: {error:#}"),
-                Ok(_) => {}
+            if let Err(error) = self.once(&toolchain, &work) {
+                eprintln!("error: {error:#}");
             }
             eprintln!("Watching {}. Ctrl-C stops.\n", self.dir.display());
             let checked = work.sources.clone();
             // An editor may remove a file for a moment while it saves.
             while work.sources == checked || work.sources.is_empty() {
-                if interrupted() {
-                    return Ok(());
-                }
                 std::thread::sleep(Duration::from_millis(200));
                 work = submissions::one(&self.dir)?;
             }
