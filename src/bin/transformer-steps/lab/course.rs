@@ -40,10 +40,19 @@ pub fn write(course: &Path) -> Result<()> {
         Kept::Files(names) => {
             eprintln!("Kept your changes to {}. Delete a file to get the course's version again.", names.join(", "));
         }
-        Kept::Release(names) => eprintln!(
-            "Kept your changes to {}. They were made to another release of the library, so this course stays at \
-             that release. To get the new one, move all of those files out of the folder, or name a new folder.",
-            names.join(", ")
+        Kept::Release { edited, lost } => {
+            eprintln!(
+                "Kept your changes to {}. They were made to another release of the library, so this course stays at \
+                 that release. To get the new one, move all of those files out of the folder, or name a new folder.",
+                edited.join(", ")
+            );
+            if !lost.is_empty() {
+                eprintln!("Until then, these cannot be written again: {}.", lost.join(", "));
+            }
+        }
+        Kept::Unknown => eprintln!(
+            "This course has another release of the library, and no {RECORD} to tell your changes from its own \
+             files, so it stays as it is. To get the new release, name a new folder."
         ),
     }
     Ok(())
@@ -53,50 +62,88 @@ pub fn write(course: &Path) -> Result<()> {
 #[derive(Debug, PartialEq)]
 enum Kept {
     Files(Vec<String>),
-    /// Everything, because of these files: one release's source does not compile among another's.
-    Release(Vec<String>),
+    /// Everything: one release's source does not compile among another's. `lost` were deleted, and we lack them.
+    Release {
+        edited: Vec<String>,
+        lost: Vec<String>,
+    },
+    /// Everything, since the record is gone.
+    Unknown,
 }
 
-fn is_library(name: &str) -> bool {
-    name == "Cargo.toml" || name.starts_with("src/")
+/// One file, by its checksum in each place where it may be.
+struct File<'a> {
+    name: String,
+    content: Option<&'a [u8]>,
+    ours: Option<u32>,
+    recorded: Option<u32>,
+    present: Option<u32>,
 }
 
-fn write_files(course: &Path, ours: &Files) -> Result<Kept> {
+impl File<'_> {
+    fn is_library(&self) -> bool {
+        self.name == "Cargo.toml" || self.name.starts_with("src/")
+    }
+
+    fn is_edited(&self) -> bool {
+        self.present.is_some() && self.present != self.ours && self.present != self.recorded
+    }
+
+    /// Part of the library, and not the same in our release as in the one that wrote the course.
+    fn is_outdated(&self) -> bool {
+        self.is_library() && self.recorded != self.ours
+    }
+
+    fn update(&self, course: &Path) -> Result<()> {
+        match self.content {
+            _ if self.present == self.ours || self.is_edited() => Ok(()),
+            Some(content) => replace(&course.join(&self.name), content),
+            None => remove(course, &self.name),
+        }
+    }
+}
+
+/// Our files, and those that the record names.
+fn survey<'a>(course: &Path, ours: &Files<'a>) -> Result<Vec<File<'a>>> {
     let record = fs::read(course.join(RECORD)).ok().and_then(|json| serde_json::from_slice(&json).ok());
     let mut record: BTreeMap<String, u32> = record.unwrap_or_default();
     record.retain(|name, _| Path::new(name).components().all(|part| matches!(part, Component::Normal(_))));
-    let our_sum = |name: &str| ours.get(name).map(|content| checksum(content));
+    let names: BTreeSet<&str> = ours.keys().copied().chain(record.keys().map(String::as_str)).collect();
+    let file = |name: &str| {
+        let (path, content) = (course.join(name), ours.get(name).copied());
+        let present = path.exists().then(|| fs::read(&path)).transpose().with_context(|| path.display().to_string())?;
+        let (ours, present) = (content.map(checksum), present.as_deref().map(checksum));
+        Ok(File { name: name.to_owned(), content, ours, recorded: record.get(name).copied(), present })
+    };
+    names.into_iter().map(file).collect()
+}
 
-    let names: BTreeSet<String> = ours.keys().map(|&name| name.to_owned()).chain(record.keys().cloned()).collect();
-    let mut present = BTreeMap::new();
-    for name in names.iter().filter(|name| course.join(name).exists()) {
-        let path = course.join(name);
-        present.insert(name, checksum(&fs::read(&path).with_context(|| path.display().to_string())?));
-    }
-    let is_edited = |name: &&String| ![our_sum(name), record.get(*name).copied()].contains(&present.get(name).copied());
-    let edited: Vec<String> = present.keys().copied().filter(is_edited).cloned().collect();
-
-    let in_library: Vec<String> = edited.iter().filter(|name| is_library(name)).cloned().collect();
-    let is_outdated = |name: &str| is_library(name) && record.get(name).copied() != our_sum(name);
-    if !record.is_empty() && !in_library.is_empty() && names.iter().any(|name| is_outdated(name)) {
-        for name in record.keys().filter(|name| !present.contains_key(name) && !is_outdated(name)) {
-            ours.get(name.as_str()).map_or(Ok(()), |content| replace(&course.join(name), content))?;
+fn write_files(course: &Path, ours: &Files) -> Result<Kept> {
+    let files = survey(course, ours)?;
+    let names = |wanted: fn(&File) -> bool| -> Vec<String> {
+        files.iter().filter(|file| wanted(file)).map(|file| file.name.clone()).collect()
+    };
+    let any = |wanted| !names(wanted).is_empty();
+    let edited = names(|file| file.is_library() && file.is_edited());
+    if !edited.is_empty() && any(|file| file.is_outdated()) {
+        if !any(|file| file.recorded.is_some()) {
+            if course.join("Cargo.toml").exists() && any(|file| file.is_library() && file.present.is_none()) {
+                return Ok(Kept::Unknown);
+            }
+        // An upgrade that was cut off has left no whole release to stay at.
+        } else if !any(|file| file.is_outdated() && file.present.is_some() && file.present == file.ours) {
+            let deleted = files.iter().filter(|file| file.recorded.is_some() && file.present.is_none());
+            deleted.filter(|file| !file.is_outdated()).try_for_each(|file| file.update(course))?;
+            let lost = names(|file| file.is_outdated() && file.recorded.is_some() && file.present.is_none());
+            return Ok(Kept::Release { edited, lost });
         }
-        return Ok(Kept::Release(in_library));
     }
-
-    for name in names.iter().filter(|name| !edited.contains(name)) {
-        match ours.get(name.as_str()) {
-            Some(content) if present.get(name) != Some(&checksum(content)) => replace(&course.join(name), content)?,
-            None if present.contains_key(name) => remove(course, name)?,
-            _ => {}
-        }
-    }
-    // An edited library file is an edit of ours from here on, or the next run would take it for another release's.
-    record.retain(|name, _| edited.contains(name));
-    let current = ours.iter().filter(|(name, _)| is_library(name) || !edited.iter().any(|edited| edited == *name));
-    record.extend(current.map(|(&name, content)| (name.to_owned(), checksum(content))));
-    replace(&course.join(RECORD), &serde_json::to_vec_pretty(&record)?).map(|()| Kept::Files(edited))
+    files.iter().try_for_each(|file| file.update(course))?;
+    // The library is ours from here on, edited or not, or the next run would take it for another release's.
+    let sum = |file: &File| if file.is_edited() && !file.is_library() { file.recorded } else { file.ours };
+    let record: BTreeMap<&str, u32> = files.iter().filter_map(|file| Some((file.name.as_str(), sum(file)?))).collect();
+    replace(&course.join(RECORD), &serde_json::to_vec_pretty(&record)?)?;
+    Ok(Kept::Files(names(|file| file.is_edited())))
 }
 
 /// Removes a file that only an earlier release had, and its folder if that is now empty.
@@ -158,7 +205,10 @@ mod tests {
             let before = read(course, &names);
             for _ in 0..2 {
                 assert_eq!(write_files(course, &old).unwrap(), Kept::Files(vec![(*edited).into()]));
-                assert_eq!(write_files(course, &new).unwrap(), Kept::Release(vec![(*edited).into()]));
+                assert_eq!(
+                    write_files(course, &new).unwrap(),
+                    Kept::Release { edited: vec![(*edited).into()], lost: vec![] }
+                );
                 assert_eq!(read(course, &names), before);
             }
             fs::remove_file(course.join("lesson")).unwrap();
@@ -169,5 +219,28 @@ mod tests {
             assert_eq!(write_files(course, &new).unwrap(), Kept::Files(vec![]));
             assert_eq!(read(course, &names), ["absent", "new", "new", "new", "new"]);
         }
+    }
+
+    #[test]
+    fn a_damaged_course_is_never_made_a_mixture_of_releases_in_silence() {
+        let names = ["Cargo.toml", "src/a.rs", "src/b.rs", "src/added.rs"];
+        let after = |damage: &dyn Fn(&Path) -> std::io::Result<()>| {
+            let folder = tempfile::tempdir().unwrap();
+            write_files(folder.path(), &release(&names[..3], "old")).unwrap();
+            fs::write(folder.path().join("src/a.rs"), "mine").and_then(|()| damage(folder.path())).unwrap();
+            let kept = write_files(folder.path(), &release(&names, "new")).unwrap();
+            (kept, read(folder.path(), &names).join(" "))
+        };
+        let edited = || vec!["src/a.rs".to_owned()];
+        assert_eq!(
+            after(&|course| fs::remove_file(course.join(RECORD))),
+            (Kept::Unknown, "old mine old absent".into())
+        );
+        assert_eq!(
+            after(&|course| fs::remove_file(course.join("src/b.rs"))),
+            (Kept::Release { edited: edited(), lost: vec!["src/b.rs".into()] }, "old mine absent absent".into())
+        );
+        let cut_off = |course: &Path| fs::write(course.join("Cargo.toml"), "new");
+        assert_eq!(after(&cut_off), (Kept::Files(edited()), "new mine new new".into()));
     }
 }

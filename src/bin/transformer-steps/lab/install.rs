@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::course::{checksum, replace};
@@ -99,11 +99,12 @@ impl Tools {
     fn stamp(course: &Path) -> Result<String> {
         let mut sums = Vec::new();
         for part in ["Cargo.toml", "src", "models"] {
-            add_checksums(&course.join(part), &mut sums)?;
+            add_checksums(&course.join(part), &mut sums).with_context(|| format!("cannot read the course's {part}"))?;
         }
         sums.sort_unstable();
         // A deleted and rewritten course has new file times, and cargo goes by those.
-        let written = fs::metadata(course.join("src/lib.rs"))?.modified()?;
+        let written =
+            fs::metadata(course.join("src/lib.rs")).context("cannot read the course's src/lib.rs")?.modified()?;
         Ok(format!("{:?} {} {written:?} {sums:x?}", preflight::rust_version(), course.display()))
     }
 
