@@ -9,7 +9,7 @@ command -v cargo >/dev/null ||
   curl --proto '=https' -sSf https://sh.rustup.rs | sh -s -- -y --profile minimal --default-toolchain 1.95.0
 
 # Judging is light work, so the quickest build will do.
-CARGO_PROFILE_RELEASE_OPT_LEVEL=0 cargo install --quiet --locked --path "$root/source/transformer-steps" \
+CARGO_PROFILE_DEV_OPT_LEVEL=0 cargo install --quiet --locked --debug --path "$root/source/transformer-steps" \
   --root "$root/tools" --target-dir "$root/build"
 rm -rf "$root/build"
 

@@ -20,6 +20,9 @@ def test_setup_and_run_autograder(tmp_path):
         return json.loads((tmp_path / "results/results.json").read_text())
 
     assert "tell your teacher" in results()["output"], "even with nothing installed there is a result"
+    # The set-up then reuses the dependencies that `cargo test` built, and removes only the link.
+    (ROOT / "target").mkdir(exist_ok=True)
+    (tmp_path / "build").symlink_to(ROOT / "target")
     subprocess.run(["bash", tmp_path / "source/setup.sh"], env=environment, check=True)
     (tmp_path / "submission").mkdir()
     assert (results()["score"], "no exercise file" in results()["output"]) == (0, True)
