@@ -4,15 +4,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use ndarray::{ArrayRef2, Axis, s};
+use ndarray::{Axis, s};
 
 use super::head::AttentionKind;
 use super::matrix::{Matrix, zeros};
 use super::spans::Spans;
 use crate::error::{Error, Result};
 
-/// One sentence's keys and values in one layer. Beams share them until one of them appends.
-pub(super) type KeysAndValues = Arc<(Matrix, Matrix)>;
+/// One sentence's keys and values in one layer, head by head, so that a head reads one stretch of
+/// memory. Beams share them until one of them appends.
+pub(super) type KeysAndValues = Arc<Vec<[Matrix; 2]>>;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Cache {
@@ -24,17 +25,20 @@ impl Cache {
     pub(super) fn append(
         &mut self,
         layer: (AttentionKind, usize),
-        k: &ArrayRef2<f32>,
-        v: &ArrayRef2<f32>,
+        new: [&Matrix; 2],
+        heads: usize,
         spans: &Spans,
     ) -> Result<Vec<KeysAndValues>> {
-        let empty = || spans.iter().map(|_| Arc::new((zeros(k.nrows(), 0), zeros(v.nrows(), 0)))).collect();
-        let sentences = self.layers.entry(layer).or_insert_with(empty);
-        for (kept, span) in sentences.iter_mut().zip(spans.iter()).filter(|(_, span)| !span.is_empty()) {
-            let (keys, values) = Arc::make_mut(kept);
-            keys.append(Axis(1), k.slice(s![.., span.clone()]))
-                .and_then(|()| values.append(Axis(1), v.slice(s![.., span.clone()])))
-                .map_err(|cause| Error::shape("the key-value cache", cause.to_string()))?;
+        let empty = |_| Arc::new(vec![new.map(|new| zeros(new.nrows() / heads, 0)); heads]);
+        let sentences = self.layers.entry(layer).or_insert_with(|| spans.iter().map(empty).collect());
+        for (sentence, span) in sentences.iter_mut().zip(spans.iter()).filter(|(_, span)| !span.is_empty()) {
+            for (head, kept) in Arc::make_mut(sentence).iter_mut().enumerate() {
+                for (kept, new) in kept.iter_mut().zip(new) {
+                    let rows = head * kept.nrows()..(head + 1) * kept.nrows();
+                    kept.append(Axis(1), new.slice(s![rows, span.clone()]))
+                        .map_err(|cause| Error::shape("the key-value cache", cause.to_string()))?;
+                }
+            }
         }
         Ok(sentences.clone())
     }

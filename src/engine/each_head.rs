@@ -112,11 +112,13 @@ impl Pass {
     pub(crate) fn split<'a>(&mut self, count: usize, whole @ [k, v, q]: [&'a Matrix; 3]) -> Result<Split<'a>> {
         let (keys, queries) = self.spans(k.ncols(), q.ncols())?;
         let (kind, block) = (self.kind, self.block);
-        let cached = self.cache.as_mut().map(|cache| cache.append((kind, block), k, v, &keys)).transpose()?;
+        let key_heads = count * k.nrows() / q.nrows();
+        let cache = self.cache.as_mut();
+        let cached = cache.map(|cache| cache.append((kind, block), [k, v], key_heads, &keys)).transpose()?;
         let is_off = (0..count).map(|head| self.heads_off.contains(&Head::new(kind, block, head))).collect();
         let relative = self.relative.clone().filter(|_| kind != AttentionKind::Cross);
         let first = Place { head: 0, first_query: self.decoded, relative };
-        let bands = Bands { count, key_heads: count * k.nrows() / q.nrows(), keys, queries, first };
+        let bands = Bands { count, key_heads, keys, queries, first };
         Ok(Split { bands, whole, cached, is_off })
     }
 }
@@ -131,11 +133,11 @@ impl Split<'_> {
         let multiplications = q.len() * 16 * (bands.keys.longest() + bands.first.first_query);
         let results = threads::map(bands.all().collect(), multiplications, |(sentence, head)| {
             let (keys, queries, place) = bands.pieces(sentence, head);
-            let (k, v, keys) = match cached.as_ref().map(|sentences| &*sentences[sentence]) {
-                Some((k, v)) => (k, v, Piece { columns: 0..k.ncols(), ..keys }),
-                None => (*k, *v, keys),
+            let [k, v] = match cached {
+                Some(sentences) => sentences[sentence][keys.band].each_ref().map(|kept| kept.view()),
+                None => [keys.of(k), keys.of(v)],
             };
-            let (alpha, c) = attend([&keys.of(k), &keys.of(v), &queries.of(q)], place)?;
+            let (alpha, c) = attend([&k, &v, &queries.of(q)], place)?;
             Ok(if is_off[head] { (alpha * 0.0, c * 0.0) } else { (alpha, c) })
         });
         results.into_iter().collect()
