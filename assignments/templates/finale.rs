@@ -39,12 +39,12 @@ fn think(w: &[Matrix], x: &Matrix) -> Matrix {
 /// Out: the translation's ids, then every cross-attention head's weights.
 pub fn translate(mut inputs: Inputs) -> Vec<Matrix> {
     let (start, end) = (usize::take(&mut inputs), usize::take(&mut inputs));
-    let source: Vec<usize> = inputs.next().unwrap().iter().map(|&id| id as usize).collect();
+    let source = <&[usize]>::take(&mut inputs);
     let (tables, stacks) = inputs.as_slice().split_at(2);
     let (encoder, decoder) = stacks.split_at(BLOCKS * (ATTENTION + DENSE) + 2);
     let finish = |w: &[Matrix], x: &Matrix| layer_norm(x, &w[w.len() - 2], &w[w.len() - 1]);
 
-    let mut x = embed(&tables[0], &source);
+    let mut x = embed(&tables[0], source);
     for w in encoder.chunks_exact(ATTENTION + DENSE) {
         x = think(&w[ATTENTION..], &attend(w, None, &x, softmax).0);
     }

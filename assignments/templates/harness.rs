@@ -43,10 +43,10 @@ unsafe impl GlobalAlloc for Capped {
 #[global_allocator]
 static ALLOCATOR: Capped = Capped(AtomicUsize::new(0));
 
-type Inputs = std::vec::IntoIter<Matrix>;
+pub type Inputs = std::vec::IntoIter<Matrix>;
 
 /// Every argument travels as matrices. The process is short-lived, so they are simply leaked.
-trait Argument {
+pub trait Argument {
     fn take(inputs: &mut Inputs) -> Self;
 }
 
@@ -59,6 +59,18 @@ impl Argument for &Matrix {
 impl Argument for usize {
     fn take(inputs: &mut Inputs) -> Self {
         inputs.next().unwrap()[[0, 0]] as usize
+    }
+}
+
+impl Argument for f32 {
+    fn take(inputs: &mut Inputs) -> Self {
+        inputs.next().unwrap()[[0, 0]]
+    }
+}
+
+impl Argument for &[usize] {
+    fn take(inputs: &mut Inputs) -> Self {
+        inputs.next().unwrap().iter().map(|&id| id as usize).collect::<Vec<_>>().leak()
     }
 }
 
@@ -95,13 +107,25 @@ impl Argument for &dyn Fn(&[usize]) -> Matrix {
     }
 }
 
-trait Answer {
+pub trait Answer {
     fn matrices(self) -> Vec<Matrix>;
 }
 
 impl Answer for Matrix {
     fn matrices(self) -> Vec<Matrix> {
         vec![self]
+    }
+}
+
+impl Answer for f32 {
+    fn matrices(self) -> Vec<Matrix> {
+        vec![Matrix::from_elem((1, 1), self)]
+    }
+}
+
+impl Answer for (Matrix, Matrix) {
+    fn matrices(self) -> Vec<Matrix> {
+        vec![self.0, self.1]
     }
 }
 
@@ -132,22 +156,27 @@ macro_rules! exercises {
         #[derive(Default)]
         pub struct Student {
             $(pub $name: Option<fn($($kind),*) -> $answer>,)*
+            /// A teacher's exercises. They come after all of these, unless one takes the name and place of one of these.
+            pub own: &'static [(&'static str, fn(&mut Inputs) -> Vec<Matrix>)],
         }
 
         const NAMES: &[&str] = &[$(stringify!($name)),*];
 
         $(pub fn $name($($argument: $kind),*) -> $answer {
             let (checked, student) = RUN.get().unwrap();
-            let place = |name: &str| NAMES.iter().position(|known| *known == name);
-            match place(checked) {
-                None => student.$name.unwrap()($($argument),*),
-                checked if place(stringify!($name)) < checked => solutions::$name::$name($($argument),*),
+            let place = |name: &str| NAMES.iter().position(|known| *known == name).unwrap_or(NAMES.len());
+            match checked.as_str() {
+                "finale" => student.$name.unwrap()($($argument),*),
+                _ if place(stringify!($name)) < place(checked) => solutions::$name::$name($($argument),*),
                 _ => panic!("{checked} may call only earlier exercises, and {} is not one", stringify!($name)),
             }
         })*
 
         fn answer(mut inputs: Inputs) -> Vec<Matrix> {
             let (checked, student) = RUN.get().unwrap();
+            if let Some((_, own)) = student.own.iter().find(|(name, _)| name == checked) {
+                return own(&mut inputs);
+            }
             match checked.as_str() {
                 $(stringify!($name) => student.$name.unwrap()($(<$kind>::take(&mut inputs)),*).matrices(),)*
                 _ => finale::translate(inputs),

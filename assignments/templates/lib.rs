@@ -1,4 +1,4 @@
-//! Your exercises, one to a file. Checking reads only those files, so changes to this one count for nothing.
+//! Your exercises, one to a file. Checking reads them and the modules that they use, and never this file.
 #![allow(unused)]
 
 /// A token is a column.

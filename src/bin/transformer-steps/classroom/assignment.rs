@@ -9,6 +9,8 @@ use anyhow::{Context, Result, ensure};
 use transformer_steps::internal::TextFile;
 
 use super::catalogue::{self, EXERCISES, Exercise, SETS, file};
+use super::code::tokens;
+use super::own;
 
 pub const SETTINGS: &str = "assignment.toml";
 const FORMAT: i64 = 1;
@@ -26,10 +28,11 @@ impl Assignment {
     /// From `assignment.toml`, or the folder that holds it.
     pub fn read(path: &Path) -> Result<Self> {
         let path = if path.is_dir() { path.join(SETTINGS) } else { path.to_owned() };
-        Self::parse(&TextFile::read(&path)?.text).with_context(|| path.display().to_string())
+        let folder = path.parent().unwrap_or(Path::new("."));
+        Self::parse(&TextFile::read(&path)?.text, folder).with_context(|| path.display().to_string())
     }
 
-    fn parse(text: &str) -> Result<Self> {
+    fn parse(text: &str, folder: &Path) -> Result<Self> {
         let mut table: toml::Table = toml::from_str(text)?;
         let format = table.get("format").and_then(toml::Value::as_integer).context("it has no format number")?;
         ensure!(
@@ -38,11 +41,27 @@ impl Assignment {
         );
         let points: BTreeMap<String, f64> = table.remove("points").context("it has no [points]")?.try_into()?;
         ensure!(!points.is_empty(), "it lists no exercise under [points]");
-        for (name, value) in &points {
-            catalogue::find(name)?;
-            ensure!((0.0..=1e6).contains(value), "{name} has {value} points; expected a number from 0 to 1,000,000");
+        let mut counted = Vec::new();
+        for (name, value) in points {
+            ensure!((0.0..=1e6).contains(&value), "{name} has {value} points; expected a number from 0 to 1,000,000");
+            counted.push((find(folder, &name)?, value));
         }
-        Ok(Self(EXERCISES.iter().filter_map(|exercise| Some((exercise, *points.get(&exercise.name)?))).collect()))
+        counted
+            .sort_by_key(|(exercise, _)| (exercise.set, EXERCISES.iter().position(|ours| ours.name == exercise.name)));
+        Ok(Self(counted))
+    }
+
+    pub fn exercises(&self) -> impl Iterator<Item = &'static Exercise> {
+        self.0.iter().map(|&(exercise, _)| exercise)
+    }
+
+    fn counts(&self, name: &str) -> bool {
+        self.exercises().any(|exercise| exercise.name == name)
+    }
+
+    /// Its exercises, and then the course's others.
+    pub fn known(&self) -> impl Iterator<Item = &'static Exercise> {
+        self.exercises().chain(EXERCISES.iter().filter(|exercise| !self.counts(&exercise.name)))
     }
 
     pub fn total(&self) -> f64 {
@@ -58,13 +77,18 @@ impl Assignment {
         format!("{head}\nformat = {FORMAT}\n\n[points]\n{}", point_lines(self.0.iter()))
     }
 
-    /// Writes the files that the folder lacks, and returns how many. Two lists grow, by appending.
-    pub fn hand_out(&self, folder: &Path) -> Result<usize> {
+    /// Writes the files that the folder lacks, `stored` among them, and returns how many. Two lists grow, by appending.
+    pub fn hand_out(&self, folder: &Path, stored: Vec<(String, String)>) -> Result<usize> {
         let present = folder.join(SETTINGS).exists().then(|| Self::read(folder)).transpose()?;
         let foreign = present.is_none() && ["Cargo.toml", "src"].iter().any(|name| folder.join(name).exists());
         ensure!(!foreign, "{} holds another project; name a new or empty folder", folder.display());
         // Earlier sets' starters come too, since later exercises import them.
-        let needed = || EXERCISES.iter().filter(|exercise| Some(&exercise.set) <= self.sets().last());
+        let starters: String = self.exercises().filter_map(|exercise| Some(&*exercise.own.as_ref()?.starter)).collect();
+        let imported = EXERCISES.iter().filter(|exercise| tokens(&starters).contains(&&*exercise.name));
+        let last = imported.map(|exercise| exercise.set).chain(self.sets()).max();
+        let mut needed: Vec<&Exercise> =
+            self.known().filter(|exercise| exercise.own.is_some() || Some(exercise.set) <= last).collect();
+        needed.sort_by_key(|exercise| exercise.set);
         let mut files: Vec<(String, String)> =
             vec![(SETTINGS.into(), self.settings()), (".gitignore".into(), "/target\n".into())];
         for (name, template) in [
@@ -75,7 +99,8 @@ impl Assignment {
         ] {
             files.push((name.into(), file(&format!("templates/{template}")).into()));
         }
-        files.extend(needed().map(|exercise| (format!("src/{}.rs", exercise.name), exercise.starter())));
+        files.extend(stored);
+        files.extend(needed.iter().map(|exercise| (format!("src/{}.rs", exercise.name), exercise.starter())));
         files.extend(self.sets().into_iter().map(|set| (format!("set-{set}.md"), handout(set))));
         files.retain(|(name, _)| !folder.join(name).exists());
         for (name, text) in &files {
@@ -83,15 +108,26 @@ impl Assignment {
         }
 
         let library = fs::read_to_string(folder.join("src/lib.rs"))?;
-        for name in needed().map(|exercise| &exercise.name).filter(|name| !library.contains(&format!("mod {name};"))) {
+        for name in
+            needed.iter().map(|exercise| &exercise.name).filter(|name| !library.contains(&format!("mod {name};")))
+        {
             append(&folder.join("src/lib.rs"), &format!("\nmod {name};\npub use {name}::{name};\n"))?;
         }
-        let new = |sets: Vec<usize>| point_lines(self.0.iter().filter(|(exercise, _)| !sets.contains(&exercise.set)));
-        if let Some(lines) = present.map(|present| new(present.sets())).filter(|lines| !lines.is_empty()) {
+        // An exercise that was struck from a set stays out.
+        let has = |present: &Self, exercise: &Exercise| {
+            present.sets().contains(&exercise.set) || present.counts(&exercise.name)
+        };
+        let new = |present: Self| point_lines(self.0.iter().filter(|(exercise, _)| !has(&present, exercise)));
+        if let Some(lines) = present.map(new).filter(|lines| !lines.is_empty()) {
             append(&folder.join(SETTINGS), &format!("\n{lines}"))?;
         }
         Ok(files.len())
     }
+}
+
+/// A teacher's exercise comes first, so that one of the same name in a later release changes no stored folder.
+pub fn find(folder: &Path, name: &str) -> Result<&'static Exercise> {
+    own::read(folder, name)?.map_or_else(|| catalogue::find(name), |own| Ok(Exercise::of_teacher(name, own)))
 }
 
 fn point_lines<'a>(exercises: impl Iterator<Item = &'a (&'static Exercise, f64)>) -> String {
@@ -108,10 +144,10 @@ fn append(path: &Path, text: &str) -> Result<()> {
 fn handout(set: usize) -> String {
     let row = |exercise: &Exercise| format!("| [{0}](src/{0}.rs) | {1} |\n", exercise.name, exercise.notebook);
     let rows: String = EXERCISES.iter().filter(|exercise| exercise.set == set).map(row).collect();
-    let catalogue::Set { title, predict, explain } = &SETS[set - 1];
+    let catalogue::Set { title, to_think_over, .. } = &SETS[set - 1];
+    let questions: String = to_think_over.iter().map(|question| format!("- {question}\n")).collect();
     format!(
         "# Set {set}: {title}\n\nDo them in this order. `transformer-steps lab` opens the notebooks.\n\n| exercise | notebook |\n|---|---|\n{rows}\n\
-         ## To think over\n\n- **Predict.** {}\n- **Explain.** {}\n",
-        predict.ask, explain.ask
+         ## To think over\n\n{questions}"
     )
 }

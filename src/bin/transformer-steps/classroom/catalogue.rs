@@ -5,6 +5,9 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
+use super::code::tokens;
+use super::own::Own;
+
 #[derive(Deserialize)]
 pub struct Exercise {
     pub name: String,
@@ -13,6 +16,9 @@ pub struct Exercise {
     pub points: f64,
     pub hints: Vec<String>,
     pub mistakes: Vec<Mistake>,
+    /// What a teacher wrote for it, if it is not one of the course's.
+    #[serde(skip)]
+    pub own: Option<Own>,
 }
 
 #[derive(Deserialize)]
@@ -26,8 +32,11 @@ pub struct Mistake {
 #[derive(Deserialize)]
 pub struct Set {
     pub title: String,
-    pub predict: Question,
-    pub explain: Question,
+    /// Questions for the handout. They carry no marks.
+    pub to_think_over: Vec<String>,
+    /// A worksheet draws one of each.
+    pub predict: Vec<Question>,
+    pub explain: Vec<Question>,
 }
 
 #[derive(Deserialize)]
@@ -52,27 +61,43 @@ pub fn file(name: &str) -> &'static str {
 pub fn find(name: &str) -> Result<&'static Exercise> {
     let names = || EXERCISES.iter().map(|exercise| exercise.name.as_str()).collect::<Vec<_>>().join(", ");
     let found = EXERCISES.iter().find(|exercise| exercise.name == name);
-    found.with_context(|| format!("no exercise is called {name:?}; the exercises are {}", names()))
+    found.with_context(|| {
+        format!("no exercise is called {name:?}; the course has {}, and your own go in exercises/{name}/", names())
+    })
 }
 
 impl Exercise {
+    /// It comes after all the sets. It is read once for a run, and lives as long as the course's exercises do.
+    pub fn of_teacher(name: &str, own: Own) -> &'static Self {
+        let (name, hints, set) = (name.to_owned(), own.hints.clone(), SETS.len() + 1);
+        Box::leak(Box::new(Self {
+            name,
+            set,
+            notebook: String::new(),
+            points: 0.0,
+            hints,
+            mistakes: Vec::new(),
+            own: Some(own),
+        }))
+    }
+
     pub fn solution(&self) -> &'static str {
         file(&format!("solutions/{}.rs", self.name))
     }
 
     /// `name(arguments) -> answer`
-    pub fn signature(&self) -> &'static str {
+    pub fn signature(&self) -> &str {
+        if let Some(own) = &self.own {
+            return &own.signature;
+        }
         let line = self.solution().lines().find_map(|line| line.strip_prefix("pub fn ")?.strip_suffix(" {"));
         line.expect("a solution's signature is on one line")
     }
 
-    /// Each argument's name and type.
-    pub fn arguments(&self) -> Vec<(&'static str, &'static str)> {
-        let list = self.signature()[self.name.len() + 1..].rsplit_once(") -> ").map_or("", |(list, _)| list);
-        list.split(", ").filter_map(|argument| argument.split_once(": ")).collect()
-    }
-
     pub fn starter(&self) -> String {
+        if let Some(own) = &self.own {
+            return own.starter.clone();
+        }
         let (before, _) = self.solution().split_once("pub fn ").unwrap_or_default();
         format!(
             "// Set {}. Notebook {} teaches this.\n\n{before}pub fn {} {{\n    todo!()\n}}\n",
@@ -80,6 +105,11 @@ impl Exercise {
             self.notebook,
             self.signature()
         )
+    }
+
+    /// Whether this file is still the starter, whatever has become of its comments and layout.
+    pub fn is_untouched(&self, code: &str) -> bool {
+        tokens(code) == tokens(&self.starter())
     }
 
     pub fn with(&self, mistake: &Mistake) -> String {

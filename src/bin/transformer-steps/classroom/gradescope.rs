@@ -11,7 +11,8 @@ use super::assignment::{Assignment, SETTINGS};
 use super::catalogue::file;
 use crate::embedded::FILES;
 
-pub fn write(assignment: &Assignment, path: &Path) -> Result<()> {
+/// `stored` are the files of a teacher's own exercises.
+pub fn write(assignment: &Assignment, stored: &[(String, String)], path: &Path) -> Result<()> {
     let mut zip =
         zip::ZipWriter::new(File::create_new(path).with_context(|| format!("cannot create {}", path.display()))?);
     let mut add = |name: &str, content: &[u8], mode| -> Result<()> {
@@ -22,6 +23,7 @@ pub fn write(assignment: &Assignment, path: &Path) -> Result<()> {
         add(script, file(&format!("templates/{script}")).as_bytes(), 0o755)?;
     }
     add(SETTINGS, assignment.settings().as_bytes(), 0o644)?;
+    stored.iter().try_for_each(|(name, text)| add(name, text.as_bytes(), 0o644))?;
     for (name, content) in FILES
         .iter()
         .filter(|(name, _)| !["notebooks/", "images/", "docs/"].iter().any(|folder| name.starts_with(folder)))

@@ -1,20 +1,22 @@
 //! Assignments: handing out, checking, grading, and worksheets. `assignments/` holds their content.
 
 pub mod assignment;
-mod build;
-mod cases;
 pub mod catalogue;
-mod example;
-pub mod finale;
-pub mod gradebook;
+pub mod check;
+pub mod class;
+mod code;
 pub mod gradescope;
-pub mod judge;
-pub mod report;
-pub mod roster;
-mod run;
-pub mod submissions;
-mod toolchain;
+mod listing;
+mod own;
+pub mod work;
 pub mod worksheet;
 
-/// Each exercise's name and its file's text.
-pub type Sources = std::collections::BTreeMap<String, String>;
+/// A regular expression, compiled on first use.
+macro_rules! pattern {
+    ($pattern:expr) => {{
+        static REGEX: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("the pattern is valid"));
+        &*REGEX
+    }};
+}
+use pattern;

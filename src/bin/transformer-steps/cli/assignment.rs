@@ -1,17 +1,21 @@
 //! `assignment`: for students, and for their teacher.
 
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
+use chrono::NaiveDateTime;
 
+use super::check::Check;
+use super::counted::Counted;
 use super::{from_one_to, say};
-use crate::classroom::assignment::{Assignment, SETTINGS};
-use crate::classroom::judge::{Judge, Toolchain};
-use crate::classroom::roster::{self, Student};
-use crate::classroom::submissions::{self, Submission};
-use crate::classroom::{catalogue, finale, gradebook, gradescope, report, worksheet};
+use crate::classroom::assignment::{self, Assignment};
+use crate::classroom::check::judge::Judge;
+use crate::classroom::check::stored::stored;
+use crate::classroom::check::toolchain::Toolchain;
+use crate::classroom::class::import::{Column, IMPORT};
+use crate::classroom::class::roster::{Roster, Student};
+use crate::classroom::class::{dates, entries, export, gradebook};
+use crate::classroom::{gradescope, worksheet};
 
 /// Exercises that name the student's mistake, and grading for a whole class
 #[derive(clap::Args)]
@@ -28,6 +32,9 @@ enum Command {
         /// 1 attention, 2 width and depth, 3 the paper's parts, 4 learning [default: all]
         #[arg(long, alias = "sets", value_name = "N", value_delimiter = ',', value_parser = from_one_to(4))]
         set: Vec<usize>,
+        /// Hand out a teacher's assignment, with its points and its own exercises but not their solutions
+        #[arg(long, value_name = "FILE", conflicts_with = "set")]
+        assignment: Option<PathBuf>,
     },
     /// Check the exercises, and name each mistake. Exits with 1 unless all are right
     Check(Check),
@@ -37,17 +44,12 @@ enum Command {
         /// Give the hints up to this one
         #[arg(long, value_name = "N", default_value_t = 1, value_parser = from_one_to(99))]
         stage: usize,
+        /// The homework folder, for an exercise of your teacher's own
+        #[arg(long, value_name = "DIR", default_value = ".")]
+        assignment: PathBuf,
     },
     /// Grade a class. Submissions run as code: use a container or a throw-away account
-    Grade {
-        /// A folder or zip that holds a folder or zip for each student
-        submissions: PathBuf,
-        #[command(flatten)]
-        class: Class,
-        /// Decides the inputs
-        #[arg(long, value_name = "N", default_value_t = 0)]
-        seed: u64,
-    },
+    Grade(Grade),
     /// Write printable problems with different numbers for each student, and a key
     Worksheet {
         #[command(flatten)]
@@ -69,31 +71,10 @@ enum Command {
 }
 
 #[derive(clap::Args)]
-struct Counted {
-    /// The assignment.toml, or its folder, that says which exercises count and for how many points
-    #[arg(long, value_name = "FILE")]
-    assignment: Option<PathBuf>,
-    /// Count these sets, with their usual points
-    #[arg(long, alias = "sets", value_name = "N", value_delimiter = ',', value_parser = from_one_to(4), conflicts_with = "assignment")]
-    set: Vec<usize>,
-}
-
-impl Counted {
-    /// Without either option: the settings in `folder` if it has them, or else every set.
-    fn read(&self, folder: &Path) -> Result<Assignment> {
-        let nearby = Some(folder.join(SETTINGS)).filter(|path| self.set.is_empty() && path.exists());
-        self.assignment
-            .clone()
-            .or(nearby)
-            .map_or_else(|| Ok(Assignment::of_sets(&self.set)), |path| Assignment::read(&path))
-    }
-}
-
-#[derive(clap::Args)]
 struct Class {
     #[command(flatten)]
     counted: Counted,
-    /// The class list: a name on each line, or a CSV with name and id columns
+    /// The class list: a name on each line, a CSV with name and id columns, or a platform's own
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
     /// The folder to write to
@@ -105,115 +86,75 @@ struct Class {
 }
 
 impl Class {
-    /// `result` is the file that marks an earlier run, which a teacher may have edited since.
-    fn read(&self, result: &str) -> Result<(Assignment, Vec<Student>)> {
-        let earlier = self.out.join(result);
-        ensure!(
-            self.overwrite || !earlier.exists(),
-            "{} exists; choose another folder, or pass --overwrite",
-            earlier.display()
-        );
-        Ok((
-            self.counted.read(Path::new("."))?,
-            self.roster.as_deref().map(roster::read).transpose()?.unwrap_or_default(),
-        ))
+    /// `results` are the files of an earlier run, which a teacher may have edited since.
+    fn read(&self, results: &[&str]) -> Result<(Assignment, Option<Roster>)> {
+        for earlier in results.iter().map(|result| self.out.join(result)) {
+            let place = earlier.display();
+            ensure!(self.overwrite || !earlier.exists(), "{place} exists; choose another folder, or pass --overwrite");
+        }
+        Ok((self.counted.read(Path::new("."))?, self.roster.as_deref().map(Roster::read).transpose()?))
     }
 }
 
 #[derive(clap::Args)]
-struct Check {
-    #[arg(default_value = ".")]
-    dir: PathBuf,
+struct Grade {
+    /// A platform's export, or any folder or zip that holds each student's work under their name or id
+    submissions: PathBuf,
     #[command(flatten)]
-    counted: Counted,
-    /// Print Gradescope's results.json
-    #[arg(long)]
-    json: bool,
-    /// Check again whenever a file is saved
-    #[arg(long, conflicts_with = "json")]
-    watch: bool,
-    /// Decides the inputs [default: fresh ones]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
-    /// The Chinese sentence for the finale
-    #[arg(long, value_name = "TEXT", default_value = finale::SENTENCE)]
-    translate: String,
+    class: Class,
+    /// Flag work that came in after this, such as "2026-03-01 23:59". No mark changes
+    #[arg(long, value_name = "TIME", value_parser = dates::last_second_of)]
+    due: Option<NaiveDateTime>,
+    /// The roster's column that gets the marks in import.csv [default: the one that is empty, or a new one]
+    #[arg(long, value_name = "HEADING", requires = "roster")]
+    column: Option<String>,
+    /// Adds this seed's inputs to those that `check` always has
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
     match arguments.command {
-        Command::New { dir, set } => {
-            let written = Assignment::of_sets(&set).hand_out(&dir)?;
+        Command::New { dir, set, assignment } => {
+            let assignment =
+                assignment.map_or_else(|| Ok(Assignment::of_sets(&set)), |path| Assignment::read(&path))?;
+            let written = assignment.hand_out(&dir, stored(&assignment, None)?)?;
             say(format!("wrote {written} files and replaced none; begin with {}", dir.join("README.md").display()))
         }
         Command::Check(check) => check.run(),
-        Command::Hint { name, stage } => hint(&name, stage),
-        Command::Grade { submissions, class, seed } => {
-            let (assignment, roster) = class.read(gradebook::GRADEBOOK)?;
-            let work = submissions::all(&submissions)?;
-            ensure!(!work.is_empty(), "{} holds no submissions", submissions.display());
-            eprintln!(
-                "Grading sets {:?}. Submissions run as code, with your rights: use a container or a throw-away account.",
-                assignment.sets()
-            );
-            let toolchain = Toolchain::prepare()?;
-            say(gradebook::grade(
-                &Judge::new(&toolchain, &assignment, seed)?,
-                &assignment,
-                &roster::assign(&roster, work),
-                &class.out,
-            )?)
-        }
+        Command::Hint { name, stage, assignment } => hint(&assignment, &name, stage),
+        Command::Grade(grade) => grade.run(),
         Command::Worksheet { class, secret } => worksheets(&class, secret),
         Command::Gradescope { counted, out } => {
-            gradescope::write(&counted.read(Path::new("."))?, &out)?;
+            let assignment = counted.read(Path::new("."))?;
+            gradescope::write(&assignment, &stored(&assignment, Some(0))?, &out)?;
             say(format!("upload {} as the assignment's autograder", out.display()))
         }
         Command::Prepare => Toolchain::prepare().and_then(|_| say("the checker is ready")),
     }
 }
 
-fn hint(name: &str, stage: usize) -> Result<()> {
-    let exercise = catalogue::find(name.trim_start_matches("src/").trim_end_matches(".rs"))?;
+fn hint(folder: &Path, name: &str, stage: usize) -> Result<()> {
+    let exercise = assignment::find(folder, name.trim_start_matches("src/").trim_end_matches(".rs"))?;
     let count = exercise.hints.len();
     (1..=stage).zip(&exercise.hints).try_for_each(|(number, hint)| say(format!("Hint {number} of {count}: {hint}")))?;
-    say(if stage < count {
-        format!("For the next, add --stage {}.", stage + 1)
-    } else {
-        format!("Notebook {} teaches this.", exercise.notebook)
-    })
+    match () {
+        () if stage < count => say(format!("For the next, add --stage {}.", stage + 1)),
+        () if exercise.own.is_none() => say(format!("Notebook {} teaches this.", exercise.notebook)),
+        () if count == 0 => say("This exercise has no hints."),
+        () => Ok(()),
+    }
 }
 
 fn worksheets(class: &Class, secret: Option<String>) -> Result<()> {
-    let (assignment, mut students) = class.read("key/key.html")?;
-    if students.is_empty() {
-        students.push(Student { name: "_".repeat(24), id: String::new() });
-    }
-    let write = |name: &str, text: String| {
-        let path = class.out.join(name);
-        fs::create_dir_all(path.parent().unwrap_or(&path))
-            .and_then(|()| fs::write(&path, text))
-            .with_context(|| path.display().to_string())
-    };
-    let secret = secret.map_or_else(
-        || {
-            let secret = format!("{:032x}", ndarray_rand::rand::random::<u128>());
-            write("key/secret.txt", secret.clone()).map(|()| secret)
-        },
-        Ok,
-    )?;
-    let (mut sheets, mut keys) = (Vec::new(), Vec::new());
-    for (number, student) in (1..).zip(&students) {
-        let [sheet, key] = worksheet::sheet(student, &secret, &assignment.sets())?;
-        write(
-            &format!("sheets/{}.html", student.file_stem(number)),
-            worksheet::page("Worksheet", std::slice::from_ref(&sheet)),
-        )?;
-        sheets.push(sheet);
-        keys.push(key);
-    }
-    write("print-all.html", worksheet::page("Worksheets", &sheets))?;
-    write("key/key.html", worksheet::page("Key", &keys))?;
+    let (assignment, roster) = class.read(&[worksheet::KEY])?;
+    ensure!(
+        !assignment.sets().is_empty(),
+        "worksheets are for the course's sets, and this assignment has none; pass --set"
+    );
+    let students =
+        roster.map_or_else(|| vec![Student { name: "_".repeat(24), ..Student::default() }], |roster| roster.students);
+    worksheet::write(&students, &assignment.sets(), secret, &class.out)?;
     say(format!(
         "the worksheets ({}) are in {}: print print-all.html, and keep key/ to yourself",
         students.len(),
@@ -221,49 +162,19 @@ fn worksheets(class: &Class, secret: Option<String>) -> Result<()> {
     ))
 }
 
-impl Check {
+impl Grade {
     fn run(&self) -> Result<()> {
-        let mut work = submissions::one(&self.dir)?;
-        ensure!(self.json || !work.sources.is_empty(), "{}: {}", self.dir.display(), work.notes.join("; "));
+        let (assignment, roster) = self.class.read(&[gradebook::GRADEBOOK, IMPORT])?;
+        let column = roster.as_ref().map(|roster| Column::choose(roster, self.column.as_deref())).transpose()?;
+        let students = roster.as_ref().map_or(&[][..], |roster| &roster.students);
+        let pieces = export::read(&self.submissions, students, &assignment)?;
+        eprintln!(
+            "Grading {} exercises. Submissions run as code, with your rights: use a container or a throw-away account.",
+            assignment.0.len()
+        );
         let toolchain = Toolchain::prepare()?;
-        if !self.watch {
-            ensure!(self.once(&toolchain, &work)?, "not every exercise is right yet");
-            return Ok(());
-        }
-        loop {
-            if let Err(error) = self.once(&toolchain, &work) {
-                eprintln!("error: {error:#}");
-            }
-            eprintln!("Watching {}. Ctrl-C stops.\n", self.dir.display());
-            let checked = work.sources.clone();
-            // An editor may remove a file for a moment while it saves.
-            while work.sources == checked || work.sources.is_empty() {
-                std::thread::sleep(Duration::from_millis(200));
-                work = submissions::one(&self.dir)?;
-            }
-        }
-    }
-
-    /// Returns whether every exercise is right.
-    fn once(&self, toolchain: &Toolchain, work: &Submission) -> Result<bool> {
-        let (started, assignment) = (Instant::now(), self.counted.read(&self.dir)?);
-        let seed = self.seed.unwrap_or_else(|| ndarray_rand::rand::random::<u32>().into());
-        let (verdicts, build) = Judge::new(toolchain, &assignment, seed)?.judge(&work.sources)?;
-        let notes = [work.notes.clone(), vec![format!("--seed {seed} repeats these inputs")]].concat().join("; ");
-        let right = verdicts.iter().filter(|verdict| verdict.fault.is_none()).count();
-        if self.json {
-            say(report::json(&verdicts, &notes, started.elapsed().as_secs_f64()))?;
-        } else {
-            say(format!("{} ({notes})", report::text(&verdicts)))?;
-            if right == catalogue::EXERCISES.len() && self.dir.is_dir() {
-                let (translation, figure) = finale::translate(&build, &self.translate)?;
-                figure.save(self.dir.join("finale.svg"))?;
-                say(format!(
-                    "\nThe finale. Your functions translate {} as:\n  {translation}\nTheir attention is drawn in finale.svg.",
-                    self.translate
-                ))?;
-            }
-        }
-        Ok(right == verdicts.len())
+        let judge = Judge::new(&toolchain, &assignment, self.seed)?;
+        let entries = entries::gather(students, pieces, &assignment, self.due);
+        say(gradebook::grade(&judge, &assignment, entries, roster.as_ref().zip(column), &self.class.out)?)
     }
 }

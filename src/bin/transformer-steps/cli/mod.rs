@@ -2,7 +2,9 @@
 //! and warnings go to standard error.
 
 mod assignment;
+mod check;
 mod corpus;
+mod counted;
 mod demo;
 mod explain;
 mod lab;

@@ -1,66 +1,6 @@
-//! `assignment`: starters, solutions, every known mistake, and a mock class.
-
-use std::collections::BTreeMap;
-
-use serde_json::Value;
+//! `new`, `check` and `hint`: starters, solutions, every known mistake, and near misses.
 
 use super::*;
-
-struct Exercise {
-    name: String,
-    solution: String,
-    /// Each mistake's name, and the solution that makes it.
-    mistakes: Vec<(String, String)>,
-}
-
-fn exercises() -> Vec<Exercise> {
-    let table: toml::Table = toml::from_str(include_str!("../../assignments/exercises.toml")).unwrap();
-    let read = |exercise: &toml::Value| {
-        let name = exercise["name"].as_str().unwrap().to_owned();
-        let solution = std::fs::read_to_string(repository(&format!("assignments/solutions/{name}.rs"))).unwrap();
-        let (top, function) = solution.split_at(solution.find("pub fn").unwrap());
-        let mistakes = exercise["mistakes"].as_array().unwrap().iter().map(|mistake| {
-            let [name, right, wrong] = ["name", "right", "wrong"].map(|field| mistake[field].as_str().unwrap());
-            (name.to_owned(), top.to_owned() + &function.replacen(right, wrong, 1))
-        });
-        Exercise { name, mistakes: mistakes.collect(), solution }
-    };
-    table["exercise"].as_array().unwrap().iter().map(read).collect()
-}
-
-/// Every solution as `src/NAME.rs`, with these functions' bodies replaced.
-fn work(bodies: &[(&str, &str)]) -> Vec<(String, String)> {
-    let file = |Exercise { name, solution, .. }: Exercise| {
-        let opening = solution.find("pub fn").unwrap();
-        let head = &solution[..opening + solution[opening..].find('\n').unwrap()];
-        let body = bodies.iter().find(|(exercise, _)| *exercise == name || *exercise == "*");
-        (format!("src/{name}.rs"), body.map_or(solution.clone(), |(_, body)| format!("{head}\n{body}\n}}\n")))
-    };
-    exercises().into_iter().map(file).collect()
-}
-
-impl Desk {
-    fn hand_in(&self, folder: &str, files: &[(String, String)]) {
-        files.iter().for_each(|(name, code)| self.write(&format!("{folder}/{name}"), code));
-    }
-
-    /// All tests share one built checker.
-    fn assignment_command(&self, line: &str) -> Command {
-        let mut command = self.command(&format!("assignment {line}"));
-        command.env("TRANSFORMER_STEPS_HOME", env!("CARGO_TARGET_TMPDIR"));
-        command
-    }
-
-    fn assignment(&self, line: &str) -> Ran {
-        finish(&mut self.assignment_command(line), b"")
-    }
-}
-
-fn feedback<'a>(results: &'a Value, exercise: &str) -> &'a str {
-    results["tests"].as_array().unwrap().iter().find(|test| test["name"] == exercise).unwrap()["output"]
-        .as_str()
-        .unwrap()
-}
 
 #[test]
 fn every_starter_scores_0_and_so_does_nan() {
@@ -168,7 +108,8 @@ fn an_unknown_fault_is_shown_so_that_a_student_can_find_it() {
 #[test]
 fn a_folder_of_format_1_is_checked_and_graded() {
     let desk = Desk::new();
-    let stored: BTreeMap<String, String> = serde_json::from_str(include_str!("../fixtures/assignment-1.json")).unwrap();
+    let stored: BTreeMap<String, String> =
+        serde_json::from_str(include_str!("../../fixtures/assignment-1.json")).unwrap();
     desk.hand_in("class/one", &Vec::from_iter(stored));
     assert!(desk.assignment("check class/one").ends(0, &[]).out.contains("score: 40 of 40"));
     desk.assignment("grade class --assignment class/one --out grades").ends(0, &[]);
@@ -265,102 +206,89 @@ fn nothing_that_an_answer_starts_outlives_the_check() {
     }
 }
 
-fn zipped(folder: &str, files: &[(String, String)]) -> Vec<u8> {
-    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-    let clutter = [("__MACOSX/src/softmax.rs".into(), "\0".into()), ("target/src/softmax.rs".into(), String::new())];
-    for (name, code) in files.iter().chain(&clutter) {
-        zip.start_file(format!("{folder}/{name}"), zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(code.as_bytes()).unwrap();
+/// A miss is tried on the inputs that every seed shares, and a right answer on more besides.
+#[test]
+fn near_misses_fail_and_other_right_answers_pass() {
+    #[derive(serde::Deserialize)]
+    struct Answers {
+        wrong: Vec<(String, String)>,
+        right: Vec<String>,
     }
-    zip.finish().unwrap().into_inner()
+    let all: BTreeMap<String, Answers> = toml::from_str(include_str!("../../fixtures/near-misses.toml")).unwrap();
+    let desk = Desk::new();
+    for index in 0..all.values().map(|answers| answers.wrong.len()).max().unwrap() {
+        let mut tried = Vec::new();
+        for Exercise { name, solution, .. } in exercises() {
+            let Some((from, to)) = all[&name].wrong.get(index) else { continue };
+            let (top, body) = solution.split_at(solution.find(" {\n").unwrap());
+            desk.write(&format!("wrong-{index}/src/{name}.rs"), top.to_owned() + &body.replacen(from, to, 1));
+            tried.push((name, to));
+        }
+        let results = desk.assignment(&format!("check wrong-{index} --json --seed 0")).json();
+        for (name, to) in tried {
+            let said = feedback(&results, &name);
+            assert!(said != "right" && !said.starts_with("does not compile"), "{name} with {to}: {said}");
+        }
+    }
+    for index in 0..all.values().map(|answers| answers.right.len()).max().unwrap() {
+        let bodies = all.iter().filter_map(|(name, answers)| Some((&**name, &**answers.right.get(index)?)));
+        desk.hand_in("right", &work(&bodies.collect::<Vec<_>>()));
+        desk.assignment(&format!("check right --json --seed {}", 7 + index)).ends(0, &[]);
+    }
 }
 
 #[test]
-fn a_mock_class_is_graded_correctly() {
+fn compiler_messages_speak_of_the_students_file_and_of_floats() {
+    let cases = [
+        (
+            "alpha",
+            "softmax(k.t().dot(q))",
+            "src/alpha.rs, line 7: mismatched|expected `&Matrix`, found `Matrix`|softmax(&k.t()",
+        ),
+        ("softmax", "let e = scores.exp(); e / e.sum_axis(Axis(0))", "has type `Matrix`|e.clone()"),
+        ("project", "w.dot(x).t()", "expected `Matrix`, found `ArrayView2`"),
+        ("context", "v.sum_axis(ndarray::Axis(0))", "expected `Matrix`, which has 2 axes, found one with 1"),
+        ("dense", "project(w_u, c).mapv(|z| max(z, 0))", "a.max(b)"),
+        ("scaled_scores", "k.t().dot(q) / k.nrows().sqrt()", "(n as f32).sqrt()"),
+        ("positions", "Matrix::from_elem((d, m), 10000.0_f32 ^ 0.5)", "powf"),
+        ("causal_weights", "if true { scores.clone()", "unclosed delimiter"),
+        ("layer_norm", "x / x.nrows()", "as f32"),
+        ("greedy", "vec![model(&[start]).iter().max().unwrap()]", "total_cmp"),
+    ];
     let desk = Desk::new();
-    let solution = repository("assignments/solutions/softmax.rs");
-    let borrowed = format!("#[path = {solution:?}] mod theirs; theirs::softmax(scores)");
-    // Each loses the 3 points of softmax, of set 1's 10, and nothing else.
-    let misbehaving = [
-        ("typo", "let = ;", "does not compile"),
-        ("brace", "if true {", "does not compile"),
-        ("hang", "loop {}", "too slow"),
-        ("panic", "panic!(\"oh no\")", "oh no"),
-        ("hog", "let mut all = vec![]; loop { all.push(vec![1_u8; 1 << 24]) }", "too much memory"),
-        ("flood", "loop { println!(\"{:9999}\", 1) }", "too much output"),
-        ("deep", "softmax(scores)", "stack overflow"),
-        ("library", "transformer_steps::steps::softmax(scores).unwrap()", "does not compile"),
-        ("harness", "crate::softmax(scores)", "only earlier exercises"),
-        ("borrower", &borrowed, "another file"),
-        ("faker", "println!(\"score: 10 of 10\"); std::process::exit(0)", "stopped early"),
-    ];
-    for (name, body, _) in misbehaving {
-        desk.hand_in(&format!("class/{name}"), &work(&[("softmax", body)]));
+    desk.hand_in("a", &work(&cases.map(|(name, body, _)| (name, body))));
+    let results = desk.assignment("check a --json").json();
+    for (name, _, parts) in cases {
+        let said = feedback(&results, name);
+        assert!(said.starts_with("does not compile") && parts.split('|').all(|part| said.contains(part)), "{said}");
+        for foreign in ["lib.rs", "ArrayBase", "std::cmp", "isqrt", ".cargo", "checked", "Keep this line"] {
+            assert!(!said.contains(foreign), "{said}");
+        }
     }
-    desk.write("class/faker/assignment.toml", "format = 1\n[points]\nproject = 100");
-    desk.write("class/faker/build.rs", "fn main() { panic!() }");
-    desk.write("class/faker/src/lib.rs", "compile_error!(\"never read\");");
-    desk.write("class/张三_1001_assignsubmission_file/作业.zip", zipped("a/b", &work(&[])));
-    desk.write("class/again.zip", zipped("a", &work(&[])));
-    desk.write("class/again (2).zip", zipped("a", &work(&[("alpha", "k.t().dot(q)")])));
-    desk.write("class/=1+1.zip", zipped("a", &work(&[("alpha", "k.t().dot(q)")])));
-    desk.write("class/broken.zip", "PK");
-    desk.write("class/essay.pdf", "%PDF");
-    // A zip made on Chinese Windows: 李四 in GBK, where the placeholder was.
-    let mut export = zipped("NAME", &work(&[]));
-    while let Some(at) = export.windows(4).position(|bytes| bytes == b"NAME") {
-        export[at..at + 4].copy_from_slice(b"\xc0\xee\xcb\xc4");
-    }
-    desk.write("export.zip", export);
-    assert!(desk.assignment("grade export.zip --set 1 --out gbk").out.starts_with("1 of 1 graded"));
-    assert!(desk.read("gbk/gradebook.csv").contains("\r\n李四,,graded,10,10,"));
-
-    let names = misbehaving.map(|(name, ..)| format!("{name},\n")).concat();
-    desk.write("roster.csv", format!("name,id\n{names}张三,1001\nagain,\nbroken,\nessay,\nabsent,007\n"));
-    let grade = |out: &str| desk.assignment(&format!("grade class --roster roster.csv --set 1 --out {out}"));
-    assert!(grade("one").ends(0, &["container"]).out.contains("absent: missing"));
-    let gradebook = desk.read("one/gradebook.csv");
-    let rows = [
-        "\u{feff}name,id,status,score,out of,project,softmax,alpha,context,attention,notes\r\n",
-        "张三,1001,graded,10,10,1,3,2,1,3,\r\n",
-        "again,,\"graded, see notes\",8,10,1,3,0,1,3,\"graded again (2).zip, and not again.zip\"",
-        "broken,,unreadable,,10,,,,,,broken.zip cannot be read",
-        "essay,,unreadable,,10,",
-        "absent,'007,missing,,10,",
-        "\n'=1+1,,\"graded, see notes\",8,10,1,3,0,1,3,matches no single student",
-    ];
-    rows.iter().for_each(|row| assert!(gradebook.contains(row), "{row} is not in:\n{gradebook}"));
-    for (number, (name, _, reason)) in (1..).zip(misbehaving) {
-        assert!(gradebook.contains(&format!("\n{name},,graded,7,10,1,0,2,1,3,")), "{name} in:\n{gradebook}");
-        let feedback = desk.read(&format!("one/feedback/{number:03}-{name}.txt"));
-        assert!(feedback.contains(reason), "{feedback}");
-    }
-    assert!(desk.read("one/mistakes.csv").contains("2,alpha,softmax missing"));
-    grade("one").ends(1, &["--overwrite"]);
-    grade("two").ends(0, &[]);
-    assert_eq!(desk.read("two/gradebook.csv"), gradebook);
 }
 
 #[test]
-fn worksheets_differ_by_student_and_by_secret_and_keep_the_key_apart() {
+fn helper_modules_are_compiled_when_an_exercise_uses_them() {
     let desk = Desk::new();
-    desk.write("roster.txt", "<b>One\nTwo\n");
-    for (out, secret) in [("a", "red"), ("b", "red"), ("c", "blue")] {
-        desk.assignment(&format!("worksheet --roster roster.txt --secret {secret} --out {out}")).ends(0, &[]);
-    }
-    let numbers = |file: &str| {
-        desk.read(file).split("<td>").skip(1).map(|cell| cell.split('<').next().unwrap().to_owned()).collect::<Vec<_>>()
-    };
-    assert_eq!(desk.read("a/key/key.html"), desk.read("b/key/key.html"));
-    assert_ne!(numbers("a/sheets/002-Two.html"), numbers("a/sheets/001-_b_One.html"));
-    assert_ne!(numbers("a/sheets/002-Two.html"), numbers("c/sheets/002-Two.html"));
-    let sheets = desk.read("a/print-all.html");
-    assert!(
-        sheets.contains("&lt;b&gt;One") && !sheets.contains("1 point") && sheets.matches("Find the bug").count() == 8
+    let bodies = [
+        ("project", "crate::util::product(w, x)"),
+        ("context", "use crate::tools::{self}; tools::inner::product(v, alpha)"),
+        ("alpha", "crate::broken::f(k, q)"),
+        ("attention", "crate::in_lib(head, x, x_prime)"),
+    ];
+    desk.hand_in("class/a", &work(&bodies));
+    desk.write(
+        "class/a/src/util.rs",
+        "use crate::Matrix; pub fn product(a: &Matrix, b: &Matrix) -> Matrix { a.dot(b) }",
     );
-
-    // The key's first problem lists X, x', W_Q, W_K and W_V, and then K.
-    let key: Vec<f32> =
-        numbers("a/key/key.html")[..26].iter().map(|cell| cell.replace('−', "-").parse().unwrap()).collect();
-    assert_eq!(key[20..23], [0, 1, 2].map(|i| key[12] * key[i] + key[13] * key[3 + i]));
+    desk.write("class/a/src/tools/mod.rs", "pub mod inner;");
+    desk.write("class/a/src/tools/inner.rs", "pub use crate::util::product;");
+    desk.write("class/a/src/broken.rs", "\npub fn f(k: &crate::Matrix, q: &crate::Matrix) -> crate::Matrix { 1 }");
+    desk.write("class/a/src/e.rs", "a scratch file, with the name of a variable");
+    let results = desk.assignment("check class/a --set 1 --json").json();
+    assert_eq!(["project", "softmax", "context"].map(|name| feedback(&results, name)), ["right"; 3]);
+    assert!(feedback(&results, "alpha").contains("src/broken.rs, line 2"), "{results}");
+    desk.assignment("grade class --set 1 --out out").ends(0, &[]);
+    let row = &desk.table("out/gradebook.csv")[1];
+    assert!(row[2] == "graded, see notes" && row[10].contains("attention.rs needs another file: a helper"), "{row:?}");
 }

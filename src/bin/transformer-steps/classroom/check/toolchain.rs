@@ -8,7 +8,8 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::catalogue::{EXERCISES, file};
+use crate::classroom::catalogue::{EXERCISES, Exercise, file};
+use crate::classroom::code::arguments;
 
 const MANIFEST: &str = r#"[package]
 name = "harness"
@@ -132,26 +133,33 @@ fn build(folder: &Path, rustc: &Path, files: &[(String, String)]) -> Result<Vec<
 }
 
 /// The crate root that hands these exercises' modules to the harness.
-pub fn main_file<'a>(modules: impl Iterator<Item = (&'a str, String)>) -> String {
-    let (mut declarations, mut fields) = (String::new(), String::new());
-    for (name, declaration) in modules {
+pub fn main_file<'a>(modules: impl Iterator<Item = (&'a Exercise, String)>) -> String {
+    let (mut declarations, mut fields, mut own) = (String::new(), String::new(), String::new());
+    for (Exercise { name, own: material, .. }, declaration) in modules {
         declarations += &format!("{declaration}\n");
-        fields += &format!("{name}: Some({name}::checked), ");
+        match material {
+            Some(_) => own += &format!("({name:?}, {name}::checked), "),
+            None => fields += &format!("{name}: Some({name}::checked), "),
+        }
     }
     format!(
-        "#![allow(warnings)]\npub use harness::*;\n{declarations}fn main() {{ harness::run(Student {{ {fields}..Default::default() }}) }}\n"
+        "#![allow(warnings)]\npub use harness::*;\n{declarations}fn main() {{ harness::run(Student {{ {fields}own: &[{own}], ..Default::default() }}) }}\n"
     )
 }
 
-/// The compiler quotes this with any error in the [`entry_point`].
-pub const ENTRY_POINT: &str = "the checker calls your function like this";
-
 /// Goes after a student's code, so that a changed signature is an error in that file.
-pub fn entry_point(exercise: &super::catalogue::Exercise) -> String {
-    let names: Vec<&str> = exercise.arguments().into_iter().map(|(name, _)| name).collect();
+pub fn entry_point(exercise: &Exercise) -> String {
+    let names: Vec<&str> = arguments(exercise.signature()).into_iter().map(|(name, _)| name).collect();
     let types =
         exercise.signature()[exercise.name.len()..].replace("Matrix", "crate::Matrix").replace("Head", "crate::Head");
-    format!("\n/* {ENTRY_POINT} */ pub fn checked{types} {{ self::{}({}) }}\n", exercise.name, names.join(", "))
+    let call = format!("{types} {{ self::{}({}) }}", exercise.name, names.join(", "));
+    if exercise.own.is_none() {
+        return format!("\npub fn checked{call}\n");
+    }
+    // The harness was built without a teacher's exercise, so its arguments are unpacked here.
+    let arguments = "::harness::Argument::take(inputs), ".repeat(names.len());
+    let unpacked = "(inputs: &mut ::harness::Inputs) -> Vec<crate::Matrix>";
+    format!("\npub fn checked{unpacked} {{ fn typed{call} ::harness::Answer::matrices(typed({arguments})) }}\n")
 }
 
 fn sources() -> Vec<(String, String)> {
@@ -166,8 +174,8 @@ fn sources() -> Vec<(String, String)> {
     let mut manifest = MANIFEST.to_owned();
     for index in 0..EXERCISES.iter().map(|exercise| exercise.mistakes.len()).max().unwrap_or(0) {
         let modules = EXERCISES.iter().filter_map(|exercise| {
-            let (name, code) = (exercise.name.as_str(), exercise.with(exercise.mistakes.get(index)?));
-            Some((name, format!("mod {name} {{ {code}{} }}", entry_point(exercise))))
+            let code = exercise.with(exercise.mistakes.get(index)?);
+            Some((exercise, format!("mod {} {{ {code}{} }}", exercise.name, entry_point(exercise))))
         });
         files.push((format!("src/mistakes-{index}.rs"), main_file(modules)));
         manifest += &format!("\n[[bin]]\nname = \"mistakes-{index}\"\npath = \"src/mistakes-{index}.rs\"\n");

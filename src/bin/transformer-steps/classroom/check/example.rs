@@ -3,8 +3,9 @@
 use transformer_steps::Matrix;
 
 use super::cases::Case;
-use super::catalogue::Exercise;
 use super::run::Output;
+use crate::classroom::catalogue::Exercise;
+use crate::classroom::code::arguments;
 
 /// Rows and columns that are shown of a matrix.
 const SHOWN: usize = 12;
@@ -23,18 +24,22 @@ pub fn example(exercise: &Exercise, case: &Case, output: &Output) -> String {
     lines.join("\n")
 }
 
-fn inputs(exercise: &Exercise, case: &Case) -> Vec<String> {
+pub fn inputs(exercise: &Exercise, case: &Case) -> Vec<String> {
     let (mut lines, mut inputs) = (Vec::new(), case.inputs.iter());
-    for (name, kind) in exercise.arguments() {
-        let mut number = || inputs.next().map_or(0, |x| x[[0, 0]] as usize);
+    for (name, kind) in arguments(exercise.signature()) {
+        let mut number = || inputs.next().map_or(0.0, |x| x[[0, 0]]);
         let head = |name: String| ["w_q", "w_k", "w_v"].map(|matrix| format!("{name}.{matrix}"));
         let names = match kind {
-            "usize" => {
+            "usize" | "f32" => {
                 lines.push(format!("{name} = {}", number()));
                 continue;
             }
+            "&[usize]" => {
+                lines.extend(inputs.next().map(|ids| list(name, ids)));
+                continue;
+            }
             "&Head" => head(name.into()).into(),
-            "&[Head]" => (0..number()).flat_map(|index| head(format!("{name}[{index}]"))).collect(),
+            "&[Head]" => (0..number() as usize).flat_map(|index| head(format!("{name}[{index}]"))).collect(),
             "&dyn Fn(&Matrix) -> Matrix" => vec![format!("{name}(x) = ReLU(W x), with W")],
             "&dyn Fn(&[usize]) -> Matrix" => {
                 vec![format!("This {name} adds up the ids so far, and answers with that column of this table")]
@@ -50,7 +55,7 @@ fn matrix(name: &str, x: &Matrix) -> String {
     let mut text = format!("{name} ({} × {}):", x.nrows(), x.ncols());
     for row in x.rows().into_iter().take(SHOWN) {
         text.push('\n');
-        text.extend(row.iter().take(SHOWN).map(|value| format!("{value:9.3}")));
+        text.extend(row.iter().take(SHOWN).map(|value| format!(" {value:8.3}")));
     }
     text
 }

@@ -5,12 +5,14 @@ use std::io::Read;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use transformer_steps::Matrix;
 
 use crate::process::Process;
 
 pub const SECONDS: u64 = 2;
+/// A new program may be scanned before it first runs, as on macOS. That time is not the student's.
+const SECONDS_TO_START: u64 = 60;
 const MOST_OUTPUT: u64 = 1 << 20;
 
 #[derive(PartialEq)]
@@ -21,13 +23,28 @@ pub enum Ending {
 }
 
 /// Returns how the command ended, and what it printed. A file takes the output, since a pipe could
-/// be held open by a grandchild.
-pub fn bounded(command: &mut Command, folder: &Path, seconds: u64, most_output: u64) -> Result<(Ending, String)> {
+/// be held open by a grandchild. The seconds count from when it `has_begun`.
+pub fn bounded(
+    command: &mut Command,
+    folder: &Path,
+    has_begun: impl Fn() -> bool,
+    seconds: u64,
+    most_output: u64,
+) -> Result<(Ending, String)> {
     let path = folder.join("printed");
     let printed = File::create(&path)?;
     command.current_dir(folder).stdin(Stdio::null()).stdout(printed.try_clone()?).stderr(printed.try_clone()?);
     let flooded = || printed.metadata().is_ok_and(|file| file.len() > most_output);
-    let status = Process::start(command)?.wait_until(|waited| waited.as_secs() >= seconds || flooded())?;
+    let mut began = None;
+    let status = Process::start(command)?.wait_until(|waited| {
+        began = began.or_else(|| has_begun().then_some(waited));
+        flooded() || began.map_or(waited.as_secs() >= SECONDS_TO_START, |began| (waited - began).as_secs() >= seconds)
+    })?;
+    let name = command.get_program().display();
+    ensure!(
+        status.is_some() || began.is_some(),
+        "{name} did not start in {SECONDS_TO_START} seconds; is a scanner holding it?"
+    );
     let ending = match status {
         _ if flooded() => Ending::Flooded,
         Some(status) => Ending::Exited { success: status.success() },
@@ -68,7 +85,9 @@ pub fn exercise<'a>(
     fs::write(folder.path().join("inputs"), lines.join("\n"))?;
     let mut command = Command::new(program);
     command.arg(name).env_clear().envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
-    let (ending, printed) = bounded(&mut command, folder.path(), seconds, MOST_OUTPUT)?;
+    // The harness creates this file just before it calls the student's function.
+    let has_begun = || folder.path().join("outputs").exists() || !folder.path().join("inputs").exists();
+    let (ending, printed) = bounded(&mut command, folder.path(), has_begun, seconds, MOST_OUTPUT)?;
 
     let outputs: Vec<Output> =
         beginning_of(&folder.path().join("outputs"), 4 * MOST_OUTPUT).lines().take(lines.len()).map(parse).collect();
@@ -103,4 +122,20 @@ fn parse(line: &str) -> Output {
         .ok()
     };
     line.split(';').map(matrix).collect::<Option<_>>().ok_or_else(|| "its result could not be read".into())
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_clock_runs_from_when_the_program_has_begun() {
+        let ending = |script: &str| {
+            let folder = tempfile::tempdir().unwrap();
+            let has_begun = || folder.path().join("begun").exists();
+            bounded(Command::new("sh").args(["-c", script]), folder.path(), has_begun, SECONDS, 100).unwrap().0
+        };
+        assert!(ending("sleep 3; : > begun") == Ending::Exited { success: true });
+        assert!(ending(": > begun; sleep 30") == Ending::TooSlow);
+    }
 }

@@ -15,11 +15,13 @@ pub fn tidy(points: f64) -> f64 {
 
 fn feedback(verdict: &Verdict) -> String {
     let (name, notebook) = (&verdict.exercise.name, &verdict.exercise.notebook);
+    let see = if notebook.is_empty() { "For a hint,".into() } else { format!("See notebook {notebook}, or") };
     match &verdict.fault {
         None => "right".into(),
+        Some(Fault { name: fault, detail }) if detail.is_empty() && notebook.is_empty() => fault.clone(),
         Some(Fault { name: fault, detail }) if detail.is_empty() => format!("{fault} (notebook {notebook})"),
         Some(Fault { name: fault, detail }) => {
-            format!("{fault}\n{detail}\nSee notebook {notebook}, or run: transformer-steps assignment hint {name}")
+            format!("{fault}\n{detail}\n{see} run: transformer-steps assignment hint {name}")
         }
     }
 }

@@ -3,8 +3,8 @@
 use anyhow::{Context, Result, anyhow, ensure};
 use transformer_steps::prelude::*;
 
+use super::build::Build;
 use super::cases::{number, row_of};
-use super::judge::Build;
 use super::run;
 
 pub const SENTENCE: &str = "玛丽明天会在公园打网球。";
@@ -32,7 +32,8 @@ pub fn translate(build: &Build, text: &str) -> Result<(String, Figure)> {
     let mut inputs = vec![number(target.start()), number(target.end()), row_of(&encoded.ids)];
     inputs.extend(model.parameters().into_iter().map(|(_, weights)| weights.to_owned()));
 
-    let program = build.programs.values().flatten().next().context("nothing was built")?;
+    let program =
+        build.programs.get("greedy").and_then(|program| program.as_ref().ok()).context("nothing was built")?;
     let outputs = run::exercise(program, "finale", [&inputs[..]].into_iter(), 50)?.outputs;
     let output = outputs.into_iter().next().context("your functions did not finish the finale")?;
     let mut matrices = output.map_err(|panic| anyhow!("one of your functions panicked in the finale: {panic}"))?;

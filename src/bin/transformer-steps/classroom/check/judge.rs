@@ -7,18 +7,23 @@ use std::sync::OnceLock;
 use anyhow::Result;
 use transformer_steps::Matrix;
 
-use super::Sources;
-use super::assignment::Assignment;
-pub use super::build::Build;
+use super::build::Build;
 use super::cases::{Case, cases};
-use super::catalogue::Exercise;
 use super::example::{example, excerpt};
+use super::own_cases::own_cases;
 use super::run::{self, Output, Run};
-use super::toolchain::ENTRY_POINT;
-pub use super::toolchain::Toolchain;
+use super::toolchain::Toolchain;
+use crate::classroom::assignment::Assignment;
+use crate::classroom::catalogue::Exercise;
+use crate::classroom::work::Sources;
 
 /// Wide enough for any order of adding, and far narrower than any known mistake.
 const TOLERANCE: f32 = 1e-3;
+
+/// A fault that a student's own `cargo build` may not show, so the teacher hears of it too.
+pub const NEEDS_ANOTHER_FILE: &str = "needs another file";
+pub const HELPER_RULE: &str =
+    "a helper counts only as a module in src/, called by its path, as in crate::util::f; lib.rs is not read";
 
 pub struct Verdict {
     pub exercise: &'static Exercise,
@@ -64,24 +69,25 @@ impl<'a> Judge<'a> {
     pub fn new(toolchain: &'a Toolchain, assignment: &'a Assignment, seed: u64) -> Result<Self> {
         let trial = |&(exercise, _): &(&'static Exercise, f64)| {
             let mistaken = vec![OnceLock::new(); exercise.mistakes.len()];
-            Ok((exercise.name.as_str(), Trial { cases: cases(&exercise.name, seed)?, mistaken }))
+            let cases = match &exercise.own {
+                Some(own) => own_cases(exercise, own, toolchain, Some(seed))?,
+                None => cases(&exercise.name, seed)?,
+            };
+            Ok((exercise.name.as_str(), Trial { cases, mistaken }))
         };
         Ok(Self { toolchain, assignment, trials: assignment.0.iter().map(trial).collect::<Result<_>>()? })
     }
 
     /// A verdict for every exercise of the assignment, and the programs behind them.
     pub fn judge(&self, sources: &Sources) -> Result<(Vec<Verdict>, Build)> {
-        let mut sources = sources.clone();
-        sources.retain(|name, _| self.trials.contains_key(name.as_str()));
-        let build = Build::new(self.toolchain, &sources)?;
+        let build = Build::new(self.toolchain, self.assignment.exercises(), sources)?;
         let verdict = |&(exercise, points): &(&'static Exercise, f64)| {
             let fault = match build.programs.get(&exercise.name) {
                 None => fault("file missing", format!("There is no src/{}.rs.", exercise.name)),
-                Some(Err(errors)) if errors.contains(ENTRY_POINT) => {
-                    let mend = format!("Keep this line as it was given: pub fn {}", exercise.signature());
-                    fault("does not compile", format!("{mend}\n{}", excerpt(errors, 30)))
+                Some(Err(refusal)) if refusal.wants_another_file => {
+                    fault(NEEDS_ANOTHER_FILE, format!("{}\nThe rule: {HELPER_RULE}.", excerpt(&refusal.errors, 30)))
                 }
-                Some(Err(errors)) => fault("does not compile", excerpt(errors, 30)),
+                Some(Err(refusal)) => fault("does not compile", excerpt(&refusal.errors, 30)),
                 Some(Ok(program)) => self.try_out(exercise, program)?,
             };
             Ok(Verdict { exercise, points, fault })
@@ -109,10 +115,15 @@ impl<'a> Judge<'a> {
                 "a transposed result",
                 "Your numbers are right, with rows and columns swapped. Tokens are columns.",
             ),
-            false => self.diagnose(exercise, trial, &outputs)?,
+            false => self.diagnose(exercise, trial, &outputs, |_| true)?,
         };
-        found = found.or_else(|| {
-            fault(if output.is_ok() { "wrong values" } else { "panicked" }, example(exercise, case, output))
+        // A student may have made a known mistake, and be careless of extremes besides.
+        if found.is_none() {
+            found = self.diagnose(exercise, trial, &outputs, |case| case.extreme.is_none())?;
+        }
+        found = found.or_else(|| match (case.extreme, example(exercise, case, output)) {
+            (Some((name, advice)), example) if output.is_ok() => fault(name, format!("{advice}\n{example}")),
+            (_, example) => fault(if output.is_ok() { "wrong values" } else { "panicked" }, example),
         });
         if let Some(fault) = found.as_mut().filter(|_| !printed.trim().is_empty()) {
             fault.detail += &format!("\nIt printed:\n{}", excerpt(&printed, 12));
@@ -122,7 +133,13 @@ impl<'a> Judge<'a> {
 
     /// The known mistake that gives the same wrong numbers. Where either panics nothing is compared,
     /// since one mistake can be written in ways that do and do not panic.
-    fn diagnose(&self, exercise: &Exercise, trial: &Trial, outputs: &[Output]) -> Result<Option<Fault>> {
+    fn diagnose(
+        &self,
+        exercise: &Exercise,
+        trial: &Trial,
+        outputs: &[Output],
+        counts: fn(&Case) -> bool,
+    ) -> Result<Option<Fault>> {
         let mut best = (0, None);
         for (index, (mistake, stored)) in exercise.mistakes.iter().zip(&trial.mistaken).enumerate() {
             let theirs = match stored.get() {
@@ -134,6 +151,7 @@ impl<'a> Judge<'a> {
             };
             let compared = || {
                 (0..theirs.len())
+                    .filter(|&n| counts(&trial.cases[n]))
                     .filter_map(|n| Some((&trial.cases[n], outputs[n].as_ref().ok()?, theirs[n].as_ref().ok()?)))
             };
             let explained = compared().filter(|(case, ours, _)| !same(ours, &case.expected)).count();

@@ -1,0 +1,200 @@
+//! The compiler's errors, retold for a student: of their own files, in the course's words, with advice that suits floats.
+
+use serde::Deserialize;
+
+use crate::classroom::catalogue::Exercise;
+use crate::classroom::pattern;
+use crate::classroom::work::Sources;
+
+/// One line of rustc's `--error-format=json`, or a remark under one.
+#[derive(Deserialize)]
+pub struct Diagnostic {
+    pub level: String,
+    message: String,
+    code: Option<Code>,
+    spans: Vec<Span>,
+    children: Vec<Diagnostic>,
+}
+
+#[derive(Deserialize)]
+struct Code {
+    code: String,
+}
+
+#[derive(Deserialize)]
+struct Span {
+    file_name: String,
+    line_start: usize,
+    line_end: usize,
+    column_start: usize,
+    column_end: usize,
+    is_primary: bool,
+    label: Option<String>,
+    suggested_replacement: Option<String>,
+    expansion: Option<Box<Expansion>>,
+}
+
+#[derive(Deserialize)]
+struct Expansion {
+    span: Span,
+}
+
+/// Where a student is likely to have meant something else, what an error's message holds and what to write.
+const ADVICE: [(&[&str], &str); 7] = [
+    (
+        &["function `max`", "function `min`", "`f32: Ord`", "`{float}: Ord`"],
+        "floats have methods for this: `a.max(b)`, `a.min(b)`, and `a.total_cmp(&b)` to sort by",
+    ),
+    (
+        &["function `exp`", "function `sqrt`", "function `sin`", "function `cos`", "function `ln`", "function `abs`"],
+        "this is a method of a float, as in `x.sqrt()`",
+    ),
+    (
+        &["f32 ^", "{float} ^", "`pow` found for type `f", "function `pow", "function `log"],
+        "`^` is not a power. Write `a.powf(b)` for two floats, or `a.powi(2)`; the logarithm is `a.ln()`",
+    ),
+    (
+        &["`sqrt` found for type `usize`", "`powf` found for type `usize`", "`exp` found for type `usize`"],
+        "make the whole number a float first, as in `(n as f32).sqrt()`",
+    ),
+    (
+        &["`f32` by `usize`", "`usize` by `f32`", "`usize` by `{float}`", "`{float}` by `usize`"],
+        "make the whole number a float first, with `n as f32`",
+    ),
+    (
+        &["`f32` by `{integer}`", "`{integer}` by `f32`", "`{integer}` to `f32`", "`{integer}` from `f32`"],
+        "write the number with a decimal point, as in `2.0`",
+    ),
+    (&["ambiguous numeric type `{float}`"], "say which kind of float it is where it begins, as in `0.0_f32`"),
+];
+
+/// Advice of rustc's that names one of these is wrong for floats, or needs a crate that students do not have.
+const MISLEADING: [&str; 9] =
+    ["std::cmp", "core::cmp", "isqrt", "ilog", "num_", "libm", "intrinsics", "cargo add", "harness"];
+
+/// What a student's file is called in [`Sources`].
+pub fn path_of(file: &str) -> Option<String> {
+    Some(file.replace('\\', "/").strip_prefix("src/")?.strip_suffix(".rs")?.to_owned())
+}
+
+fn file<'a>(sources: &'a Sources, name: &str) -> Option<&'a String> {
+    let path = path_of(name)?;
+    sources.exercises.get(&path).or(sources.helpers.get(&path))
+}
+
+impl Span {
+    /// Itself or, inside a macro, the place where a student's file calls that.
+    fn in_student(&self, sources: &Sources) -> Option<&Self> {
+        let outwards = std::iter::successors(Some(self), |span| Some(&span.expansion.as_ref()?.span));
+        outwards.filter(|span| file(sources, &span.file_name).is_some()).last()
+    }
+
+    /// None in other files, and in what the checker has appended.
+    fn line<'a>(&self, sources: &'a Sources) -> Option<&'a str> {
+        file(sources, &self.file_name)?.lines().nth(self.line_start.checked_sub(1)?)
+    }
+
+    /// The line's text before the span, in it, and after it.
+    fn cut(&self, line: &str) -> [String; 3] {
+        let from = self.column_start.saturating_sub(1);
+        let length = if self.line_end == self.line_start { self.column_end - self.column_start } else { line.len() };
+        let mut chars = line.chars().map(|c| if c == '\t' { ' ' } else { c });
+        [from, length, line.len()].map(|count| chars.by_ref().take(count).collect())
+    }
+}
+
+impl Diagnostic {
+    /// For an error that lies in no student's file, such as the linker's.
+    pub fn in_full(&self) -> String {
+        [self].into_iter().chain(&self.children).map(|said| format!("{}\n", said.message)).collect()
+    }
+
+    /// The student's file that it points into.
+    pub fn blames(&self, sources: &Sources) -> Option<String> {
+        path_of(&self.spans.iter().find(|span| span.is_primary)?.in_student(sources)?.file_name)
+    }
+
+    /// Whether it looks in the crate for something that only a `lib.rs`, or a file that was left out, could hold.
+    pub fn wants_another_file(&self, sources: &Sources) -> bool {
+        let in_crate = |span: &Span| span.line(sources).is_some_and(|line| line.contains("crate::"));
+        match self.code.as_ref().map_or("", |code| &code.code) {
+            "E0583" => true,
+            "E0432" => self.message.contains("`crate::") || self.message.contains("`super::"),
+            "E0433" => self.spans.iter().any(in_crate) && !self.message.contains("type"),
+            _ => self.message.contains("in the crate root"),
+        }
+    }
+
+    pub fn retold(&self, sources: &Sources, exercise: &Exercise) -> String {
+        let places = self.spans.iter().filter_map(|span| {
+            let place = span.in_student(sources)?;
+            Some((span, place, place.line(sources)?))
+        });
+        let mut places: Vec<(&Span, &Span, &str)> = places.collect();
+        places.sort_by_key(|(_, place, _)| (place.line_start, place.column_start));
+        // An error with no code is one of syntax, which runs on into the checker's line after the student's last.
+        let at_fault = places.iter().find(|(span, ..)| span.is_primary);
+        let Some((_, first, _)) = at_fault.or(places.last().filter(|_| self.code.is_none())) else {
+            return format!("Keep this line as it was given: pub fn {}\n", exercise.signature());
+        };
+        let first = if at_fault.is_some() { first } else { places[places.len().saturating_sub(2)].1 };
+        let mut text = format!("{}, line {}: {}\n", first.file_name, first.line_start, plain(&self.message));
+        let mut shown = 0;
+        for (span, place, line) in &places {
+            let mut label = span.label.clone().unwrap_or_default();
+            // rustc speaks of the list of an array's sides as if it were the array.
+            if self.children.iter().any(|note| note.message.contains("Dim<")) {
+                label =
+                    label.replace("an array with a size of 2", "`Matrix`, which has 2 axes").replace("a size of ", "");
+            }
+            if !span.is_primary && label.contains("is available") {
+                continue;
+            }
+            let [before, within, after] = place.cut(line);
+            if std::mem::replace(&mut shown, place.line_start) != place.line_start {
+                text += &format!("{shown:4} | {before}{within}{after}\n");
+            }
+            let marks = if span.is_primary { "^" } else { "-" }.repeat(width(&within).max(1));
+            text += format!("     | {}{marks} {}", " ".repeat(width(&before)), plain(&label)).trim_end();
+            text.push('\n');
+        }
+        let ours = ADVICE.iter().find(|(signs, _)| signs.iter().any(|sign| self.message.contains(sign)));
+        let theirs = self.children.iter().filter_map(|child| child.help(sources, exercise));
+        let help: Vec<String> = ours.map_or_else(|| theirs.take(2).collect(), |(_, advice)| vec![(*advice).into()]);
+        text + &help.iter().map(|help| format!("  help: {help}\n")).collect::<String>()
+    }
+
+    /// A remark that a student can act on, with the line as it would have it.
+    fn help(&self, sources: &Sources, exercise: &Exercise) -> Option<String> {
+        let first = self.spans.first().filter(|_| self.level == "help")?;
+        let line = first.line(sources).filter(|line| !line.contains(&format!("pub fn {}(", exercise.name)))?;
+        let mut edits: Vec<&Span> = self.spans.iter().filter(|span| span.line_end == first.line_start).collect();
+        // From the right, so that the columns stay true. Of several edits to one place, the first is rustc's best.
+        edits.sort_by_key(|span| std::cmp::Reverse(span.column_start));
+        edits.dedup_by_key(|span| span.column_start);
+        let mut mended = line.to_owned();
+        for edit in edits {
+            let [before, _, after] = edit.cut(&mended);
+            mended = before + edit.suggested_replacement.as_deref()? + &after;
+        }
+        let help = format!("{}: {}", self.message, mended.trim().lines().next().unwrap_or_default());
+        (!MISLEADING.iter().any(|word| help.contains(word))).then(|| plain(&help))
+    }
+}
+
+fn width(text: &str) -> usize {
+    text.chars().map(|c| if c >= '\u{2e80}' { 2 } else { 1 }).sum()
+}
+
+/// With ndarray's types under the names that students write.
+fn plain(text: &str) -> String {
+    let text = pattern!(r"(?:ndarray|harness)::(?:[a-z_]+::)*([A-Z])").replace_all(text, "$1");
+    let array = pattern!(r"Array(?:Base<(Owned|View)Repr<[^<>]*>|Ref<[^<>,]*), Dim<\[usize; ([0-9])\]>(?:, [^<>]*)?>");
+    let text =
+        array.replace_all(&text, |found: &regex::Captures| match (found.get(1).map(|kind| kind.as_str()), &found[2]) {
+            (Some("View"), axes) => format!("ArrayView{axes}"),
+            (_, "2") if found[0].contains("f32") || !found[0].contains(['f', '{']) => "Matrix".into(),
+            (_, axes) => format!("Array{axes}{}", if found[0].contains("f64") { "<f64>" } else { "" }),
+        });
+    pattern!(r"Array(?:Base|Ref)(?:<(?:[^<>]|<(?:[^<>]|<[^<>]*>)*>)*>)?").replace_all(&text, "Array").into_owned()
+}

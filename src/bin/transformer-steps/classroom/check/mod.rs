@@ -1,0 +1,14 @@
+//! Judging one student's files: compile them, run them on cases, and name what is wrong.
+
+mod build;
+mod cases;
+mod example;
+pub mod finale;
+mod helpers;
+pub mod judge;
+mod messages;
+mod own_cases;
+pub mod report;
+mod run;
+pub mod stored;
+pub mod toolchain;

@@ -1,0 +1,64 @@
+//! The cases of a teacher's own exercise: as they were stored, or from running the solution.
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use transformer_steps::Matrix;
+
+use super::build::Build;
+use super::cases::{Case, Draw};
+use super::example;
+use super::run::{self, Output};
+use super::toolchain::Toolchain;
+use crate::classroom::catalogue::Exercise;
+use crate::classroom::own::{Input, Own, Source, matrix};
+use crate::classroom::work::Sources;
+
+/// Each case with random matrices is drawn this often for students, and once more for grading.
+const DRAWS: u64 = 3;
+
+/// Students can read their cases' answers. So with the solution and a seed, there are also draws that they cannot.
+pub fn own_cases(exercise: &Exercise, own: &Own, toolchain: &Toolchain, seed: Option<u64>) -> Result<Vec<Case>> {
+    match &own.source {
+        Source::Stored(cases) => {
+            let matrices = |all: &[Vec<Vec<f32>>]| all.iter().map(|rows| matrix(rows)).collect::<Result<_>>();
+            cases.iter().map(|case| Ok(Case::new(matrices(&case.inputs)?, matrices(&case.expected)?))).collect()
+        }
+        Source::Teacher { solution, cases } => {
+            let secret = seed.map(|seed| seed.wrapping_add(crc32fast::hash(solution.as_bytes()).into()));
+            let mut all = Vec::new();
+            for mut draw in (0..DRAWS).chain(secret).map(Draw::new) {
+                for case in cases {
+                    let drawn = case.iter().map(|input| match input {
+                        Input::Given(x) => Ok(x.clone()),
+                        Input::Random(rows, columns) => draw.matrix(*rows, *columns),
+                    });
+                    let inputs = drawn.collect::<Result<Vec<_>>>()?;
+                    all.extend(Some(inputs).filter(|inputs| !all.contains(inputs)));
+                }
+            }
+            solve(toolchain, exercise, solution, all)
+                .with_context(|| format!("exercises/{}/solution.rs", exercise.name))
+        }
+    }
+}
+
+/// What a teacher's solution gives on these inputs.
+fn solve(toolchain: &Toolchain, exercise: &Exercise, solution: &str, inputs: Vec<Vec<Matrix>>) -> Result<Vec<Case>> {
+    let sources = Sources { exercises: [(exercise.name.clone(), solution.into())].into(), ..Sources::default() };
+    let build = Build::new(toolchain, [exercise].into_iter(), &sources)?;
+    let program = build.programs[&exercise.name].as_ref().map_err(|refusal| {
+        anyhow!("it does not compile:\n{}", refusal.errors.replace(&format!("src/{}.rs", exercise.name), "solution.rs"))
+    })?;
+    let run = run::exercise(program, &exercise.name, inputs.iter().map(Vec::as_slice), run::SECONDS)?;
+    if let Some((name, detail)) = run.cut_off {
+        bail!("{name}. {detail}");
+    }
+    let case = |(inputs, output): (Vec<Matrix>, Output)| {
+        let case = Case::new(inputs, output.clone().unwrap_or_default());
+        let shown = || example::inputs(exercise, &case).join("\n");
+        let expected =
+            output.map_err(|panic| anyhow!(panic)).with_context(|| format!("it panics on\n{}\n", shown()))?;
+        ensure!(expected.iter().flatten().all(|x| x.is_finite()), "it gives NaN or infinity on\n{}", shown());
+        Ok(case)
+    };
+    inputs.into_iter().zip(run.outputs).map(case).collect()
+}

@@ -1,0 +1,37 @@
+//! Notes answers that are the same, token for token. It changes no mark: two students may well think alike.
+
+use std::collections::BTreeMap;
+
+use super::entries::Entry;
+use crate::classroom::assignment::Assignment;
+use crate::classroom::code::tokens;
+
+/// An answer that adds fewer tokens to its starter, about two lines' worth, is too short to differ.
+const FEWEST_TOKENS: usize = 40;
+const MOST_NAMED: usize = 3;
+
+pub fn note(entries: &mut [Entry], assignment: &Assignment) {
+    // For each entry, the others who share answers with it, and which answers.
+    let mut shared = vec![BTreeMap::<Vec<usize>, Vec<&str>>::new(); entries.len()];
+    for exercise in assignment.exercises() {
+        let given = tokens(&exercise.starter()).len();
+        let mut authors = BTreeMap::<Vec<&str>, Vec<usize>>::new();
+        for (at, entry) in entries.iter().enumerate() {
+            let answer = entry.sources.exercises.get(&exercise.name).map(|code| tokens(code));
+            if let Some(answer) = answer.filter(|answer| answer.len() >= given + FEWEST_TOKENS) {
+                authors.entry(answer).or_default().push(at);
+            }
+        }
+        for group in authors.values().filter(|group| group.len() > 1) {
+            group.iter().for_each(|&at| shared[at].entry(group.clone()).or_default().push(&exercise.name));
+        }
+    }
+    for (at, groups) in shared.iter().enumerate() {
+        for (group, exercises) in groups {
+            let others = group.iter().filter(|&&other| other != at).map(|&other| entries[other].student.in_full());
+            let mut names = others.take(MOST_NAMED).collect::<Vec<_>>().join(", ");
+            names.extend((group.len() > MOST_NAMED + 1).then(|| format!(" and {} more", group.len() - MOST_NAMED - 1)));
+            entries[at].private_notes.push(format!("{}: identical to the answer of {names}", exercises.join(", ")));
+        }
+    }
+}

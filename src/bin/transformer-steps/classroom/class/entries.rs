@@ -1,0 +1,208 @@
+//! Gathers the pieces of an export into a row for each student.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use chrono::NaiveDateTime;
+
+use super::dates::shown;
+use super::export::Piece;
+use super::label::{Label, Who};
+use super::owner::{Doubt, Match, Matcher};
+use super::roster::Student;
+use crate::classroom::assignment::Assignment;
+use crate::classroom::work::{NO_EXERCISE, Sources};
+
+/// One row of the gradebook.
+#[derive(Default)]
+pub struct Entry {
+    pub student: Student,
+    pub on_roster: bool,
+    /// Oldest first.
+    pub received: Vec<Received>,
+    pub sources: Sources,
+    pub notes: Vec<String>,
+    /// Notes that name other students. They stay out of the feedback.
+    pub private_notes: Vec<String>,
+}
+
+pub struct Received {
+    pub path: String,
+    pub time: Option<NaiveDateTime>,
+    /// How the time is known.
+    pub basis: &'static str,
+    pub late: bool,
+    pub used: bool,
+}
+
+const DOWNLOADED: &str = "the export's own date";
+
+/// Everyone on the roster, in its order, and then whatever work could not be given to one of them.
+pub fn gather(
+    students: &[Student],
+    mut pieces: Vec<Piece>,
+    assignment: &Assignment,
+    due: Option<NaiveDateTime>,
+) -> Vec<Entry> {
+    let owners = owners(students, &pieces, assignment);
+    let everyone: BTreeSet<String> = pieces.iter().map(|piece| piece.label.who.shown()).collect();
+    let mut piles: BTreeMap<Result<usize, String>, (Vec<Piece>, Vec<String>)> =
+        (0..students.len()).map(|student| (Ok(student), Default::default())).collect();
+    for (mut piece, owner) in pieces.drain(..).zip(owners) {
+        let mut name = piece.label.who.shown();
+        // "ann-2" is a second attempt only beside an "ann": "student-1" and "student-2" are two people.
+        let numbered = name.rsplit_once(['-', '_']).filter(|(first, _)| everyone.contains(*first));
+        if let Some((first, copy)) =
+            numbered.and_then(|(first, number)| Some((first.to_owned(), number.parse::<u8>().ok()?)))
+        {
+            (name, piece.label.copy) = (first, copy.into());
+        }
+        let key = owner.as_ref().map(|found| found.student).map_err(|_| name);
+        if let Some(Doubt { why, suspects }) = owner.err().filter(|_| !students.is_empty()) {
+            let own = (key.clone(), format!("matches no single student on the roster, so nobody is credited: {why}"));
+            let theirs = suspects
+                .iter()
+                .map(|&student| (Ok(student), format!("{} may be theirs, and has a row of its own", piece.path)));
+            for (key, note) in theirs.chain([own]) {
+                let notes = &mut piles.entry(key).or_default().1;
+                notes.extend(Some(note).filter(|note| !notes.contains(note)));
+            }
+        }
+        piles.entry(key).or_default().0.push(piece);
+    }
+    let entry = |(owner, (pile, private_notes)): (Result<usize, String>, _)| {
+        let on_roster = owner.is_ok();
+        let student =
+            owner.map_or_else(|name| Student { name, ..Student::default() }, |student| students[student].clone());
+        let mut entry = Entry { student, on_roster, private_notes, ..Entry::default() };
+        entry.take(pile, assignment, due);
+        entry
+    };
+    piles.into_iter().map(entry).collect()
+}
+
+/// Each label is weighed alone, and then against the others.
+fn owners(students: &[Student], pieces: &[Piece], assignment: &Assignment) -> Vec<Result<Match, Doubt>> {
+    let typed =
+        pieces.iter().filter_map(|piece| if let Who::Typed(text) = &piece.label.who { Some(&**text) } else { None });
+    let matcher = Matcher::new(students, &typed.collect());
+    let alone = |piece: &Piece| {
+        let found = matcher.owner(&piece.label.who)?;
+        // A platform knows who uploaded a file. A typed label may be that of whoever collected the others' work.
+        let folders =
+            piece.work.paths.iter().flat_map(|path| &path[..path.len() - 1]).filter(|folder| *folder != "src");
+        let folders = BTreeSet::from_iter(folders.filter(|_| matches!(piece.label.who, Who::Typed(_))));
+        let mut inside =
+            folders.into_iter().filter_map(|folder| matcher.owner(&Label::read(folder, assignment).who).ok());
+        match inside.find(|other| other.student != found.student) {
+            None => Ok(found),
+            Some(other) => Err(Doubt {
+                why: format!("the work in it is labelled for {}", students[other.student].in_full()),
+                suspects: vec![found.student, other.student],
+            }),
+        }
+    };
+    let mut owners: Vec<Result<Match, Doubt>> = pieces.iter().map(alone).collect();
+
+    // A name is no longer one student's alone if two accounts bear it, or if it came with another id.
+    let mut shared: BTreeSet<usize> =
+        owners.iter().flat_map(|owner| owner.clone().err()).flat_map(|doubt| doubt.suspects).collect();
+    let mut accounts = std::collections::HashMap::new();
+    for (piece, owner) in pieces.iter().zip(&owners) {
+        if let Ok(Match { student, account: Some(account), .. }) = owner
+            && *accounts.entry((*student, std::mem::discriminant(&piece.label.who))).or_insert(account) != account
+        {
+            shared.insert(*student);
+        }
+    }
+    for owner in &mut owners {
+        if let Ok(Match { student, by_name_alone: true, .. }) = *owner
+            && shared.contains(&student)
+        {
+            let why =
+                format!("it has only the name of {}, which other work in doubt has too", students[student].in_full());
+            *owner = Err(Doubt { why, suspects: vec![student] });
+        }
+    }
+    owners
+}
+
+impl Piece {
+    /// When it came in, as nearly as can be told, and how.
+    fn time(&self) -> (Option<NaiveDateTime>, &'static str) {
+        let dated = self.dated.filter(|_| !self.dated_by_download);
+        match self.label.time {
+            Some(time) => (Some(time), "the platform's label"),
+            None if self.edited > dated => (self.edited, "its last edit"),
+            None if dated.is_some() => (dated, "the file's date"),
+            None => (self.dated, if self.dated.is_some() { DOWNLOADED } else { "" }),
+        }
+    }
+}
+
+impl Entry {
+    /// Each exercise's newest file counts, but an untouched starter does not replace work.
+    fn take(&mut self, mut pile: Vec<Piece>, assignment: &Assignment, due: Option<NaiveDateTime>) {
+        pile.sort_by_key(|piece| (piece.label.time, piece.label.attempt, piece.time().0, piece.label.copy));
+        let mut used = BTreeSet::new();
+        for exercise in assignment.known() {
+            let copies = pile
+                .iter()
+                .enumerate()
+                .filter_map(|(at, piece)| Some((at, piece.work.sources.exercises.get(&exercise.name)?)));
+            let is_named = |at: usize| !pile[at].work.guessed.contains(&exercise.name);
+            if let Some((at, code)) = copies.max_by_key(|(at, code)| (!exercise.is_untouched(code), is_named(*at))) {
+                self.sources.exercises.insert(exercise.name.clone(), code.clone());
+                used.insert(at);
+            }
+        }
+        let named = |piece: &Piece| piece.work.sources.exercises.len() - piece.work.guessed.len();
+        for (at, piece) in pile.iter().enumerate() {
+            if used.contains(&at) || named(piece) == 0 {
+                self.sources.helpers.extend(piece.work.sources.helpers.clone());
+                self.notes.extend(piece.work.notes.iter().cloned());
+                used.extend((!piece.work.sources.helpers.is_empty()).then_some(at));
+            }
+        }
+        if self.sources.exercises.is_empty() && self.notes.is_empty() && !pile.is_empty() {
+            self.notes.push(NO_EXERCISE.into());
+        }
+        let listed = |wanted: bool| {
+            let pieces = pile
+                .iter()
+                .enumerate()
+                .filter(|(at, piece)| used.contains(at) == wanted && (wanted || named(piece) > 0));
+            pieces.map(|(_, piece)| &*piece.path).collect::<Vec<_>>().join(", ")
+        };
+        let handed_in: usize = pile.iter().map(named).sum();
+        match (listed(true), listed(false)) {
+            (graded, not) if !not.is_empty() => self.notes.push(format!("graded {graded}, and not {not}")),
+            (graded, _) if handed_in > self.sources.exercises.len() => {
+                self.notes.push(format!("graded the newest work in {graded}"))
+            }
+            _ => {}
+        }
+
+        let mut lateness = None;
+        for (at, piece) in pile.iter().enumerate() {
+            // The roster speaks of the last time that the student handed something in.
+            let is_last = at + 1 == pile.len() || used.last() == Some(&at);
+            let on_roster = self.student.came_in.filter(|_| is_last && piece.label.time.is_none());
+            let (time, basis) = on_roster.map_or(piece.time(), |time| (Some(time), "the roster"));
+            let marked = piece.label.late || is_last && self.student.marked_late;
+            let overdue = time.zip(due).filter(|(time, due)| time > due).map(|(time, _)| shown(time));
+            let note = match overdue {
+                Some(time) if basis != DOWNLOADED => Some((true, format!("late: {time}, by {basis}"))),
+                _ if marked => Some((true, "late, by the platform's own marker".into())),
+                // Canvas dates every file by the download, and has a marker that can be trusted.
+                Some(time) if !matches!(piece.label.who, Who::Canvas { .. }) => {
+                    Some((false, format!("may be late: its only date is the export's own, {time}")))
+                }
+                _ => None,
+            };
+            let (late, used) = (note.as_ref().is_some_and(|(late, _)| *late), used.contains(&at));
+            lateness = lateness.max(note.filter(|_| used || self.sources.exercises.is_empty()));
+            self.received.push(Received { path: piece.path.clone(), time, basis, late, used });
+        }
+        self.notes.extend(lateness.map(|(_, note)| note));
+    }
+}

@@ -1,0 +1,205 @@
+//! The class list, as a teacher types it or a platform exports it.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use chrono::NaiveDateTime;
+use transformer_steps::internal::{Table, TextFile};
+
+use super::dates;
+use crate::classroom::pattern;
+
+const MOST_ROWS: usize = 10_000;
+
+const NAME: &str = "name student fullname studentname 姓名 学生 学生姓名 全名";
+const GIVEN_NAME: &str = "firstname givenname 名 名字";
+const SURNAME: &str = "lastname surname familyname 姓 姓氏";
+/// The first column under one of these is the gradebook's id.
+const SHOWN_ID: &str = "id sid studentid idnumber studentnumber username 学号 学号工号";
+const SCHOOL_ID: &str =
+    "id sid studentid idnumber studentnumber studentno sisuserid 学号 学号工号 工号学号 学生id 学生学号";
+const USERNAME: &str = "username sisloginid login netid 用户名 账号";
+const EMAIL: &str = "email emailaddress 邮箱 电子邮件 电子邮箱 电子邮件地址 email地址";
+const MOODLE_ID: &str = "identifier 识别码";
+const TIME: &str = "lastmodifiedsubmission 最后修改学生 提交时间";
+const STATUS: &str = "status 状态";
+
+#[derive(Clone, Default)]
+pub struct Student {
+    pub name: String,
+    /// The one that the gradebook shows.
+    pub id: String,
+    pub school_ids: Vec<String>,
+    pub username: String,
+    pub email: String,
+    pub canvas_number: String,
+    pub moodle_number: String,
+    pub came_in: Option<NaiveDateTime>,
+    pub marked_late: bool,
+    /// Its place in [`Roster::rows`].
+    pub row: usize,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Platform {
+    Canvas,
+    Moodle,
+    Blackboard,
+    #[default]
+    Other,
+}
+
+#[derive(Default)]
+pub struct Roster {
+    pub students: Vec<Student>,
+    /// Every cell as the file has it.
+    pub rows: Vec<Vec<String>>,
+    /// The row of headings.
+    pub header: Option<usize>,
+    pub platform: Platform,
+}
+
+/// The columns under any of these headings, which are written in lower case and without marks.
+pub fn columns(header: &[String], headings: &str) -> Vec<usize> {
+    let bare = |cell: &String| cell.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    (0..header.len()).filter(|&column| headings.split(' ').any(|heading| heading == bare(&header[column]))).collect()
+}
+
+impl Roster {
+    /// A name on each line, or a table whose headings say what its columns hold.
+    pub fn read(path: &Path) -> Result<Self> {
+        let file = TextFile::read(path)?;
+        let lines = file.text.lines().count();
+        ensure!(lines <= 10 * MOST_ROWS, "{} has {lines} lines; a roster has at most {MOST_ROWS} rows", path.display());
+        Self::parse(&file.text, Table::parse(&file).separator).with_context(|| path.display().to_string())
+    }
+
+    fn parse(text: &str, separator: char) -> Result<Self> {
+        let mut reader = csv::ReaderBuilder::new();
+        reader.delimiter(separator as u8).has_headers(false).flexible(true);
+        let (mut roster, mut lines) = (Self::default(), Vec::new());
+        for record in reader.from_reader(text.as_bytes()).records() {
+            let record = record?;
+            let from = record.position().map_or(0, |position| position.byte() as usize);
+            let skipped = text[from..].len() - text[from..].trim_start_matches('\n').len();
+            lines.push(record.position().map_or(0, csv::Position::line) as usize + skipped);
+            roster.rows.push(record.iter().map(String::from).collect());
+        }
+        ensure!(lines.len() <= MOST_ROWS, "it has {} rows, and the limit is {MOST_ROWS}", lines.len());
+        let headings = [NAME, GIVEN_NAME, SURNAME, SCHOOL_ID, USERNAME, MOODLE_ID].join(" ");
+        let known = |row: &usize| columns(&roster.rows[*row], &headings).len();
+        roster.header = (0..roster.rows.len().min(10)).rev().filter(|row| known(row) > 0).max_by_key(known);
+        let header = roster.header.map(|row| &roster.rows[row][..]);
+        let has = |headings| header.is_some_and(|header| !columns(header, headings).is_empty());
+        roster.platform = match () {
+            () if has(MOODLE_ID) => Platform::Moodle,
+            () if has("student lastname")
+                && has("id")
+                && (has("sisloginid sisuserid") || has("section") && roster.points_row().is_some()) =>
+            {
+                Platform::Canvas
+            }
+            () if has("username 用户名") && has(SURNAME) && has("lastaccess availability 上次访问 可用性") => {
+                Platform::Blackboard
+            }
+            () => Platform::Other,
+        };
+
+        let mut seen = std::collections::BTreeSet::new();
+        for (row, line) in lines.into_iter().enumerate().skip(roster.header.map_or(0, |row| row + 1)) {
+            let cells: Vec<String> = roster.rows[row].iter().map(|cell| tidy(cell)).collect();
+            let is_remark = |cell: &String| pattern!("^(?:|Muted|Manual Posting.*)$").is_match(cell);
+            if cells.iter().all(is_remark) || cells[0] == "Points Possible" {
+                continue;
+            }
+            let student = Student {
+                row,
+                ..header.map_or_else(|| unheaded(&cells), |header| headed(&cells, header, roster.platform))
+            };
+            ensure!(!student.name.is_empty(), "line {line} has neither a name nor an id");
+            let ids = student.school_ids.iter().chain([&student.id, &student.username, &student.canvas_number]);
+            if let Some(id) = { ids }.find(|id| pattern!(r"^[0-9](?:[.,][0-9]+)?[Ee]\+[0-9]+$").is_match(id)) {
+                bail!(
+                    "line {line} has the id {id}: Excel has rounded the ids, and their digits are lost. Export the roster \
+                     again and use it without saving it from Excel, or open it with the ids' column as Text"
+                );
+            }
+            let Student { name, id, username, email, moodle_number, .. } = student.clone();
+            ensure!(
+                seen.insert([name, id, username, email, moodle_number]),
+                "line {line} repeats {}; give namesakes an id each",
+                student.name
+            );
+            roster.students.push(student);
+        }
+        ensure!(!roster.students.is_empty(), "it lists no students");
+        Ok(roster)
+    }
+
+    /// Canvas's row that says what each column is out of.
+    pub fn points_row(&self) -> Option<usize> {
+        self.rows.iter().position(|cells| cells.first().is_some_and(|cell| cell.trim() == "Points Possible"))
+    }
+}
+
+/// With plain spaces, and without the wrapping that keeps a spreadsheet from reading an id as a number.
+fn tidy(cell: &str) -> String {
+    let cell = cell.replace(['\u{200b}', '\u{feff}'], "").split_whitespace().collect::<Vec<_>>().join(" ");
+    pattern!(r#"^(?:="([0-9]+)"|'([0-9]+)|([0-9]+)\.0)$"#).replace(&cell, "$1$2$3").into_owned()
+}
+
+fn headed(cells: &[String], header: &[String], platform: Platform) -> Student {
+    let all = |headings: &str| -> Vec<String> {
+        let found = columns(header, headings).into_iter().filter_map(|column| cells.get(column));
+        found.filter(|cell| !cell.is_empty()).cloned().collect()
+    };
+    let first = |headings: &str| all(headings).into_iter().next().unwrap_or_default();
+    let any = |choices: &[String]| choices.iter().find(|choice| !choice.is_empty()).cloned().unwrap_or_default();
+    let is_canvas = platform == Platform::Canvas;
+    let id = any(&[SHOWN_ID, SCHOOL_ID, USERNAME, MOODLE_ID].map(first));
+    Student {
+        name: any(&[first(NAME), [all(GIVEN_NAME), all(SURNAME)].concat().join(" "), id.clone()]),
+        id,
+        school_ids: all(if is_canvas { "sisuserid" } else { SCHOOL_ID }),
+        username: first(USERNAME),
+        email: first(EMAIL),
+        canvas_number: if is_canvas { first("id") } else { String::new() },
+        moodle_number: first(MOODLE_ID).replace(|c: char| !c.is_ascii_digit(), ""),
+        came_in: dates::last_second_of(&first(TIME)).ok(),
+        marked_late: pattern!("(?i)(?:^| )late(?:$| )|之后|迟交|补交").is_match(&first(STATUS)),
+        row: 0,
+    }
+}
+
+/// The cell with the most digits is the id, and those with none are the name.
+fn unheaded(cells: &[String]) -> Student {
+    let digits = |cell: &&String| cell.bytes().filter(u8::is_ascii_digit).count();
+    let (emails, others): (Vec<&String>, Vec<&String>) = cells.iter().partition(|cell| cell.contains('@'));
+    let (numbers, names): (Vec<&String>, Vec<&String>) = others.into_iter().partition(|cell| digits(cell) > 0);
+    let id = numbers.into_iter().rev().max_by_key(digits).cloned().unwrap_or_default();
+    let name = names.into_iter().cloned().collect::<Vec<_>>().join(" ").trim().to_owned();
+    Student {
+        name: if name.is_empty() { id.clone() } else { name },
+        school_ids: Vec::from_iter(Some(id.clone()).filter(|id| !id.is_empty())),
+        id,
+        email: emails.first().copied().cloned().unwrap_or_default(),
+        ..Student::default()
+    }
+}
+
+impl Student {
+    /// A file's name that is safe on every system. The number keeps namesakes apart.
+    pub fn file_stem(&self, number: usize) -> String {
+        let name: String = self.name.chars().take(40).map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();
+        format!("{number:03}-{name}")
+    }
+
+    /// The name, and the id if it says more.
+    pub fn in_full(&self) -> String {
+        if self.id.is_empty() || self.id == self.name {
+            self.name.clone()
+        } else {
+            format!("{} ({})", self.name, self.id)
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! Rust code as a list of tokens, so that comments and layout make no difference.
+
+use super::pattern;
+
+/// Words, strings and single marks.
+pub fn tokens(code: &str) -> Vec<&str> {
+    let token = pattern!(r#"(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\])*"|[0-9A-Za-z_]+|[^ \t\r\n]"#);
+    let all = token.find_iter(code).map(|found| found.as_str());
+    all.filter(|token| !token.starts_with("//") && !token.starts_with("/*")).collect()
+}
+
+/// The tokens from the bracket after `pub fn name` to the end of the file.
+pub fn after_name<'a, 'b>(tokens: &'a [&'b str], name: &str) -> Option<&'a [&'b str]> {
+    tokens.windows(4).position(|four| four == ["pub", "fn", name, "("]).map(|at| &tokens[at + 3..])
+}
+
+/// Each argument's name and type in `name(arguments) -> answer`.
+pub fn arguments(signature: &str) -> Vec<(&str, &str)> {
+    let list = signature.split_once('(').and_then(|(_, rest)| rest.rsplit_once(") -> ")).map_or("", |(list, _)| list);
+    list.split(", ").filter_map(|argument| argument.split_once(": ")).collect()
+}

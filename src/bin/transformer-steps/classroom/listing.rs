@@ -1,0 +1,165 @@
+//! Lists the files in folders and zips. Nothing is unpacked to disk, and no link is followed.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Cursor, Read, Seek};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use chrono::{DateTime, Datelike, Local, NaiveDateTime};
+
+const MOST_SOURCE_BYTES: u64 = 200_000;
+/// For a zip inside a zip, which has to be read into memory.
+const MOST_ZIP_BYTES: u64 = 500_000_000;
+const MOST_DEPTH: usize = 16;
+const MOST_ZIP_DEPTH: usize = 4;
+
+#[derive(Clone)]
+pub struct File {
+    /// The folders and zips that lead to it, and its own name.
+    pub path: Vec<String>,
+    /// When it was last changed, by the clock of whoever wrote it.
+    pub date: Option<NaiveDateTime>,
+    pub content: Content,
+}
+
+#[derive(Clone)]
+pub enum Content {
+    Code(String),
+    /// Of a text file, which may be a platform's receipt.
+    FirstLine(String),
+    Unreadable(String),
+    Other,
+}
+
+/// Everything below a folder or zip.
+pub fn files(path: &Path) -> Result<Vec<File>> {
+    let mut listing = Listing(Vec::new());
+    let read = if path.is_dir() {
+        listing.folder(path, &[])
+    } else {
+        fs::File::open(path).map_err(Into::into).and_then(|file| listing.zip(file, &[], 0))
+    };
+    read.map(|()| listing.0).with_context(|| format!("{} cannot be read as a folder or a zip", path.display()))
+}
+
+pub fn is_zip(name: &str) -> bool {
+    name.to_lowercase().ends_with(".zip")
+}
+
+/// `a` for `a.rs`, and for the `a.rs.txt` that Notepad makes of it.
+pub fn rust_stem(name: &str) -> Option<&str> {
+    let ending = [".rs", ".rs.txt"].into_iter().find(|ending| name.to_ascii_lowercase().ends_with(ending))?;
+    Some(&name[..name.len() - ending.len()])
+}
+
+/// Windows in China writes GBK, in names and in files.
+fn decoded(bytes: &[u8]) -> String {
+    let encoding = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::GB18030 };
+    encoding.decode(bytes).0.into_owned()
+}
+
+fn is_clutter(names: &[String]) -> bool {
+    names.iter().any(|name| {
+        name.starts_with('.') || ["__MACOSX", "target", "Thumbs.db", "desktop.ini"].contains(&name.as_str())
+    })
+}
+
+fn bounded(reader: impl Read, most: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(most + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= most, "it is past the limit of {most} bytes");
+    Ok(bytes)
+}
+
+fn other_archive<T>(kind: &str) -> Result<T> {
+    bail!("it is a {kind} archive, and only zips are opened; unpack it where it lies, or ask for a zip")
+}
+
+/// `open` is called only for code and text.
+fn content<R: Read>(name: &str, open: impl FnOnce() -> Result<R>) -> Result<Content> {
+    if rust_stem(name).is_some() {
+        return Ok(Content::Code(decoded(&bounded(open()?, MOST_SOURCE_BYTES)?)));
+    }
+    match name.to_lowercase().rsplit_once('.').map_or("", |(_, extension)| extension) {
+        "rar" => other_archive("RAR"),
+        "7z" => other_archive("7-Zip"),
+        "tar" | "tgz" | "gz" | "xz" | "bz2" => other_archive("tar"),
+        "txt" => {
+            let line = open().ok().and_then(|file| BufReader::new(file.take(1000)).split(b'\n').next()?.ok());
+            Ok(Content::FirstLine(decoded(&line.unwrap_or_default())))
+        }
+        _ => Ok(Content::Other),
+    }
+}
+
+struct Listing(Vec<File>);
+
+impl Listing {
+    fn add(&mut self, path: Vec<String>, date: Option<NaiveDateTime>, content: Result<Content>) {
+        // A zip that knows no date says 1980.
+        let date = date.filter(|date| date.year() > 1980);
+        self.0.push(File { path, date, content: content.unwrap_or_else(|why| Content::Unreadable(why.to_string())) });
+    }
+
+    fn folder(&mut self, path: &Path, above: &[String]) -> Result<()> {
+        ensure!(above.len() < MOST_DEPTH, "its folders are nested more than {MOST_DEPTH} deep");
+        let mut entries = fs::read_dir(path)?.collect::<Result<Vec<_>, _>>()?;
+        entries.sort_by_key(fs::DirEntry::file_name);
+        for entry in entries {
+            let name = decoded(entry.file_name().as_encoded_bytes());
+            let names = [above, std::slice::from_ref(&name)].concat();
+            if is_clutter(&names) {
+                continue;
+            }
+            let mut date = None;
+            let found = entry.metadata().map_err(Into::into).and_then(|metadata| {
+                if metadata.is_dir() {
+                    return self.folder(&entry.path(), &names).map(|()| Content::Other);
+                }
+                date = metadata.modified().ok().map(|time| DateTime::<Local>::from(time).naive_local());
+                let open = || {
+                    ensure!(metadata.is_file(), "it is a link or a device, not a file");
+                    Ok(fs::File::open(entry.path())?)
+                };
+                if is_zip(&name) { self.zip(open()?, &names, 1).map(|()| Content::Other) } else { content(&name, open) }
+            });
+            self.add(names, date, found);
+        }
+        Ok(())
+    }
+
+    fn zip(&mut self, mut file: impl Read + Seek, above: &[String], depth: usize) -> Result<()> {
+        ensure!(depth < MOST_ZIP_DEPTH, "its zips are nested more than {MOST_ZIP_DEPTH} deep");
+        // Told to hand in a zip, some students rename what they have.
+        let mut magic = [0; 4];
+        match file.read_exact(&mut magic).map(|()| &magic) {
+            Ok(b"Rar!") => return other_archive("RAR"),
+            Ok(b"7z\xbc\xaf") => return other_archive("7-Zip"),
+            _ => {}
+        }
+        let mut archive = zip::ZipArchive::new(file)?;
+        for index in 0..archive.len() {
+            let (path, date) =
+                archive.by_index_raw(index).map(|entry| (decoded(entry.name_raw()), entry.last_modified()))?;
+            let inner = path.split(['/', '\\']).filter(|name| !matches!(*name, "" | "." | "..")).map(String::from);
+            let names: Vec<String> = above.iter().cloned().chain(inner).collect();
+            let Some(name) = names.last().filter(|_| names.len() > above.len() && !is_clutter(&names)) else {
+                continue;
+            };
+            let archive = &mut archive;
+            let open = move || Ok({ archive }.by_index(index)?);
+            if path.ends_with(['/', '\\']) {
+                self.add(names, None, Ok(Content::Other));
+                continue;
+            }
+            let found = if is_zip(name) {
+                let bytes = open().and_then(|entry| bounded(entry, MOST_ZIP_BYTES));
+                bytes.and_then(|bytes| self.zip(Cursor::new(bytes), &names, depth + 1)).map(|()| Content::Other)
+            } else {
+                content(name, open)
+            };
+            self.add(names, date.and_then(|date| date.try_into().ok()), found);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,116 @@
+//! Each set's problem with numbers. A draw is made again until every step of it does something.
+
+use anyhow::Result;
+use transformer_steps::prelude::*;
+
+pub struct Computation {
+    /// HTML, as the names below are.
+    pub ask: &'static str,
+    pub given: Vec<(&'static str, Matrix)>,
+    /// Each is worth a point.
+    pub steps: Vec<(&'static str, Matrix)>,
+    pub needs_powers: bool,
+}
+
+pub struct Dice(pub u64);
+
+impl Dice {
+    pub fn pick<T>(&mut self, items: impl IntoIterator<Item = T>) -> T {
+        self.0 = self.0.wrapping_add(1);
+        shuffled(items, self.0).swap_remove(0)
+    }
+
+    fn matrix(&mut self, rows: usize, columns: usize, values: std::ops::RangeInclusive<i8>) -> Matrix {
+        Matrix::from_shape_simple_fn((rows, columns), || self.pick(values.clone()).into())
+    }
+}
+
+pub fn draw(set: usize, dice: &mut Dice) -> Result<Computation> {
+    loop {
+        if let Some(fair) = [attention, two_heads, paper_parts, backward][set - 1](dice)? {
+            return Ok(fair);
+        }
+    }
+}
+
+fn all_differ<T: PartialEq>(items: impl IntoIterator<Item = T>) -> bool {
+    let items = Vec::from_iter(items);
+    (0..items.len()).all(|at| !items[..at].contains(&items[at]))
+}
+
+/// No column is 0, and none repeats another.
+fn is_varied(x: &Matrix) -> bool {
+    all_differ(x.columns()) && x.columns().into_iter().all(|column| column.iter().any(|&entry| entry != 0.0))
+}
+
+/// To the two decimals that a student writes.
+fn has_no_zero(x: &Matrix) -> bool {
+    x.iter().all(|entry| entry.abs() > 0.02)
+}
+
+fn attention(dice: &mut Dice) -> Result<Option<Computation>> {
+    let (x, x_prime) = (dice.matrix(2, 3, 0..=2), dice.matrix(2, 1, 1..=2));
+    let (w_q, w_k, w_v) = (dice.matrix(2, 2, -1..=1), dice.matrix(2, 2, -1..=1), dice.matrix(2, 2, 1..=3));
+    let working = Attention::new(&w_q, &w_k, &w_v)?.forward(&x, &x_prime)?;
+    let (scores, AttentionWorking { k, v, q, alpha, c, .. }) = (working.scores()?, working);
+    let is_in_the_table = scores.iter().all(|a| scores.iter().all(|b| a - b <= 4.0));
+    // Swapping W_Q and W_K must show.
+    let swapped = w_q.dot(&x).t().dot(&w_k.dot(&x_prime));
+    let is_fair = is_in_the_table && all_differ(&scores) && swapped != scores && k != x && has_no_zero(&q);
+    Ok((is_fair && is_varied(&k) && is_varied(&v)).then(|| Computation {
+        ask: "Tokens are columns, and there is no scale. Find K, V, q, the scores, α and c.",
+        given: vec![("X", x), ("x′", x_prime), ("W<sub>Q</sub>", w_q), ("W<sub>K</sub>", w_k), ("W<sub>V</sub>", w_v)],
+        steps: vec![("K", k), ("V", v), ("q", q), ("Kᵀq", scores), ("α", alpha), ("c", c)],
+        needs_powers: true,
+    }))
+}
+
+fn two_heads(dice: &mut Dice) -> Result<Option<Computation>> {
+    let (v_1, v_2) = (dice.matrix(1, 2, 1..=9), dice.matrix(1, 2, 1..=9));
+    let w_u = dice.matrix(2, 2, 1..=3) * array![[1.0, -1.0], [-1.0, 1.0]];
+    let tops = [(); 2].map(|()| dice.matrix(1, 2, 1..=9) / 10.0);
+    let [alpha_1, alpha_2] = tops.each_ref().map(|top| concatenate![Axis(0), top.view(), 1.0 - top]);
+    let c = concatenate![Axis(0), context_vectors(&v_1, &alpha_1)?, context_vectors(&v_2, &alpha_2)?];
+    let (z, u) = (w_u.dot(&c), Dense::new(&w_u)?.forward(&c)?.u);
+    // The ReLU keeps one entry of each column, and cuts the other.
+    let is_fair = has_no_zero(&z) && z.columns().into_iter().all(|column| column[0] * column[1] < 0.0);
+    Ok((is_fair && all_differ(tops.iter().flatten()) && all_differ(v_1.iter().chain(&v_2))).then(|| Computation {
+        ask: "Two heads have these values and weights on two tokens. Find the stacked C, W<sub>U</sub>C and the bare \
+              block's output U.",
+        given: vec![("V₁", v_1), ("α₁", alpha_1), ("V₂", v_2), ("α₂", alpha_2), ("W<sub>U</sub>", w_u)],
+        steps: vec![("C", c), ("W<sub>U</sub>C", z), ("U", u)],
+        needs_powers: false,
+    }))
+}
+
+fn paper_parts(dice: &mut Dice) -> Result<Option<Computation>> {
+    let (dots, v) = (dice.matrix(3, 3, 0..=4) * 2.0, dice.matrix(1, 3, 1..=9));
+    let x = dice.matrix(4, 1, 0..=4) + array![[0.0], [0.0], [0.0], [5.0]];
+    let scores = &dots / 2.0 + causal_mask(3)?;
+    let (alpha, normed) = (softmax(&scores)?, Norm::new(NormKind::Layer, 4)?.forward(&x)?);
+    let (c, sigma) = (context_vectors(&v, &alpha)?, array![[normed.sigma[0]]]);
+    let is_fair =
+        dots.columns().into_iter().all(all_differ) && all_differ(&v) && all_differ(&x) && has_no_zero(&normed.y);
+    Ok(is_fair.then(|| Computation {
+        ask: "Rows are keys, columns are queries, and d<sub>k</sub> = 4. Find the scaled and causally masked scores, α \
+              and C. Then find σ and the layer norm of x, with gain 1 and bias 0.",
+        given: vec![("KᵀQ", dots), ("V", v), ("x", x)],
+        steps: vec![("scores", scores), ("α", alpha), ("C", c), ("σ", sigma), ("norm(x)", normed.y)],
+        needs_powers: true,
+    }))
+}
+
+fn backward(dice: &mut Dice) -> Result<Option<Computation>> {
+    let (first, v, d_c) = (dice.matrix(2, 1, 1..=4), dice.matrix(2, 3, -2..=4), dice.matrix(2, 1, 1..=3));
+    let alpha = concatenate![Axis(0), first, array![[10.0 - first.sum()]]] / 10.0;
+    let (d_v, d_alpha) = context_vectors_backward(&v, &alpha, &d_c)?;
+    let (average, d_s) = (alpha.t().dot(&d_alpha), softmax_backward(&alpha, &d_alpha)?);
+    let is_fair =
+        [&alpha, &d_c, &d_alpha].into_iter().all(all_differ) && [&d_alpha, &average, &d_s].into_iter().all(has_no_zero);
+    Ok(is_fair.then(|| Computation {
+        ask: "c = Vα and α = softmax(s). Find the gradients dV and dα, then α · dα, and the gradient ds.",
+        given: vec![("V", v), ("α", alpha), ("dc", d_c)],
+        steps: vec![("dV", d_v), ("dα", d_alpha), ("α · dα", average), ("ds", d_s)],
+        needs_powers: false,
+    }))
+}

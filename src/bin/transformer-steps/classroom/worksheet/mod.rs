@@ -1,0 +1,152 @@
+//! Pencil-and-paper problems that differ from student to student, and their worked key.
+
+mod computations;
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use sha2::{Digest, Sha256};
+use transformer_steps::Matrix;
+
+use self::computations::{Computation, Dice};
+use super::catalogue::{EXERCISES, Question, SETS};
+use super::class::roster::Student;
+use super::pattern;
+
+pub const KEY: &str = "key/key.html";
+
+const STYLE: &str = "body { font: 11pt/1.45 sans-serif; max-width: 46em; margin: 1em auto; } h1 { font-size: 14pt; } \
+    h2 { font-size: 12pt; } article + article, section + section { break-before: page; } li { break-inside: avoid; } \
+    .room { height: 9em; } .first .room { height: 19em; } .key { border-left: 3px solid #0072b2; padding-left: .7em; margin-bottom: 1em; } \
+    pre { font-size: 8.5pt; white-space: pre-wrap; } .matrix { white-space: nowrap; margin-right: 1em; } \
+    table { display: inline-table; vertical-align: middle; border: solid; border-width: 0 1px; border-radius: 5px; margin: 3px 0; } \
+    td { padding: 0 .45em; text-align: right; }";
+
+const POWERS: &str = "<div>Use e⁰ = 1, e¹ = 2.72, e² = 7.39, e³ = 20.1 and e⁴ = 54.6. You may first subtract the \
+    smallest score from all of them. Give two decimals.</div>";
+
+/// The problem and its answer are HTML.
+struct Problem {
+    kind: &'static str,
+    points: usize,
+    problem: String,
+    answer: String,
+}
+
+pub fn write(students: &[Student], sets: &[usize], secret: Option<String>, out: &Path) -> Result<()> {
+    let write = |name: &str, text: &str| {
+        let path = out.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(&path))
+            .and_then(|()| fs::write(&path, text))
+            .with_context(|| path.display().to_string())
+    };
+    let is_new = secret.is_none();
+    let secret = secret.unwrap_or_else(|| format!("{:032x}", ndarray_rand::rand::random::<u128>()));
+    if is_new {
+        write("key/secret.txt", &secret)?;
+    }
+    let (mut sheets, mut keys) = (String::new(), String::new());
+    for (number, student) in (1..).zip(students) {
+        let [sheet, key] = sheet(student, &secret, sets)?;
+        write(&format!("sheets/{}.html", student.file_stem(number)), &page("Worksheet", &sheet))?;
+        sheets += &sheet;
+        keys += &key;
+    }
+    write("print-all.html", &page("Worksheets", &sheets))?;
+    write(KEY, &page("Key", &keys))
+}
+
+fn page(title: &str, articles: &str) -> String {
+    let head = format!("<meta charset=\"utf-8\"><title>{title}</title><style>{STYLE}</style>");
+    format!("<!DOCTYPE html>\n<html lang=\"en\"><head>{head}</head><body>\n{articles}</body></html>\n")
+}
+
+/// The student's sheet and its key.
+fn sheet(student: &Student, secret: &str, sets: &[usize]) -> Result<[String; 2]> {
+    let (who, mut sheet, mut key) = (escaped(&student.in_full()), String::new(), String::new());
+    for &set in sets {
+        // A one-way hash, so that a sheet tells nothing of the secret or of anyone else's numbers.
+        let id = if student.id.is_empty() { &student.email } else { &student.id };
+        let digest = Sha256::digest(format!("{secret}\n{}\n{id}\n{set}", student.name));
+        let mut dice = Dice(digest.iter().take(8).fold(0, |seed, &byte| seed << 8 | u64::from(byte)));
+        let questions = &SETS[set - 1];
+        let problems = [
+            compute(computations::draw(set, &mut dice)?),
+            written("Predict", dice.pick(&questions.predict)),
+            written("Explain", dice.pick(&questions.explain)),
+            find_the_bug(set, &mut dice),
+        ];
+        let in_set = EXERCISES.iter().filter(|exercise| exercise.set == set);
+        let mut notebooks: Vec<&str> = in_set.map(|exercise| exercise.notebook.as_str()).collect();
+        notebooks.sort_unstable();
+        notebooks.dedup();
+        let total: usize = problems.iter().map(|problem| problem.points).sum();
+        let title = format!("Set {set}: {}, {total} points (see notebook {})", questions.title, notebooks.join(", "));
+        let section = |kind: &str, numbers: std::ops::Range<usize>, below: fn(&Problem) -> String| {
+            let item = |at: usize| {
+                let Problem { kind, points, problem, .. } = &problems[at];
+                let class = if at == 0 { " class=\"first\"" } else { "" };
+                format!("<li{class}><b>{kind}</b> ({points} points). {problem}{}</li>", below(&problems[at]))
+            };
+            let (start, items) = (numbers.start + 1, numbers.map(item).collect::<String>());
+            format!("<section><h1>{kind}: {who}</h1><h2>{title}</h2><ol start=\"{start}\">{items}</ol></section>")
+        };
+        // A set fills the two sides of one sheet, since browsers will not add a blank page to begin on a fresh one.
+        sheet.extend([0..2, 2..4].map(|side| section("Worksheet", side, |_| "<div class=\"room\"></div>".into())));
+        key += &section("Key", 0..4, |problem| format!("<div class=\"key\">{}</div>", problem.answer));
+    }
+    Ok([sheet, key].map(|sections| format!("<article>{sections}</article>\n")))
+}
+
+fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+/// With `W_K` set as a subscript.
+fn prose(text: &str) -> String {
+    pattern!(r"(?-u:\b)([Wdα]|ds)_([A-Za-z0-9])(?-u:\b)").replace_all(&escaped(text), "$1<sub>$2</sub>").into_owned()
+}
+
+fn shown(matrices: &[(&str, Matrix)]) -> String {
+    let cell = |value: &f32| {
+        let number = ((value * 100.0).round() / 100.0 + 0.0).to_string();
+        format!("<td>{}</td>", number.replace('-', "−").replace("inf", "∞"))
+    };
+    let matrix = |(name, x): &(&str, Matrix)| {
+        let rows = x.rows().into_iter().map(|row| format!("<tr>{}</tr>", row.iter().map(cell).collect::<String>()));
+        format!("<span class=\"matrix\">{name} = <table>{}</table></span> ", rows.collect::<String>())
+    };
+    format!("<div>{}</div>", matrices.iter().map(matrix).collect::<String>())
+}
+
+fn rubric(points: &[String]) -> String {
+    points.iter().map(|point| format!("<div>1 point: {}</div>", prose(point))).collect()
+}
+
+fn compute(Computation { ask, given, steps, needs_powers }: Computation) -> Problem {
+    Problem {
+        kind: "Compute",
+        points: steps.len(),
+        problem: format!("{ask}{}{}", shown(&given), if needs_powers { POWERS } else { "" }),
+        answer: shown(&steps) + "1 point for each of these. Allow for rounding, and carry an earlier slip forward.",
+    }
+}
+
+fn written(kind: &'static str, question: &Question) -> Problem {
+    Problem { kind, points: question.rubric.len(), problem: prose(&question.ask), answer: rubric(&question.rubric) }
+}
+
+fn find_the_bug(set: usize, dice: &mut Dice) -> Problem {
+    let exercises = EXERCISES.iter().filter(|exercise| exercise.set == set);
+    let mistakes = exercises.flat_map(|exercise| exercise.mistakes.iter().map(move |mistake| (exercise, mistake)));
+    let (exercise, mistake) = dice.pick(mistakes.filter(|(_, mistake)| mistake.is_readable()));
+    let code = exercise.with(mistake);
+    let code = escaped(&code[code.find("///").unwrap_or(0)..]);
+    let points = [
+        format!("Finds it: {}. {}", mistake.name, mistake.advice),
+        "Mends it, and says how its output would show it.".into(),
+    ];
+    let problem = format!("Mend it, and say how you could tell from the output.<pre>{code}</pre>");
+    Problem { kind: "Find the bug", points: points.len(), problem, answer: rubric(&points) }
+}

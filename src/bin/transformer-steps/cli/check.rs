@@ -1,0 +1,87 @@
+//! `assignment check`: one student's folder, once or at every save.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+
+use super::counted::Counted;
+use super::say;
+use crate::classroom::catalogue::EXERCISES;
+use crate::classroom::check::judge::Judge;
+use crate::classroom::check::toolchain::Toolchain;
+use crate::classroom::check::{finale, report};
+use crate::classroom::work::{NO_EXERCISE, Work};
+
+#[derive(clap::Args)]
+pub struct Check {
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+    #[command(flatten)]
+    counted: Counted,
+    /// Print Gradescope's results.json
+    #[arg(long)]
+    json: bool,
+    /// Check again whenever a file is saved
+    #[arg(long, conflicts_with = "json")]
+    watch: bool,
+    /// Decides the inputs [default: fresh ones]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// The Chinese sentence for the finale
+    #[arg(long, value_name = "TEXT", default_value = finale::SENTENCE)]
+    translate: String,
+}
+
+impl Check {
+    pub fn run(&self) -> Result<()> {
+        let assignment = self.counted.read(&self.dir)?;
+        let mut work = Work::read(&self.dir, &assignment)?;
+        let is_empty = |work: &Work| work.sources.exercises.is_empty();
+        if is_empty(&work) && work.notes.is_empty() {
+            work.notes.push(NO_EXERCISE.into());
+        }
+        ensure!(self.json || !is_empty(&work), "{}: {}", self.dir.display(), work.notes.join("; "));
+        let toolchain = Toolchain::prepare()?;
+        if !self.watch {
+            ensure!(self.once(&toolchain, &work)?, "not every exercise is right yet");
+            return Ok(());
+        }
+        loop {
+            if let Err(error) = self.once(&toolchain, &work) {
+                eprintln!("error: {error:#}");
+            }
+            eprintln!("Watching {}. Ctrl-C stops.\n", self.dir.display());
+            let checked = work.sources.clone();
+            // An editor may remove a file for a moment while it saves.
+            while work.sources == checked || is_empty(&work) {
+                std::thread::sleep(Duration::from_millis(200));
+                work = Work::read(&self.dir, &assignment)?;
+            }
+        }
+    }
+
+    /// Returns whether every exercise is right.
+    fn once(&self, toolchain: &Toolchain, work: &Work) -> Result<bool> {
+        let (started, assignment) = (Instant::now(), self.counted.read(&self.dir)?);
+        let seed = self.seed.unwrap_or_else(|| ndarray_rand::rand::random::<u32>().into());
+        let (verdicts, build) = Judge::new(toolchain, &assignment, seed)?.judge(&work.sources)?;
+        let notes = [work.notes.clone(), vec![format!("--seed {seed} repeats these inputs")]].concat().join("; ");
+        let right = || verdicts.iter().filter(|verdict| verdict.fault.is_none());
+        if self.json {
+            say(report::json(&verdicts, &notes, started.elapsed().as_secs_f64()))?;
+        } else {
+            say(format!("{} ({notes})", report::text(&verdicts)))?;
+            if right().filter(|verdict| verdict.exercise.own.is_none()).count() == EXERCISES.len() && self.dir.is_dir()
+            {
+                let (translation, figure) = finale::translate(&build, &self.translate)?;
+                figure.save(self.dir.join("finale.svg"))?;
+                say(format!(
+                    "\nThe finale. Your functions translate {} as:\n  {translation}\nTheir attention is drawn in finale.svg.",
+                    self.translate
+                ))?;
+            }
+        }
+        Ok(right().count() == verdicts.len())
+    }
+}
