@@ -111,6 +111,9 @@ fn a_folder_of_format_1_is_checked_and_graded() {
     let stored: BTreeMap<String, String> =
         serde_json::from_str(include_str!("../../fixtures/assignment-1.json")).unwrap();
     desk.hand_in("class/one", &Vec::from_iter(stored));
+    for copy in ["backup/src/softmax.rs", "softmax.rs"] {
+        desk.write(&format!("class/one/{copy}"), "an old try, copied along with the rest");
+    }
     assert!(desk.assignment("check class/one").ends(0, &[]).out.contains("score: 40 of 40"));
     desk.assignment("grade class --assignment class/one --out grades").ends(0, &[]);
     assert!(desk.read("grades/gradebook.csv").lines().nth(1).unwrap().contains(",40,"));
@@ -252,6 +255,11 @@ fn compiler_messages_speak_of_the_students_file_and_of_floats() {
         ("scaled_scores", "k.t().dot(q) / k.nrows().sqrt()", "(n as f32).sqrt()"),
         ("positions", "Matrix::from_elem((d, m), 10000.0_f32 ^ 0.5)", "powf"),
         ("causal_weights", "if true { scores.clone()", "unclosed delimiter"),
+        ("residual", "x.dot(&gain)", "leave out the `&`"),
+        ("softmax_backward", "alpha * alpha[0][0]", "a[[i, j]]"),
+        ("multi_head", "x.T", "a.t()"),
+        ("attention", "x @ x_prime", "a.dot(&b)"),
+        ("encoder_block", "Array2::zeros((1, 1))", "Matrix::zeros"),
         ("layer_norm", "x / x.nrows()", "as f32"),
         ("greedy", "vec![model(&[start]).iter().max().unwrap()]", "total_cmp"),
     ];

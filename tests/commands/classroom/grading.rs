@@ -129,6 +129,12 @@ fn a_label_is_credited_only_if_it_fits_one_student_alone() {
         ("HW1_mgl_attempt_2026-03-01-10-00-00_Ann Lee", "2002"),
         ("作业_1_a_pena_尝试_2026-03-01-10-00-00_a", "2005"),
         ("jose\u{301} pen\u{303}a", "2005"),
+        ("20260001-深度学习", "20260001"),
+        ("20260001hw1", "20260001"),
+        ("AnnLeeHW1", "2001"),
+        ("Bo_Li_20260301", "2004"),
+        ("2005-Jose Pena", "2005"),
+        ("Mary_Ann-Lee", ""),
         ("20269999-张三丰", ""),
         ("20260001-张三丰", ""),
         ("20269999-张三", ""),
@@ -165,12 +171,14 @@ fn a_name_that_other_work_disputes_credits_nobody() {
         ("Ann Lee_12_assignsubmission_file/a.zip", 1, &work),
         ("张三.zip", 1, &work),
         ("20269999-张三.zip", 1, &work),
-        ("李四/王五/src/project.rs", 1, RIGHT),
+        ("李四/王五_project.rs", 1, RIGHT),
+        ("1班/赵六.zip", 1, &work),
+        ("2班/赵六.zip", 1, &work),
     ];
-    desk.grade("Ann Lee,\n张三,20260001\n李四,\n王五,", &export, &[]).ends(0, &[]);
-    assert_eq!(desk.marks()[..4], ["Ann Lee=", "张三=", "李四=", "王五="]);
+    desk.grade("Ann Lee,\n张三,20260001\n李四,\n王五,\n赵六,", &export, &[]).ends(0, &[]);
+    assert_eq!(desk.marks()[..5], ["Ann Lee=", "张三=", "李四=", "王五=", "赵六="]);
     assert!(desk.notes("王五").contains("李四 may be theirs"));
-    assert_eq!(desk.marks().len(), 9);
+    assert_eq!(desk.marks().len(), 5 + 7);
 }
 
 #[test]
@@ -214,6 +222,31 @@ fn uploads_are_read_as_a_teacher_would_read_them() {
         Vec::from_iter(numbered.into_iter().zip([&right, &wrong].repeat(3)).map(|(name, zip)| (name, 1, &zip[..])));
     desk.grade("", &export, &[]).ends(0, &[]);
     assert_eq!(desk.marks(), ["a=1", "b=1", "student-1=1", "student-2=0"]);
+}
+
+#[test]
+fn the_newest_answer_counts_under_whatever_name() {
+    let (desk, old, new) = (Desk::new(), homework(1, WRONG), homework(5, RIGHT));
+    let beside = |old: &[u8], name: &str| zip_of(&[("hw/src/project.rs", 1, old), (name, 5, RIGHT)]);
+    let helped = b"use crate::Matrix; pub fn project(w: &Matrix, x: &Matrix) -> Matrix { crate::util::project(w, x) }";
+    let export = [
+        ("a_1_901_project.rs", 9, WRONG),
+        ("a_1_902_my_answer.rs", 9, RIGHT),
+        ("b.zip", 9, &beside(STARTER, "hw/src/project(1).rs")),
+        ("c.zip", 9, &beside(WRONG, "修改后/project.rs")),
+        ("d.zip", 9, &old),
+        ("late/d.zip", 9, &new),
+        ("e_v2.zip", 9, &old),
+        ("e_最终版.zip", 9, &new),
+        ("f.zip", 9, &homework(5, WRONG)),
+        ("f_v2.zip", 9, &homework(1, RIGHT)),
+        ("20260001-张三_project.rs", 9, helped),
+        ("20260001-张三_util.rs", 9, RIGHT),
+        ("李四/作业/第一题.rs", 9, RIGHT),
+    ];
+    desk.grade("学号 姓名\na\nb\nc\nd\ne\nf\n20260001 张三\n李四", &export, &[]).ends(0, &[]);
+    assert_eq!(desk.marks(), ["a=1", "b=1", "c=1", "d=1", "e=1", "f=1", "张三=1", "李四=1"]);
+    assert!(["a", "b", "c", "d", "e", "f"].iter().all(|name| desk.notes(name).contains(", and not ")));
 }
 
 #[test]
@@ -279,11 +312,15 @@ fn each_platforms_roster_comes_back_with_the_marks_filled_in() {
     );
     desk.grade(&marked, &export, &["--column", "quiz"]).ends(0, &[]);
     assert_eq!(Vec::from_iter(desk.table("out/import.csv")[3..].iter().map(|row| &*row[5])), ["0", "1", "2.00"]);
+    desk.grade(&marked.replace("-1.00", "EX"), &export, &["--column", "Quiz (76)"]).ends(0, &[]);
+    assert_eq!(desk.table("out/import.csv")[3][5], "EX");
+    // A column with one early mark may be this homework's, so the empty one beside it is not chosen.
+    assert!(desk.grade(&blank.replace("-1.00", ""), &export, &[]).out.contains("in a new column"));
     desk.grade(&marked, &export, &["--column", "Essay"]).ends(1, &["no column", "Quiz (76)"]);
     desk.grade(&marked, &export, &["--column", "ID"]).ends(1, &["who the students are"]);
 
     let moodle = "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (submission),Last modified (grade),Feedback comments\n\
-                  Participant 8801,张三,Submitted for grading - 2 days late,ONE,1.00,\"Thursday, 5 March 2026, 10:00 PM\",-,\"Two\n lines\"\n\
+                  Participant 8801,张三,Submitted for grading - 2 days late,ONE,1.00,\"Thursday, 5 March 2026, 10:00 PM\",-,\"- Two\n lines\"\n\
                   Participant 8802,张三,Submitted for grading,TWO,1.00,\"Monday, 2 March 2026, 9:00 AM\",-,\n";
     let export = [
         ("三 张_8801_assignsubmission_file/a.zip", 9, &right[..]),
@@ -303,6 +340,9 @@ fn each_platforms_roster_comes_back_with_the_marks_filled_in() {
     let export = [("202601000001-张三.zip", 1, &right[..])];
     desk.grade("作业一;;\n学号/工号;学生姓名;成绩\n202601000001;张三;\n", &export, &[]).ends(0, &[]);
     assert_eq!(import(), "作业一,,\n学号/工号,学生姓名,成绩\n202601000001,张三,1\n");
+    desk.grade("序号,学号,姓名\n1,202601000001,张三\n2,,\n合计,1,\n", &export, &[]).ends(0, &["line 3 of the roster"]);
+    assert_eq!(desk.marks(), ["张三=1"]);
+    desk.grade("学号,姓名,学号,姓名\n1001,张三,1002,李四\n", &export, &[]).ends(1, &["two columns headed"]);
     desk.grade("学号,姓名\n\n2.02601E+11,张三\n", &export, &[]).ends(1, &["line 3", "Excel has rounded"]);
 }
 

@@ -19,3 +19,11 @@ pub fn arguments(signature: &str) -> Vec<(&str, &str)> {
     let list = signature.split_once('(').and_then(|(_, rest)| rest.rsplit_once(") -> ")).map_or("", |(list, _)| list);
     list.split(", ").filter_map(|argument| argument.split_once(": ")).collect()
 }
+
+/// Whether the code imports this module, declares it, or calls something in it.
+pub fn uses_module(tokens: &[&str], module: &str) -> bool {
+    let imports = tokens.split(|token| *token == ";").filter(|statement| statement.first() == Some(&"use"));
+    imports.flatten().any(|token| *token == module)
+        || tokens.windows(3).any(|three| three == [module, ":", ":"] || three == ["mod", module, ";"])
+        || tokens.contains(&format!("\"{module}.rs\"").as_str())
+}

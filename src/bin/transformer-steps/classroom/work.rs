@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
+use chrono::TimeDelta;
 
 use super::assignment::Assignment;
 use super::catalogue::Exercise;
-use super::code::{after_name, tokens};
-use super::listing::{self, Content, File, is_zip, rust_stem};
+use super::code::{after_name, tokens, uses_module};
+use super::listing::{self, Content, File, rust_stem};
 use super::pattern;
 
 pub const NO_EXERCISE: &str = "it holds no exercise file; expected a folder or a zip with files such as src/softmax.rs";
@@ -25,11 +26,20 @@ pub struct Sources {
 #[derive(Default)]
 pub struct Work {
     pub sources: Sources,
-    /// Where the answers came from.
-    pub paths: Vec<Vec<String>>,
-    /// The exercises that were found in a file whose name does not speak of them. It may be only a helper.
-    pub guessed: Vec<String>,
+    /// For each exercise, the file that its answer came from.
+    pub origins: BTreeMap<String, Origin>,
     pub notes: Vec<String>,
+}
+
+pub struct Origin {
+    pub path: Vec<String>,
+    /// The file's name as a module.
+    pub stem: String,
+}
+
+/// A file that has an exercise's function is only a helper if one of the other files with that function calls it.
+pub fn is_helper<'a>(stem: &str, exercise: &Exercise, mut copies: impl Iterator<Item = &'a str>) -> bool {
+    !stem.eq_ignore_ascii_case(&exercise.name) && copies.any(|code| uses_module(&tokens(code), stem))
 }
 
 /// A name without the `(2)` or ` - Copy` that a second download gets, and that number.
@@ -57,7 +67,7 @@ impl<'a> Module<'a> {
             let numbered = module.stem.rsplit_once('-').and_then(|(stem, number)| Some((stem, number.parse().ok()?)));
             (module.stem, module.copy) = numbered.unwrap_or((module.stem, module.copy));
         }
-        Some(module).filter(|module| !["lib", "main", "build"].contains(&module.stem))
+        Some(module)
     }
 
     fn folders(&self) -> &'a [String] {
@@ -68,30 +78,31 @@ impl<'a> Module<'a> {
         self.folders().last().is_some_and(|folder| folder == "src")
     }
 
-    fn is_loose(&self) -> bool {
-        self.folders().last().is_none_or(|folder| is_zip(folder))
+    /// Students keep the course beside their homework, and its solutions and library have the exercises' names.
+    fn may_be_the_courses(&self) -> bool {
+        !self.is_in_src() && self.folders().iter().any(|folder| folder == "src" || folder == "solutions")
     }
 
     fn is_named(&self, exercise: &Exercise) -> bool {
         self.stem.eq_ignore_ascii_case(&exercise.name)
     }
 
-    fn mentions(&self, exercise: &Exercise) -> bool {
-        self.stem.to_lowercase().contains(&exercise.name)
+    /// Cargo builds `src/a.rs`, and never `src/a (1).rs`. Elsewhere, `a_final.rs` has as good a claim as `a.rs`.
+    fn claims(&self, exercise: &Exercise) -> bool {
+        self.is_named(exercise) || !self.is_in_src() && self.stem.to_lowercase().contains(&exercise.name)
     }
 
-    /// Away from a crate, a file of another name may hold the answer.
     fn defines(&self, exercise: &Exercise) -> bool {
-        let may =
-            !self.is_in_src() && (self.is_loose() || self.mentions(exercise)) && self.code.contains(&exercise.name);
-        may && after_name(&tokens(self.code), &exercise.name).is_some()
+        self.code.contains(&exercise.name) && after_name(&tokens(self.code), &exercise.name).is_some()
     }
 
     /// Of two copies, the greater counts.
     fn newness(&self) -> impl Ord + use<> {
         let stem = |folder: &'a String| folder.strip_suffix(".zip").unwrap_or(folder);
         let copy = self.copy + self.folders().iter().map(|folder| without_copy_mark(stem(folder)).1).sum::<u32>();
-        (self.file.date, copy, self.is_in_src(), Reverse(self.file.path.len()))
+        // Copying or cloning dates files moments apart, in any order. Then the nearest `src/` should win.
+        let distance = TimeDelta::minutes(self.file.path.len() as i64 + if self.is_in_src() { 0 } else { 2 });
+        (self.file.date.map(|date| date - distance), copy, Reverse(distance))
     }
 
     fn path_in_crate(&self) -> String {
@@ -111,22 +122,28 @@ impl Work {
         let mut modules: Vec<Module> = files.iter().filter_map(Module::of).collect();
         modules.sort_by_key(Module::newness);
         let is_exercise = |module: &Module| assignment.known().any(|exercise| module.is_named(exercise));
-        // Beside a crate, a folder such as `solutions/` or `old/` is not the student's answer.
-        let has_crate = modules.iter().any(|module| module.is_in_src() && is_exercise(module));
-        let (mut work, mut preferred) = (Self::default(), Vec::new());
+        if modules.iter().any(|module| module.is_in_src() && is_exercise(module)) {
+            modules.retain(|module| !module.may_be_the_courses() || !is_exercise(module));
+        }
+        let (mut work, mut choices) = (Self::default(), Vec::new());
         for exercise in assignment.known() {
-            let copies = modules.iter().filter(|module| !has_crate || module.is_in_src() || module.is_loose());
+            let answers = |module: &&Module| {
+                module.is_named(exercise)
+                    || !is_exercise(module) && !module.may_be_the_courses() && module.defines(exercise)
+            };
+            let all: Vec<&Module> = modules.iter().filter(answers).collect();
             let copies =
-                copies.filter(|module| module.is_named(exercise) || !is_exercise(module) && module.defines(exercise));
-            let copies: Vec<&Module> = copies.collect();
-            let rank = |module: &&&Module| (!exercise.is_untouched(module.code), module.mentions(exercise));
-            let Some(best) = copies.iter().max_by_key(rank) else { continue };
-            if copies.iter().any(|other| other.code != best.code) {
-                preferred.push(best.file.path.join("/"));
-            }
+                || all.iter().filter(|module| !is_helper(module.stem, exercise, all.iter().map(|other| other.code)));
+            let rank = |module: &&&Module| (!exercise.is_untouched(module.code), module.claims(exercise));
+            let Some(best) = copies().max_by_key(rank) else { continue };
+            let others =
+                Vec::from_iter(copies().filter(|other| other.code != best.code).map(|other| other.file.path.join("/")));
+            choices.extend(
+                (!others.is_empty())
+                    .then(|| format!("used {}, and not {}", best.file.path.join("/"), others.join(", "))),
+            );
             work.sources.exercises.insert(exercise.name.clone(), best.code.into());
-            work.guessed.extend((!best.mentions(exercise)).then(|| exercise.name.clone()));
-            work.paths.push(best.file.path.clone());
+            work.origins.insert(exercise.name.clone(), Origin { path: best.file.path.clone(), stem: best.stem.into() });
         }
         let helpers = modules.iter().filter(|module| !is_exercise(module));
         work.sources.helpers = helpers.map(|module| (module.path_in_crate(), module.code.into())).collect();
@@ -136,9 +153,7 @@ impl Work {
                 work.notes.push(format!("{name} cannot be read: {why}"));
             }
         }
-        if !preferred.is_empty() {
-            work.notes.push(format!("it holds copies that differ; the newest work was used: {}", preferred.join(", ")));
-        }
+        work.notes.extend(choices);
         work
     }
 }

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::classroom::code::tokens;
+use crate::classroom::code::{tokens, uses_module};
 
-const TAKEN: [&str; 12] =
-    ["main", "mod", "crate", "self", "super", "std", "core", "ndarray", "harness", "f32", "f64", "usize"];
+const TAKEN: [&str; 14] = [
+    "main", "lib", "build", "mod", "crate", "self", "super", "std", "core", "ndarray", "harness", "f32", "f64", "usize",
+];
 
 /// The name by which code refers to the file at this path: `a` for `a` and `a/mod`, and `b` for `a/b`.
 fn module(path: &str) -> &str {
@@ -21,18 +22,11 @@ pub fn used_by<'a>(code: &'a str, helpers: &'a BTreeMap<String, String>) -> BTre
     let (mut used, mut unread) = (BTreeSet::new(), vec![code]);
     while let Some(code) = unread.pop().filter(|_| !helpers.is_empty()) {
         let tokens = tokens(code);
-        for path in helpers.keys().filter(usable).filter(|path| names(&tokens, module(path))) {
+        for path in helpers.keys().filter(usable).filter(|path| uses_module(&tokens, module(path))) {
             if used.insert(path.as_str()) {
                 unread.push(&helpers[path]);
             }
         }
     }
     used
-}
-
-fn names(tokens: &[&str], module: &str) -> bool {
-    let imports = tokens.split(|token| *token == ";").filter(|statement| statement.first() == Some(&"use"));
-    imports.flatten().any(|token| *token == module)
-        || tokens.windows(3).any(|three| three == [module, ":", ":"] || three == ["mod", module, ";"])
-        || tokens.contains(&format!("\"{module}.rs\"").as_str())
 }

@@ -23,7 +23,7 @@ const TOLERANCE: f32 = 1e-3;
 /// A fault that a student's own `cargo build` may not show, so the teacher hears of it too.
 pub const NEEDS_ANOTHER_FILE: &str = "needs another file";
 pub const HELPER_RULE: &str =
-    "a helper counts only as a module in src/, called by its path, as in crate::util::f; lib.rs is not read";
+    "a helper counts only as a module in src/, called by its path, as in crate::util::f; lib.rs is not compiled";
 
 pub struct Verdict {
     pub exercise: &'static Exercise,

@@ -40,7 +40,7 @@ struct Expansion {
 }
 
 /// Where a student is likely to have meant something else, what an error's message holds and what to write.
-const ADVICE: [(&[&str], &str); 7] = [
+const ADVICE: [(&[&str], &str); 12] = [
     (
         &["function `max`", "function `min`", "`f32: Ord`", "`{float}: Ord`"],
         "floats have methods for this: `a.max(b)`, `a.min(b)`, and `a.total_cmp(&b)` to sort by",
@@ -65,6 +65,11 @@ const ADVICE: [(&[&str], &str); 7] = [
         &["`f32` by `{integer}`", "`{integer}` by `f32`", "`{integer}` to `f32`", "`{integer}` from `f32`"],
         "write the number with a decimal point, as in `2.0`",
     ),
+    (&["Dot<&"], "this is a reference already: leave out the `&`"),
+    (&["NdIndex<"], "an entry is `a[[i, j]]`, with whole numbers; a row is `a.row(i)`, and a column `a.column(j)`"),
+    (&["no field `T`"], "the transpose is `a.t()`"),
+    (&["found `@`"], "the matrix product is `a.dot(&b)`"),
+    (&["`Array2` in this scope", "type `Array2`"], "`Matrix` is this type, as in `Matrix::zeros((rows, columns))`"),
     (&["ambiguous numeric type `{float}`"], "say which kind of float it is where it begins, as in `0.0_f32`"),
 ];
 

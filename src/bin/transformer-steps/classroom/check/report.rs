@@ -20,6 +20,7 @@ fn feedback(verdict: &Verdict) -> String {
         None => "right".into(),
         Some(Fault { name: fault, detail }) if detail.is_empty() && notebook.is_empty() => fault.clone(),
         Some(Fault { name: fault, detail }) if detail.is_empty() => format!("{fault} (notebook {notebook})"),
+        Some(Fault { name: fault, detail }) if verdict.exercise.hints.is_empty() => format!("{fault}\n{detail}"),
         Some(Fault { name: fault, detail }) => {
             format!("{fault}\n{detail}\n{see} run: transformer-steps assignment hint {name}")
         }

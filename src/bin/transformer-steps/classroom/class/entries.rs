@@ -10,7 +10,9 @@ use super::label::{Label, Who};
 use super::owner::{Doubt, Match, Matcher};
 use super::roster::Student;
 use crate::classroom::assignment::Assignment;
-use crate::classroom::work::{NO_EXERCISE, Sources};
+use crate::classroom::listing::rust_stem;
+use crate::classroom::pattern;
+use crate::classroom::work::{NO_EXERCISE, Sources, is_helper};
 
 /// One row of the gradebook.
 #[derive(Default)]
@@ -45,6 +47,8 @@ pub fn gather(
 ) -> Vec<Entry> {
     let owners = owners(students, &pieces, assignment);
     let everyone: BTreeSet<String> = pieces.iter().map(|piece| piece.label.who.shown()).collect();
+    let classes: BTreeSet<(String, String)> =
+        pieces.iter().filter_map(|piece| Some((piece.label.who.shown(), piece.class()?.to_owned()))).collect();
     let mut piles: BTreeMap<Result<usize, String>, (Vec<Piece>, Vec<String>)> =
         (0..students.len()).map(|student| (Ok(student), Default::default())).collect();
     for (mut piece, owner) in pieces.drain(..).zip(owners) {
@@ -55,6 +59,12 @@ pub fn gather(
             numbered.and_then(|(first, number)| Some((first.to_owned(), number.parse::<u8>().ok()?)))
         {
             (name, piece.label.copy) = (first, copy.into());
+        }
+        // The same name in two classes is two people.
+        if let Some(class) =
+            piece.class().filter(|class| classes.iter().any(|other| other.0 == name && other.1 != *class))
+        {
+            name = format!("{}/{name}", class.trim_end_matches('/'));
         }
         let key = owner.as_ref().map(|found| found.student).map_err(|_| name);
         if let Some(Doubt { why, suspects }) = owner.err().filter(|_| !students.is_empty()) {
@@ -86,32 +96,34 @@ fn owners(students: &[Student], pieces: &[Piece], assignment: &Assignment) -> Ve
         pieces.iter().filter_map(|piece| if let Who::Typed(text) = &piece.label.who { Some(&**text) } else { None });
     let matcher = Matcher::new(students, &typed.collect());
     let alone = |piece: &Piece| {
-        let found = matcher.owner(&piece.label.who)?;
+        let found = matcher.owner(&piece.label.who);
         // A platform knows who uploaded a file. A typed label may be that of whoever collected the others' work.
-        let folders =
-            piece.work.paths.iter().flat_map(|path| &path[..path.len() - 1]).filter(|folder| *folder != "src");
-        let folders = BTreeSet::from_iter(folders.filter(|_| matches!(piece.label.who, Who::Typed(_))));
-        let mut inside =
-            folders.into_iter().filter_map(|folder| matcher.owner(&Label::read(folder, assignment).who).ok());
-        match inside.find(|other| other.student != found.student) {
-            None => Ok(found),
-            Some(other) => Err(Doubt {
-                why: format!("the work in it is labelled for {}", students[other.student].in_full()),
-                suspects: vec![found.student, other.student],
-            }),
-        }
+        let is_ours = |name: &&String| {
+            *name == "src" || assignment.known().any(|exercise| rust_stem(name) == Some(&exercise.name))
+        };
+        let names = piece.work.origins.values().flat_map(|origin| &origin.path).filter(|name| !is_ours(name));
+        let names = BTreeSet::from_iter(names.filter(|_| matches!(piece.label.who, Who::Typed(_))));
+        let inside = names.into_iter().filter_map(|name| matcher.owner(&Label::read(name, assignment).who).ok());
+        let mut suspects = found.as_ref().map_or_else(|doubt| doubt.suspects.clone(), |found| vec![found.student]);
+        let Some(other) = inside.map(|other| other.student).find(|other| !suspects.contains(other)) else {
+            return found;
+        };
+        suspects.push(other);
+        Err(Doubt { why: format!("the work in it is labelled for {}", students[other].in_full()), suspects })
     };
     let mut owners: Vec<Result<Match, Doubt>> = pieces.iter().map(alone).collect();
 
-    // A name is no longer one student's alone if two accounts bear it, or if it came with another id.
+    // A name is no longer one student's alone if two accounts or classes bear it, or if it came with another id.
     let mut shared: BTreeSet<usize> =
         owners.iter().flat_map(|owner| owner.clone().err()).flat_map(|doubt| doubt.suspects).collect();
     let mut accounts = std::collections::HashMap::new();
     for (piece, owner) in pieces.iter().zip(&owners) {
-        if let Ok(Match { student, account: Some(account), .. }) = owner
-            && *accounts.entry((*student, std::mem::discriminant(&piece.label.who))).or_insert(account) != account
-        {
-            shared.insert(*student);
+        let Ok(Match { student, account, by_name_alone: true }) = owner else { continue };
+        let platform = Some(std::mem::discriminant(&piece.label.who));
+        for (kind, account) in [(platform, account.as_deref()), (None, piece.class())] {
+            if account.is_some_and(|account| *accounts.entry((*student, kind)).or_insert(account) != account) {
+                shared.insert(*student);
+            }
         }
     }
     for owner in &mut owners {
@@ -127,6 +139,12 @@ fn owners(students: &[Student], pieces: &[Piece], assignment: &Assignment) -> Ve
 }
 
 impl Piece {
+    fn class(&self) -> Option<&str> {
+        pattern!("(?i)[0-9一二三四五六七八九十]+班|(?:class|section) ?[0-9a-z]{1,3}/")
+            .find(&self.path)
+            .map(|class| class.as_str())
+    }
+
     /// When it came in, as nearly as can be told, and how.
     fn time(&self) -> (Option<NaiveDateTime>, &'static str) {
         let dated = self.dated.filter(|_| !self.dated_by_download);
@@ -142,22 +160,30 @@ impl Piece {
 impl Entry {
     /// Each exercise's newest file counts, but an untouched starter does not replace work.
     fn take(&mut self, mut pile: Vec<Piece>, assignment: &Assignment, due: Option<NaiveDateTime>) {
-        pile.sort_by_key(|piece| (piece.label.time, piece.label.attempt, piece.time().0, piece.label.copy));
-        let mut used = BTreeSet::new();
-        for exercise in assignment.known() {
-            let copies = pile
+        // A numbered attempt comes after the earlier ones under its label, whatever its date.
+        let order = |piece: &Piece| {
+            let earlier = pile
                 .iter()
-                .enumerate()
-                .filter_map(|(at, piece)| Some((at, piece.work.sources.exercises.get(&exercise.name)?)));
-            let is_named = |at: usize| !pile[at].work.guessed.contains(&exercise.name);
-            if let Some((at, code)) = copies.max_by_key(|(at, code)| (!exercise.is_untouched(code), is_named(*at))) {
-                self.sources.exercises.insert(exercise.name.clone(), code.clone());
-                used.insert(at);
+                .filter(|other| other.label.who == piece.label.who && other.label.attempt < piece.label.attempt);
+            let time = earlier.chain([piece]).map(|piece| piece.time().0).max();
+            (piece.path.clone(), (time, piece.label.attempt, piece.label.copy))
+        };
+        let order: BTreeMap<String, _> = pile.iter().map(order).collect();
+        pile.sort_by_key(|piece| order[&piece.path]);
+        let (mut used, mut replaced) = (BTreeSet::new(), BTreeSet::new());
+        for exercise in assignment.known() {
+            let copy = |at: usize| Some((at, pile[at].work.sources.exercises.get(&exercise.name)?.as_str()));
+            let all = || (0..pile.len()).filter_map(copy);
+            let stem = |at: usize| &pile[at].work.origins[&exercise.name].stem;
+            let copies = || all().filter(|(at, _)| !is_helper(stem(*at), exercise, all().map(|(_, code)| code)));
+            if let Some((best, code)) = copies().max_by_key(|(_, code)| !exercise.is_untouched(code)) {
+                self.sources.exercises.insert(exercise.name.clone(), code.into());
+                used.insert(best);
+                replaced.extend(copies().map(|(at, _)| at).filter(|&at| at != best));
             }
         }
-        let named = |piece: &Piece| piece.work.sources.exercises.len() - piece.work.guessed.len();
         for (at, piece) in pile.iter().enumerate() {
-            if used.contains(&at) || named(piece) == 0 {
+            if used.contains(&at) || !replaced.contains(&at) {
                 self.sources.helpers.extend(piece.work.sources.helpers.clone());
                 self.notes.extend(piece.work.notes.iter().cloned());
                 used.extend((!piece.work.sources.helpers.is_empty()).then_some(at));
@@ -166,19 +192,12 @@ impl Entry {
         if self.sources.exercises.is_empty() && self.notes.is_empty() && !pile.is_empty() {
             self.notes.push(NO_EXERCISE.into());
         }
-        let listed = |wanted: bool| {
-            let pieces = pile
-                .iter()
-                .enumerate()
-                .filter(|(at, piece)| used.contains(at) == wanted && (wanted || named(piece) > 0));
-            pieces.map(|(_, piece)| &*piece.path).collect::<Vec<_>>().join(", ")
-        };
-        let handed_in: usize = pile.iter().map(named).sum();
-        match (listed(true), listed(false)) {
-            (graded, not) if !not.is_empty() => self.notes.push(format!("graded {graded}, and not {not}")),
-            (graded, _) if handed_in > self.sources.exercises.len() => {
-                self.notes.push(format!("graded the newest work in {graded}"))
+        let listed = |pieces: &BTreeSet<usize>| pieces.iter().map(|&at| &*pile[at].path).collect::<Vec<_>>().join(", ");
+        match &replaced - &used {
+            unused if !unused.is_empty() => {
+                self.notes.push(format!("graded {}, and not {}", listed(&used), listed(&unused)))
             }
+            _ if !replaced.is_empty() => self.notes.push(format!("graded the newest work in {}", listed(&used))),
             _ => {}
         }
 

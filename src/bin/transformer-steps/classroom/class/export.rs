@@ -110,7 +110,9 @@ impl Cutter<'_> {
         if inner.contains_key("src") || self.matcher.owner(&Who::Typed(text.clone())).is_ok() {
             return false;
         }
-        let says_so = pattern!("(?i)^(?:.*班|(?:class|section|group)[ _-]*[0-9a-z]{1,3})$").is_match(&text);
+        let says_so =
+            pattern!("(?i)^(?:.*班|late|resub[a-z]*|补交|迟交|重交|(?:class|section|group)[ _-]*[0-9a-z]{1,3})$")
+                .is_match(&text);
         let is_person = !says_so && self.person(name).is_some();
         let on_roster =
             inner.keys().filter_map(|name| self.matcher.owner(&Label::read(name, self.assignment).who).ok());

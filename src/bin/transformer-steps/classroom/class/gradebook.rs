@@ -35,7 +35,7 @@ pub fn grade(
     let judged = |sources| {
         let (verdicts, _) = judge.judge(sources)?;
         for entry in entries.iter().filter(|entry| entry.sources == *sources) {
-            eprintln!("{}: {}", entry.student.name.escape_debug(), report::score(&verdicts));
+            eprintln!("{}: {}", entry.student.name.replace(char::is_control, " "), report::score(&verdicts));
         }
         Ok((sources, verdicts))
     };

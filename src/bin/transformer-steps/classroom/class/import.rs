@@ -8,6 +8,9 @@ use crate::classroom::pattern;
 
 pub const IMPORT: &str = "import.csv";
 
+/// Canvas's word. A mark would undo it.
+const EXCUSED: &str = "EX";
+
 /// Where the marks go.
 pub struct Column {
     at: usize,
@@ -48,19 +51,20 @@ impl Column {
                     Platform::Canvas => pattern!(r" \([0-9]+\)$").is_match(header[*at].trim()),
                     _ => pattern!(r"\] *\|[0-9]+$").is_match(header[*at].trim()) && !header[*at].contains("up to"),
                 };
-                let is_empty = |at: &usize| {
-                    let mut cells = roster.students.iter().filter_map(|student| roster.rows[student.row].get(*at));
-                    cells.all(|cell| {
-                        pattern!("^ *(?:|-|N/A|EX|Needs Grading.*|In Progress.*|需要评分.*)$").is_match(cell)
-                    })
+                let marks = |at: &usize| {
+                    let cells = roster.students.iter().filter_map(|student| roster.rows[student.row].get(*at));
+                    cells
+                        .filter(|cell| {
+                            !pattern!("^ *(?:|-|N/A|EX|Needs Grading.*|In Progress.*|需要评分.*)$").is_match(cell)
+                        })
+                        .count()
                 };
-                let named = columns(header, "grade score mark marks 成绩 分数 得分");
-                // Moodle's worksheet is about this one assignment.
-                all()
-                    .filter(numbered)
-                    .chain(named)
-                    .filter(|at| roster.platform == Platform::Moodle || is_empty(at))
-                    .collect()
+                let candidates = all().filter(numbered).chain(columns(header, "grade score mark marks 成绩 分数 得分"));
+                // Moodle's worksheet is about this one assignment. Elsewhere, a column with a few marks may be the one.
+                let is_moodle = roster.platform == Platform::Moodle;
+                let waiting: Vec<usize> =
+                    candidates.filter(|at| is_moodle || 2 * marks(at) <= roster.students.len()).collect();
+                if is_moodle || waiting.iter().all(|at| marks(at) == 0) { waiting } else { Vec::new() }
             }
         };
         if let [at] = found[..] {
@@ -77,7 +81,8 @@ impl Column {
     /// `marks` has one for each student. Without one, the student's cell stays as it was.
     pub fn filled(&self, roster: &Roster, marks: &[Option<f64>], total: f64) -> Vec<Vec<String>> {
         // An apostrophe before an id would defeat the platform's matching, so only formulas get one.
-        let is_harmless = |cell: &str| pattern!(r#"^(?:[-+]?[0-9.,]*%?|="[0-9]+"|\t[0-9]+)$"#).is_match(cell);
+        let is_harmless =
+            |cell: &str| pattern!(r#"^(?:[-+]?[0-9.,]*%?|="[0-9]+"|\t[0-9]+|- [^(|!=]*)$"#).is_match(cell);
         let kept = |cell: &String| if is_harmless(cell) { cell.clone() } else { without_formula(cell) };
         let mut rows: Vec<Vec<String>> = roster.rows.iter().map(|cells| cells.iter().map(kept).collect()).collect();
         for cells in &mut rows[roster.header.unwrap_or(0)..] {
@@ -87,7 +92,11 @@ impl Column {
         let new = new.into_iter().filter_map(|(row, cell)| Some((row.filter(|_| self.is_new)?, cell)));
         let marks =
             roster.students.iter().zip(marks).filter_map(|(student, mark)| Some((student.row, (*mark)?.to_string())));
-        new.chain(marks).for_each(|(row, cell)| rows[row][self.at] = cell);
+        for (row, cell) in new.chain(marks) {
+            if rows[row][self.at] != EXCUSED {
+                rows[row][self.at] = cell;
+            }
+        }
         // These three want their headings on the first line.
         rows.split_off(roster.header.filter(|_| roster.platform != Platform::Other).unwrap_or(0))
     }

@@ -98,6 +98,10 @@ impl Label {
             Some(name) if name != stem => {
                 (stem.replacen(name, "", 1).trim_matches(['_', '-', ' ']).into(), format!("{name}.rs"))
             }
+            // A helper's own name comes last.
+            None if rust_stem(text).is_some() => {
+                (stem.into(), text.rsplit(['_', '-', ' ']).next().unwrap_or(text).into())
+            }
             _ => (stem.into(), text.into()),
         };
         Self { attempt, copy, ..label(Who::Typed(who), &upload) }

@@ -3,6 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
+use chrono::NaiveDate;
+
 use super::label::Who;
 use super::roster::Student;
 use super::words::{Word, letters, same_id, same_name, words};
@@ -14,6 +16,10 @@ const LONGEST: usize = 8;
 const FILLER: &str = "homework hw assignment assignments lab set week part exercise exercises submission answer answers \
     solution solutions work project code src rust main master transformer transformers steps attention my s final new \
     latest old draft fixed updated revised late copy attempt resub resubmission version report";
+
+/// Common ones. They tell another person's name from a word such as 深度学习.
+const SURNAMES: &str = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林高罗郑梁谢宋唐许邓韩冯曹彭曾肖田董潘袁蔡蒋余于杜叶程魏苏吕丁任卢姚沈钟\
+    姜崔谭陆范汪廖石金韦贾夏付方邹熊白孟秦邱侯江尹薛闫雷龙黎史陶贺毛段郝顾龚邵万覃武钱戴严莫孔向常汤康易乔赖文施洪章欧司";
 
 #[derive(Clone)]
 pub struct Match {
@@ -79,8 +85,12 @@ impl Student {
         // A spreadsheet drops leading zeros.
         let is_it = |id: &str| id.trim_start_matches('0') == word.text.trim_start_matches('0');
         let stem = |word: &Word| word.text.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned();
+        let is_date = word.length() == 8
+            && word.text.starts_with("20")
+            && NaiveDate::parse_from_str(&word.text, "%Y%m%d").is_ok();
         let is_like = |id: &Word| {
-            let numbers = word.digits().min(id.digits()) >= 3 && (word.digits() >= 5 || word.length() == id.length());
+            let numbers =
+                word.digits().min(id.digits()) >= 3 && (word.digits() >= 5 && !is_date || word.length() == id.length());
             numbers || stem(id).len() >= 2 && stem(id) == stem(word)
         };
         let platforms = [&self.canvas_number, &self.moodle_number];
@@ -239,6 +249,8 @@ impl<'a> Matcher<'a> {
             let (Range { start, end }, run) = (hit.span.clone(), &label[hit.span.clone()]);
             let is_year =
                 matches!(run, [word] if word.text.parse().is_ok_and(|year: u32| (2000..2100).contains(&year)));
+            let is_theirs = |at: &usize| words(&student.name).iter().any(|part| part.bare() == label[*at].bare());
+            let is_name_like = |at: &usize| is_name_like(at) && !(hit.kind == Kind::Id && is_theirs(at));
             let before =
                 start.checked_sub(1).filter(is_name_like).is_some_and(|at| runs_on(run, &label[at], &run[0].gap));
             let after = is_name_like(&end) && runs_on(run, &label[end], &label[end].gap);
@@ -256,7 +268,7 @@ impl<'a> Matcher<'a> {
                 }
             },
             (true, false)
-                if student.has_name() && bears_another_name(label, &words(&student.name), is_name_like, &hits) =>
+                if student.has_name() && self.bears_another_name(label, &words(&student.name), is_name_like, &hits) =>
             {
                 doubt(format!("it has the id of {}, with another name", student.in_full()), &[number])
             }
@@ -274,24 +286,41 @@ fn runs_on(name: &[Word], neighbour: &Word, gap: &str) -> bool {
     let is_inner_gap = name[1..].iter().any(|word| word.gap == gap);
     match (name[0].is_unspaced(), neighbour.is_unspaced()) {
         (true, true) => is_inner_gap || neighbour.length() == 1 || gap.contains(['·', '•', '・']),
-        (false, false) => is_inner_gap || name.len() == 1 || [" ", "-", "'", "’", ".", ". ", ", "].contains(&gap),
+        // Only a name that has spaces in it is clearly ended by a mark such as `_`.
+        (false, false) => {
+            name.len() == 1
+                || !name[1..].iter().any(|word| word.gap.contains(' ')) && gap != " - "
+                || is_inner_gap
+                || [" ", "-", "'", "’", ".", ". ", ", "].contains(&gap)
+        }
         _ => false,
     }
 }
 
-/// Whether a label that lacks this whole name has what looks like another, in the same script.
-fn bears_another_name(label: &[Word], name: &[Word], is_name_like: impl Fn(&usize) -> bool, hits: &[Hit]) -> bool {
-    let is_theirs = |word: &Word| name.iter().any(|part| part.text == word.text);
-    let is_strange = |at: &usize| {
-        let word = &label[*at];
-        is_name_like(at) && !is_theirs(word) && name.iter().any(|part| part.is_unspaced() == word.is_unspaced())
-    };
-    let in_a_name =
-        |at: usize| is_name_like(&at) || hits.iter().any(|hit| hit.kind == Kind::Name && hit.span.contains(&at));
-    (0..label.len()).filter(is_strange).any(|at| match &label[at] {
-        // No Chinese name is this long, so it is their name and some more words.
-        word if word.is_unspaced() => word.length() <= 4 || !name.iter().all(|part| word.text.contains(&part.text)),
-        // One word may be anything. Two are a name.
-        _ => in_a_name(at + 1) || at.checked_sub(1).is_some_and(in_a_name),
-    })
+impl Matcher<'_> {
+    /// Whether a label that lacks this whole name has what looks like another, in the same script.
+    fn bears_another_name(
+        &self,
+        label: &[Word],
+        name: &[Word],
+        is_name_like: impl Fn(&usize) -> bool,
+        hits: &[Hit],
+    ) -> bool {
+        let is_theirs = |word: &Word| name.iter().any(|part| part.bare() == word.bare());
+        let is_strange = |at: &usize| {
+            let word = &label[*at];
+            is_name_like(at) && !is_theirs(word) && name.iter().any(|part| part.is_unspaced() == word.is_unspaced())
+        };
+        let in_a_name =
+            |at: usize| is_name_like(&at) || hits.iter().any(|hit| hit.kind == Kind::Name && hit.span.contains(&at));
+        let is_surname =
+            |c: char| SURNAMES.contains(c) || self.students.iter().any(|student| student.name.starts_with(c));
+        (0..label.len()).filter(is_strange).any(|at| match &label[at] {
+            // No Chinese name is longer than four, so this is their name and some more words.
+            word if word.is_unspaced() && name.iter().all(|part| word.text.contains(&part.text)) => word.length() <= 4,
+            word if word.is_unspaced() => word.length() == 1 || word.text.starts_with(is_surname),
+            // One word may be anything. Two are a name.
+            _ => in_a_name(at + 1) || at.checked_sub(1).is_some_and(in_a_name),
+        })
+    }
 }

@@ -105,18 +105,38 @@ impl Roster {
             () => Platform::Other,
         };
 
+        if let Some(header) = header {
+            let is_twice = |heading: &str| columns(header, heading).len() > 1;
+            let twice = NAME.split(' ').chain(SCHOOL_ID.split(' ')).find(|heading| is_twice(heading));
+            ensure!(
+                twice.is_none(),
+                "it has two columns headed {}; give each student a row of their own",
+                twice.unwrap_or_default()
+            );
+        }
+
         let mut seen = std::collections::BTreeSet::new();
         for (row, line) in lines.into_iter().enumerate().skip(roster.header.map_or(0, |row| row + 1)) {
             let cells: Vec<String> = roster.rows[row].iter().map(|cell| tidy(cell)).collect();
             let is_remark = |cell: &String| pattern!("^(?:|Muted|Manual Posting.*)$").is_match(cell);
-            if cells.iter().all(is_remark) || cells[0] == "Points Possible" {
+            let is_heading = |word: &str| !columns(&[word.into()], &headings).is_empty();
+            let is_headings = cells.len() == 1 && cells[0].split(' ').all(is_heading);
+            let is_sum = |cell: &String| ["Total", "Average", "合计", "总计", "平均分"].contains(&&**cell);
+            if cells.iter().all(is_remark)
+                || is_headings
+                || is_sum(&cells[0])
+                || cells.iter().any(|cell| cell == "Points Possible")
+            {
                 continue;
             }
             let student = Student {
                 row,
                 ..header.map_or_else(|| unheaded(&cells), |header| headed(&cells, header, roster.platform))
             };
-            ensure!(!student.name.is_empty(), "line {line} has neither a name nor an id");
+            if student.name.is_empty() {
+                eprintln!("warning: line {line} of the roster has neither a name nor an id, and is passed over");
+                continue;
+            }
             let ids = student.school_ids.iter().chain([&student.id, &student.username, &student.canvas_number]);
             if let Some(id) = { ids }.find(|id| pattern!(r"^[0-9](?:[.,][0-9]+)?[Ee]\+[0-9]+$").is_match(id)) {
                 bail!(
@@ -138,7 +158,7 @@ impl Roster {
 
     /// Canvas's row that says what each column is out of.
     pub fn points_row(&self) -> Option<usize> {
-        self.rows.iter().position(|cells| cells.first().is_some_and(|cell| cell.trim() == "Points Possible"))
+        self.rows.iter().position(|cells| cells.iter().any(|cell| cell.trim() == "Points Possible"))
     }
 }
 
@@ -171,18 +191,27 @@ fn headed(cells: &[String], header: &[String], platform: Platform) -> Student {
     }
 }
 
-/// The cell with the most digits is the id, and those with none are the name.
+/// The first long number is the id, and the cells without digits are the name.
 fn unheaded(cells: &[String]) -> Student {
-    let digits = |cell: &&String| cell.bytes().filter(u8::is_ascii_digit).count();
-    let (emails, others): (Vec<&String>, Vec<&String>) = cells.iter().partition(|cell| cell.contains('@'));
-    let (numbers, names): (Vec<&String>, Vec<&String>) = others.into_iter().partition(|cell| digits(cell) > 0);
-    let id = numbers.into_iter().rev().max_by_key(digits).cloned().unwrap_or_default();
-    let name = names.into_iter().cloned().collect::<Vec<_>>().join(" ").trim().to_owned();
+    let digits = |cell: &&str| cell.bytes().filter(u8::is_ascii_digit).count();
+    let mut cells: Vec<&str> =
+        cells.iter().map(String::as_str).filter(|cell| !["", "男", "女"].contains(cell)).collect();
+    // As in "20260001 张三".
+    if let [line] = cells[..]
+        && line.split(' ').any(|word| digits(&word) >= 4)
+    {
+        cells = line.split(' ').collect();
+    }
+    let (emails, others): (Vec<&str>, Vec<&str>) = cells.into_iter().partition(|cell| cell.contains('@'));
+    let (numbers, names): (Vec<&str>, Vec<&str>) = others.into_iter().partition(|cell| digits(cell) > 0);
+    let id =
+        numbers.iter().find(|number| digits(number) >= 4).or(numbers.first()).copied().unwrap_or_default().to_owned();
+    let name = names.join(" ");
     Student {
         name: if name.is_empty() { id.clone() } else { name },
         school_ids: Vec::from_iter(Some(id.clone()).filter(|id| !id.is_empty())),
         id,
-        email: emails.first().copied().cloned().unwrap_or_default(),
+        email: emails.first().copied().unwrap_or_default().into(),
         ..Student::default()
     }
 }

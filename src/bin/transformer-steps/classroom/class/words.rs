@@ -1,6 +1,7 @@
 //! Names and ids as lists of words, so that case, marks and the order of a name's parts make no difference.
 
 use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 use crate::classroom::pattern;
 
@@ -21,6 +22,11 @@ impl Word {
         self.text.starts_with(is_unspaced)
     }
 
+    /// Without accents, which people often leave out of a file's name.
+    pub fn bare(&self) -> String {
+        self.text.nfd().filter(|c| !is_combining_mark(*c)).collect()
+    }
+
     pub fn length(&self) -> usize {
         self.text.chars().count()
     }
@@ -34,9 +40,10 @@ fn is_unspaced(c: char) -> bool {
 pub fn words(text: &str) -> Vec<Word> {
     let text = text.nfkc().collect::<String>().to_lowercase();
     let homework = pattern!(
-        "的?第[0-9一二三四五六七八九十]+[次周章]|[0-9一二三四五六七八九十]班|的?(?:大?作业|实验|报告|代码|练习|修改版?|最终版?|补交|重交|提交)"
+        "的?第[0-9一二三四五六七八九十]+[次周章]|[0-9一二三四五六七八九十]班|的?(?:大?作业|实验|报告|代码|练习|修改版?|最终版?|补交|重交|提交)|同学"
     );
     let text = homework.replace_all(&text, "_");
+    let text = pattern!("(?:hw|homework)[0-9]{1,2}(?:$|[^0-9])").replace_all(&text, "_$0");
     let text = pattern!("([a-z]{3})([0-9]{6})|([0-9]{6})([a-z]{3})").replace_all(&text, "$1${3}_$2$4");
     let chars: Vec<char> = text.chars().collect();
     let kind = |c: &char| c.is_alphanumeric().then(|| is_unspaced(*c));

@@ -108,7 +108,7 @@ fn backward(dice: &mut Dice) -> Result<Option<Computation>> {
     let is_fair =
         [&alpha, &d_c, &d_alpha].into_iter().all(all_differ) && [&d_alpha, &average, &d_s].into_iter().all(has_no_zero);
     Ok(is_fair.then(|| Computation {
-        ask: "c = Vα and α = softmax(s). Find the gradients dV and dα, then α · dα, and the gradient ds.",
+        ask: "c = Vα and α = softmax(s). Find the gradients dV and dα, then α&nbsp;·&nbsp;dα, and the gradient ds.",
         given: vec![("V", v), ("α", alpha), ("dc", d_c)],
         steps: vec![("dV", d_v), ("dα", d_alpha), ("α · dα", average), ("ds", d_s)],
         needs_powers: false,

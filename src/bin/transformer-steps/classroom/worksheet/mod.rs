@@ -92,7 +92,7 @@ fn sheet(student: &Student, secret: &str, sets: &[usize]) -> Result<[String; 2]>
             let (start, items) = (numbers.start + 1, numbers.map(item).collect::<String>());
             format!("<section><h1>{kind}: {who}</h1><h2>{title}</h2><ol start=\"{start}\">{items}</ol></section>")
         };
-        // A set fills the two sides of one sheet, since browsers will not add a blank page to begin on a fresh one.
+        // A set fills the two sides of one sheet, since Chromium will not add a blank page to begin on a fresh one.
         sheet.extend([0..2, 2..4].map(|side| section("Worksheet", side, |_| "<div class=\"room\"></div>".into())));
         key += &section("Key", 0..4, |problem| format!("<div class=\"key\">{}</div>", problem.answer));
     }
@@ -105,7 +105,7 @@ fn escaped(text: &str) -> String {
 
 /// With `W_K` set as a subscript.
 fn prose(text: &str) -> String {
-    pattern!(r"(?-u:\b)([Wdα]|ds)_([A-Za-z0-9])(?-u:\b)").replace_all(&escaped(text), "$1<sub>$2</sub>").into_owned()
+    pattern!(r"([Wdα]|ds)_([A-Za-z0-9])(?-u:\b)").replace_all(&escaped(text), "$1<sub>$2</sub>").into_owned()
 }
 
 fn shown(matrices: &[(&str, Matrix)]) -> String {
