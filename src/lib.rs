@@ -26,6 +26,7 @@ pub mod store;
 pub mod text;
 pub mod train;
 pub mod translate;
+mod whole_file;
 mod working;
 
 pub use config::{Config, NormKind, NormPlacement, Part, Positions};
@@ -38,8 +39,12 @@ pub use parameters::Parameters;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::text::encoding::TextFile;
-    pub use crate::text::table::Table;
+    pub use crate::text::bleu_doubts::bleu_doubt;
+    pub use crate::text::pieces::is_blank;
+    pub use crate::text::reading::content::no_language;
+    pub use crate::text::reading::delimited::separator;
+    pub use crate::text::reading::file::{TextFile, encoding_named, ends_lines_with_cr};
+    pub use crate::whole_file::write_whole;
 }
 
 /// Everything that a notebook needs, in one `use`.
@@ -50,7 +55,8 @@ pub mod prelude {
     pub use crate::parts::*;
     pub use crate::plot::{self, Figure};
     pub use crate::steps::*;
-    pub use crate::text::*;
+    pub use crate::text::{AlignedPair, BleuTokens, Corpus, Direction, Encoded, Lexicon, Pair, Phrasebook};
+    pub use crate::text::{Sentence, Skipped, Tokenizer, bleu, chrf};
     pub use crate::train::*;
     pub use crate::translate::*;
     pub use crate::{Config, Error, Matrix, NormKind, NormPlacement, Parameters, Part, Positions};

@@ -6,6 +6,8 @@ use crate::error::{Error, Result};
 pub const MAX_TOKENS: usize = 1024;
 /// Tokens on either side of a pair that is read from a corpus file. Longer rows are skipped and counted.
 pub const MAX_CORPUS_TOKENS: usize = 256;
+/// Skipped rows that a corpus lists by line, for each reason. Further ones are only counted.
+pub const MAX_LISTED_ROWS: usize = 10_000;
 /// Rows of a token's vector, and of a dense layer's hidden vector.
 pub const MAX_WIDTH: usize = 16_384;
 /// Blocks in an encoder or a decoder.

@@ -1,8 +1,8 @@
 //! Making a model, and looking inside it.
 
 use crate::config::Config;
-use crate::engine::check;
 use crate::engine::random::Init;
+use crate::engine::{check, memory};
 use crate::error::{Error, Result};
 use crate::limits::{MAX_PARAMETERS, at_most};
 use crate::parameters::parameters;
@@ -34,7 +34,7 @@ impl Transformer {
     }
 
     pub(crate) fn build(config: &Config, sources: usize, targets: usize, init: &mut Init) -> Result<Self> {
-        Self::weights_needed(config, sources, targets)?;
+        Self::check_room(Self::weights_needed(config, sources, targets)?, size_of::<f32>())?;
         let (d, small) = (config.width, 1.0 / (config.width as f32).sqrt());
         // Embeddings and logits should both start with entries of about 1.
         let starts_small = config.embedding_scale || (config.tied_output && !config.output_scale);
@@ -47,6 +47,12 @@ impl Transformer {
             output: (!config.tied_output).then(|| Embedding::build(d, targets, small, init)),
             config: config.clone(),
         })
+    }
+
+    pub(crate) fn check_room(weights: usize, bytes_each: usize) -> Result<()> {
+        let (work, mend) =
+            (|| format!("a model of {weights} parameters"), "choose a smaller one, or raise this process's limit");
+        memory::check(work, weights as u64 * bytes_each as u64, u64::MAX, mend)
     }
 
     /// About how many parameters such a model has, or why there can be none.

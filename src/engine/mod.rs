@@ -8,6 +8,7 @@ mod each_block;
 mod each_head;
 mod head;
 mod matrix;
+pub(crate) mod memory;
 mod pass;
 mod product;
 pub(crate) mod random;

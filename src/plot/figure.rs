@@ -8,6 +8,7 @@ use plotters::prelude::{IntoDrawingArea, RGBColor, SVGBackend};
 use super::canvas::{Area, Drawn, LABEL, Pen, Point, printable, shortened};
 use super::palette::{INK, hex};
 use crate::error::{Error, Result};
+use crate::whole_file::write_whole;
 
 const MARGIN: i32 = 12;
 const GAP: i32 = 22;
@@ -105,7 +106,7 @@ impl Figure {
 
     /// Writes the SVG to a file, replacing any that is there.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        std::fs::write(&path, self.svg()).map_err(Error::io(path.as_ref()))
+        write_whole(path.as_ref(), self.svg()).map_err(Error::io(path.as_ref()))
     }
 
     /// The picture as an HTML `<img>`, the one form that Jupyter shows in a notebook it does not trust.

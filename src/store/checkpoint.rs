@@ -50,7 +50,7 @@ impl Translator {
         }
         #[cfg(feature = "pretrained")]
         if folder.join(super::t5::CONFIG).exists() {
-            return super::t5::load(|name| Ok(folder.join(name)));
+            return super::t5::load(&super::model_files::Folder(folder));
         } else if let Some(id) = super::hub::as_id(folder) {
             return super::hub::load(id);
         }
@@ -102,8 +102,10 @@ pub(super) fn assemble(json: &[u8], path: &Path, weights: impl FnOnce() -> Resul
 
 /// Ties a tensor file to the vocabularies that it was trained with.
 fn vocabulary_mark(translator: &Translator) -> String {
-    let tokens = [&translator.source, &translator.target]
-        .map(|side| side.tokens(&(0..side.size()).collect::<Vec<_>>()).join("\n"));
+    let tokens = [&translator.source, &translator.target].map(|side| {
+        let token = |id| Some(side.words()?.token(id)?.trim());
+        (0..side.size()).filter_map(token).collect::<Vec<_>>().join("\n")
+    });
     format!("{:016x}", fingerprint(tokens.join("\t").bytes()))
 }
 
@@ -117,6 +119,10 @@ pub(crate) fn check_belongs(file: &TensorFile, translator: &Translator) -> Resul
     Ok(())
 }
 
+pub(crate) fn holds_a_model(folder: &Path) -> bool {
+    [DESCRIPTION, WEIGHTS, TRAINING].iter().any(|name| folder.join(name).exists())
+}
+
 /// A folder that this process alone may save to.
 #[derive(Debug)]
 pub(crate) struct Folder {
@@ -127,7 +133,7 @@ pub(crate) struct Folder {
 
 impl Folder {
     pub(crate) fn claim(path: &Path, may_hold_a_model: bool) -> Result<Self> {
-        if !may_hold_a_model && [DESCRIPTION, WEIGHTS, TRAINING].iter().any(|name| path.join(name).exists()) {
+        if !may_hold_a_model && holds_a_model(path) {
             return Err(Error::file(
                 path,
                 "it already holds a model; choose another folder, or ask to resume or overwrite",

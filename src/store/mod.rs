@@ -6,7 +6,7 @@ pub(crate) mod checkpoint;
 #[cfg(feature = "pretrained")]
 mod hub;
 #[cfg(feature = "pretrained")]
-mod mirror;
+mod model_files;
 mod shipped;
 #[cfg(feature = "pretrained")]
 mod t5;

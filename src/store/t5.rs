@@ -1,13 +1,15 @@
 //! T5: its settings and its tensors' names. The model itself is the ordinary Transformer.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use super::model_files::ModelFiles;
 use super::tensors::TensorFile;
-use super::torch::{Form, Place, fill, refuse_leftovers};
+use super::torch::{Form, Place, fill_from_shards, refuse_leftovers};
 use crate::config::{Config, NormKind, NormPlacement, Positions};
+use crate::engine::Matrix;
 use crate::engine::random::Init;
 use crate::error::{Error, Result};
 use crate::steps::Transformer;
@@ -17,27 +19,35 @@ use crate::translate::Translator;
 
 pub(super) const CONFIG: &str = "config.json";
 
-/// `fetch` gives the path of a file of the model. The settings come first, so that a model that
-/// cannot run is refused before its weights are downloaded.
-pub(super) fn load(fetch: impl Fn(&str) -> Result<PathBuf>) -> Result<Translator> {
-    let path = fetch(CONFIG)?;
+/// The names of the token table: its own, and those of the three places that use it.
+const TABLES: [&str; 4] =
+    ["shared.weight", "encoder.embed_tokens.weight", "decoder.embed_tokens.weight", "lm_head.weight"];
+
+/// The settings come first, so that a model that cannot run is refused before its weights are downloaded.
+pub(super) fn load(files: &impl ModelFiles) -> Result<Translator> {
+    let path = files.fetch(CONFIG)?;
     let json = serde_json::from_slice(&std::fs::read(&path).map_err(Error::io(&path))?);
     let json = json.map_err(|cause| Error::file(&path, format!("damaged ({cause}); delete it and fetch it again")))?;
     let settings = Settings { json, path: &path };
     let config = settings.config()?;
     let vocabulary = settings.number("vocab_size", 32_128)?;
     let (start, end) = (settings.number("decoder_start_token_id", 0)?, settings.number("eos_token_id", 1)?);
+    let weights = Transformer::weights_needed(&config, vocabulary, vocabulary)?;
+    // Four bytes for each, and half as much again for reading it and running it.
+    Transformer::check_room(weights, 6)?;
 
-    let subwords = Subwords::read(&fetch("tokenizer.json")?, start, end)?;
+    let subwords = Subwords::read(&files.fetch("tokenizer.json")?, start, end)?;
     if subwords.size().max(start.max(end).saturating_add(1)) > vocabulary {
         return Err(Error::file(&path, format!("vocab_size is {vocabulary}, too few for the tokenizer's ids")));
     }
-    let mut file = TensorFile::open(&fetch("model.safetensors")?)?;
+    let mut shards = files.weights()?;
+    let tables @ [source, target, output] = tables(&mut shards, [vocabulary, config.width])?;
+    let config = Config { shared_embedding: source == target, tied_output: output == target, ..config };
     let mut model = Transformer::build(&config, vocabulary, vocabulary, &mut Init::zeros())?;
-    fill(&mut model, &mut file, place)?;
-    // Copies of the shared table, and a position table for cross-attention that T5 never uses.
-    let harmless = ["embed_tokens.weight", "lm_head.weight", "EncDecAttention.relative_attention_bias.weight"];
-    refuse_leftovers(&file, |name| !harmless.iter().any(|ending| name.ends_with(ending)))?;
+    fill_from_shards(&mut model, &mut shards, |ours| place(ours, tables))?;
+    // Some files have a position table for cross-attention, which T5 never uses.
+    let matters = |name: &str| !name.ends_with("EncDecAttention.relative_attention_bias.weight");
+    shards.iter().try_for_each(|shard| refuse_leftovers(shard, matters))?;
     let tokenizer = Tokenizer(Kind::Subwords(Arc::new(subwords)));
     Ok(Translator { model, source: tokenizer.clone(), target: tokenizer, name: None })
 }
@@ -109,7 +119,34 @@ impl Settings<'_> {
     }
 }
 
-fn place(ours: &str) -> Place {
+/// The tensors that hold the encoder's table, the decoder's and the output layer's.
+///
+/// As in transformers, the table may be stored under any of its names, and a copy with other numbers is not tied.
+fn tables(shards: &mut [TensorFile], shape: [usize; 2]) -> Result<[&'static str; 3]> {
+    let stored: Vec<(&str, usize)> = TABLES
+        .into_iter()
+        .filter_map(|name| Some((name, shards.iter().position(|shard| shard.shape(name).is_some())?)))
+        .collect();
+    let Some((&(tied, holder), copies)) = stored.split_first() else { return Ok([TABLES[0]; 3]) };
+    let mut read = |name, holder: usize| {
+        let mut table = Matrix::zeros(shape);
+        shards[holder].read_into(name, &shape, 0, table.view_mut()).map(|()| table)
+    };
+    let mut tables = [tied; 3];
+    if !copies.is_empty() {
+        let table = read(tied, holder)?;
+        for (chosen, name) in tables.iter_mut().zip(&TABLES[1..]) {
+            if let Some(&(_, holder)) = copies.iter().find(|(copy, _)| copy == name)
+                && read(name, holder)? != table
+            {
+                *chosen = name;
+            }
+        }
+    }
+    Ok(tables)
+}
+
+fn place(ours: &str, [source, target, output]: [&str; 3]) -> Place {
     let (name, form) = match ours.split('.').collect::<Vec<_>>()[..] {
         [stack, "blocks", block, layer, part, _] => {
             let (index, module) = match layer.trim_start_matches("around_") {
@@ -129,7 +166,9 @@ fn place(ours: &str) -> Place {
         [stack, "relative", _] => {
             (format!("{stack}.block.0.layer.0.SelfAttention.relative_attention_bias"), Form::Matrix)
         }
-        _ => ("shared".into(), Form::Transposed),
+        ["source_embedding", _] => return Place { name: source.into(), form: Form::Transposed },
+        ["output", _] => return Place { name: output.into(), form: Form::Transposed },
+        _ => return Place { name: target.into(), form: Form::Transposed },
     };
     Place { name: format!("{name}.weight"), form }
 }

@@ -9,11 +9,13 @@ use half::{bf16, f16};
 use ndarray::{ArrayRef2, ArrayViewMut2};
 use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo, TensorView};
+use serde::Deserialize;
 
 use crate::engine::random::fingerprint;
 use crate::engine::{Matrix, check};
 use crate::error::{Error, Result};
 use crate::limits::{MAX_PARAMETERS, at_most};
+use crate::whole_file::write_whole;
 
 /// The format's own limit on its header.
 const MAX_HEADER_BYTES: u64 = 100_000_000;
@@ -165,12 +167,21 @@ impl Tensors {
         let views =
             self.0.iter().map(|(name, (shape, bytes))| Ok((name, TensorView::new(Dtype::F32, shape.clone(), bytes)?)));
         let bytes = views.collect::<Result<Vec<_>, _>>().and_then(|views| safetensors::serialize(views, Some(notes)));
-        bytes.map_err(|cause| Error::file(path, cause.to_string()))
+        let mut bytes = bytes.map_err(|cause| Error::file(path, cause.to_string()))?;
+        sort_header(&mut bytes).map_err(Error::io(path))?;
+        Ok(bytes)
     }
 
     pub(super) fn write(&self, path: &Path) -> Result<()> {
-        std::fs::write(path, self.to_bytes(&[], path)?).map_err(Error::io(path))
+        write_whole(path, self.to_bytes(&[], path)?).map_err(Error::io(path))
     }
+}
+
+/// The `safetensors` crate writes the notes in a hash map's order, and equal runs should give equal files.
+fn sort_header(file: &mut [u8]) -> std::io::Result<()> {
+    let mut header = serde_json::Value::deserialize(&mut serde_json::Deserializer::from_slice(&file[8..]))?;
+    header.sort_all_objects();
+    Ok(serde_json::to_writer(&mut file[8..], &header)?)
 }
 
 /// Every tensor of a safetensors file. One of a single dimension becomes a column.

@@ -78,10 +78,19 @@ fn place(ours: &str) -> Place {
 
 /// Fills each of `layer`'s parameters from the place that `place` gives for its name.
 pub(super) fn fill(layer: &mut impl Parameters, file: &mut TensorFile, place: impl Fn(&str) -> Place) -> Result<()> {
+    fill_from_shards(layer, std::slice::from_mut(file), place)
+}
+
+pub(super) fn fill_from_shards(
+    layer: &mut impl Parameters,
+    shards: &mut [TensorFile],
+    place: impl Fn(&str) -> Place,
+) -> Result<()> {
     for (ours, weights) in layer.parameters_mut() {
         let Place { name, form } = place(&ours);
         let (shape, skip) = form.layout(weights.dim());
-        file.read_into(
+        let holder = shards.iter().position(|shard| shard.shape(&name).is_some());
+        shards[holder.unwrap_or(0)].read_into(
             &name,
             &shape,
             skip,

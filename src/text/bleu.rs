@@ -1,6 +1,7 @@
 //! BLEU (Papineni et al. 2002), with sacreBLEU's tokenizers and default smoothing.
 
 use super::ngrams::{check_lengths, is_space, matches};
+use super::pieces::is_unspaced;
 use crate::error::Result;
 
 /// How BLEU cuts a sentence into words.
@@ -12,6 +13,8 @@ pub enum BleuTokens {
     Spaced,
     /// Also around every Chinese character: sacreBLEU's `zh`.
     Chinese,
+    /// Around every character, for Japanese, Thai and other scripts without spaces: sacreBLEU's `char`.
+    Characters,
 }
 
 /// Corpus BLEU, from 0 to 100. Each set of references has one sentence for every hypothesis.
@@ -52,14 +55,20 @@ pub fn bleu(hypotheses: &[impl AsRef<str>], references: &[Vec<impl AsRef<str>>],
 }
 
 impl BleuTokens {
-    /// The choice that suits these references: `Chinese` if most of their letters are.
+    /// The choice that suits these references: `Chinese` or `Characters` if a third of their letters are of a script
+    /// without spaces.
     pub fn suited_to(references: &[impl AsRef<str>]) -> Self {
         let letters = || references.iter().flat_map(|text| text.as_ref().chars()).filter(|c| c.is_alphabetic());
-        let chinese = letters().filter(|&c| ('\u{3400}'..='\u{9fff}').contains(&c)).count();
-        if 3 * chinese > letters().count() { Self::Chinese } else { Self::Spaced }
+        let unspaced = letters().filter(|&c| is_unspaced(c)).count();
+        let chinese = letters().filter(|&c| is_unspaced(c) && counts_as_chinese(c)).count();
+        match () {
+            () if 3 * unspaced <= letters().count() => Self::Spaced,
+            () if 10 * chinese >= 9 * unspaced => Self::Chinese,
+            () => Self::Characters,
+        }
     }
 
-    fn words(self, text: &str) -> Vec<String> {
+    pub(super) fn words(self, text: &str) -> Vec<String> {
         let text = match self {
             Self::Spaced => {
                 let entities = [("&quot;", "\""), ("&amp;", "&"), ("&lt;", "<"), ("&gt;", ">")];
@@ -68,6 +77,7 @@ impl BleuTokens {
                 format!(" {} ", entities.iter().fold(text, |text, (entity, c)| text.replace(entity, c)))
             }
             Self::Chinese => set_apart(text.trim_matches(is_space), counts_as_chinese),
+            Self::Characters => return text.chars().filter(|&c| !is_space(c)).map(String::from).collect(),
         };
         let is_stop = |c| matches!(c, '.' | ',');
         let text = set_apart(&text, |c| c == ' ' || (c.is_ascii_punctuation() && !matches!(c, '\'' | '-' | '.' | ',')));

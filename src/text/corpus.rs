@@ -45,8 +45,11 @@ pub struct Skipped {
 pub struct Corpus {
     /// The pairs, in the file's order.
     pub pairs: Vec<Pair>,
-    /// The rows of the file that are not among them.
+    /// The rows of the file that are not among them, up to [`MAX_LISTED_ROWS`](crate::limits::MAX_LISTED_ROWS) for
+    /// each reason.
     pub skipped: Vec<Skipped>,
+    /// How many rows were skipped for each reason, listed or not.
+    pub skipped_counts: BTreeMap<String, usize>,
     /// How the file was read: its encoding, its layout, and anything that was guessed.
     pub notes: Vec<String>,
     /// Whole Chinese words and their English glosses. Only the phrasebook has them.

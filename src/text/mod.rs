@@ -1,21 +1,19 @@
 //! Text: tokenizers, corpora, the generated phrasebook, and scores for translations.
 
 mod bleu;
+#[cfg(feature = "cli")]
+pub(crate) mod bleu_doubts;
 mod chrf;
 mod corpus;
-#[cfg(feature = "corpus")]
-mod corpus_file;
 mod encoded;
-#[cfg(feature = "corpus")]
-pub(crate) mod encoding;
 mod lexicon;
 mod ngrams;
 mod phrasebook;
 pub(crate) mod pieces;
+#[cfg(feature = "corpus")]
+pub(crate) mod reading;
 #[cfg(feature = "pretrained")]
 pub(crate) mod subwords;
-#[cfg(feature = "corpus")]
-pub(crate) mod table;
 pub(crate) mod tokenizer;
 pub(crate) mod words;
 
@@ -26,4 +24,6 @@ pub use encoded::Encoded;
 pub use lexicon::{Lexicon, Sentence};
 pub(crate) use phrasebook::note_if_outside;
 pub use phrasebook::{AlignedPair, Direction, Phrasebook};
+#[cfg(feature = "corpus")]
+pub use reading::Reading;
 pub use tokenizer::Tokenizer;

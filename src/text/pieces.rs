@@ -1,10 +1,13 @@
 //! Cuts text into pieces, and joins pieces into text.
 //!
 //! A piece is a word, one character of a script that is written without spaces, or a mark. A mark
-//! keeps the spaces around it (`", "`, `" ("`, `"-"`), so joining needs no rules for any language.
+//! keeps the spaces around it (`", "`, `" ("`, `"-"`), so joining needs no rules for any language. A space
+//! that no mark keeps and joining would not put back, as in Thai or in `我用 iPhone`, is a piece too.
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+
+pub(crate) const SPACE: &str = " ";
 
 /// One spelling for text that looks the same: composed accents, single plain spaces, nothing invisible.
 pub(crate) fn clean(text: &str) -> String {
@@ -12,6 +15,15 @@ pub(crate) fn clean(text: &str) -> String {
     let visible: String = text.chars().filter(|c| !invisible(c)).nfc().collect();
     let words = visible.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join(" ")
+}
+
+/// Whether there is nothing to see in it: only spaces, and marks that steer the layout.
+pub fn is_blank(text: &str) -> bool {
+    let steers = |c| {
+        matches!(u32::from(c), 0xad | 0x34f | 0x61c | 0x180e | 0x200b..=0x200f | 0x202a..=0x202e | 0x2060..=0x206f
+            | 0xfe00..=0xfe0f | 0xfeff)
+    };
+    text.chars().all(|c| c.is_whitespace() || c.is_control() || steers(c))
 }
 
 /// Chinese, Japanese, Thai, Lao, Burmese and Khmer characters, and full-width marks.
@@ -59,6 +71,11 @@ pub(crate) fn split(text: &str, is_word: impl Fn(&str) -> bool) -> Vec<String> {
             let space =
                 |at: Option<usize>| if at.and_then(|at| chars.get(at)).is_none_or(|&c| c == ' ') { " " } else { "" };
             pieces.push(format!("{}{first}{}", space(start.checked_sub(1)), space(Some(end))));
+        } else if let [before, after] = [chars[start - 1], chars[end]]
+            && [before, after].iter().all(|&c| is_unspaced(c) || in_word(c))
+            && (is_unspaced(before) || is_unspaced(after))
+        {
+            pieces.push(SPACE.into());
         }
         start = end;
     }
@@ -104,6 +121,7 @@ mod tests {
             "L'homme n'est-il pas là ? Aujourd'hui, « oui » !",
             "¿Dónde está el niño?",
             "我有3个iPhone，你呢？",
+            "我用 iPhone 拍照 。 好 ， ราคา 150 บาท",
             "나는 학생입니다.",
             "मैं ठीक हूँ।",
             "the boys' toys cost $5",

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Encoded;
 #[cfg(feature = "pretrained")]
 use super::subwords::Subwords;
-use super::words::{self, Words};
+use super::words::{self, Use, Words};
 use crate::error::Result;
 use crate::limits::{MAX_TOKENS, at_most};
 
@@ -38,7 +38,7 @@ impl From<Words> for Tokenizer {
 impl Tokenizer {
     /// Collects the words, Chinese characters and marks of these texts.
     pub fn learn<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
-        Words::learn(texts, &BTreeMap::new()).into()
+        Words::learn(texts, &BTreeMap::new(), Use::Writing).into()
     }
 
     /// The ids of a text of at most [`MAX_TOKENS`] tokens and 64 bytes for each of them.
@@ -63,9 +63,12 @@ impl Tokenizer {
     }
 
     /// The token that each id stands for; `<id N>` for an id that stands for none.
+    ///
+    /// `<space>` is a space beside a script that has none between its words. `<lower>` keeps the capital from a
+    /// sentence's first word.
     pub fn tokens(&self, ids: &[usize]) -> Vec<String> {
         let token = |id| match &self.0 {
-            Kind::Words(words) => words.token(id).map(|token| token.trim().to_owned()),
+            Kind::Words(words) => words.label(id).map(String::from),
             #[cfg(feature = "pretrained")]
             Kind::Subwords(subwords) => subwords.token(id),
         };

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::trainer::check_memory;
 use super::{History, Progress, Trainer, Training};
 use crate::error::{Error, Result};
-use crate::store::checkpoint::{Folder, TRAINING, check_belongs};
+use crate::store::checkpoint::{Folder, TRAINING, check_belongs, holds_a_model};
 use crate::store::tensors::{TensorFile, Tensors};
 use crate::store::torch::{add_model, read_model};
 use crate::text::Corpus;
@@ -45,15 +45,23 @@ impl Training {
 }
 
 impl Trainer {
-    /// Saves to this folder every minute and at the end. A folder that holds a model is refused.
-    pub fn saving_to(mut self, folder: impl AsRef<Path>) -> Result<Self> {
-        self.folder = Some(Folder::claim(folder.as_ref(), false)?);
-        Ok(self)
+    /// Saves to this folder now, every minute and at the end. A folder that holds a trained model is refused.
+    pub fn saving_to(self, folder: impl AsRef<Path>) -> Result<Self> {
+        self.claim(folder.as_ref(), false)
     }
 
-    /// Like [`saving_to`](Self::saving_to), but the first save replaces any model in the folder.
-    pub fn overwriting(mut self, folder: impl AsRef<Path>) -> Result<Self> {
-        self.folder = Some(Folder::claim(folder.as_ref(), true)?);
+    /// Like [`saving_to`](Self::saving_to), but a model in the folder is replaced. It stays for the run's first minute.
+    pub fn overwriting(self, folder: impl AsRef<Path>) -> Result<Self> {
+        self.claim(folder.as_ref(), true)
+    }
+
+    fn claim(mut self, folder: &Path, overwrite: bool) -> Result<Self> {
+        // A run that saved only its start has nothing to lose.
+        let is_free = !holds_a_model(folder) || open(folder).is_ok_and(|(_, state)| state.progress.step == 0);
+        self.folder = Some(Folder::claim(folder, overwrite || is_free)?);
+        if is_free && self.progress.step == 0 {
+            self.save()?;
+        }
         Ok(self)
     }
 

@@ -42,7 +42,7 @@ pub struct Training {
     pub clip: f32,
     /// Decides the first weights, the order of the sentences and the dropout.
     pub seed: u64,
-    /// Settings that would need more bytes of memory than this are refused. 8 GB by default.
+    /// Settings that would need more bytes than this, or than the process may use, are refused. 8 GB by default.
     #[serde(skip, default = "default_memory")]
     pub memory: u64,
 }

@@ -5,12 +5,12 @@ use std::time::Instant;
 use super::batch::{self, Example, TOKENS_AT_ONCE};
 use super::{AdamW, History, Length, Progress, Training, clip};
 use crate::engine::random::mix;
-use crate::engine::{shuffled, threads};
+use crate::engine::{memory, shuffled, threads};
 use crate::error::{Error, Result};
 use crate::parameters::Parameters;
 use crate::steps::Transformer;
 use crate::store::checkpoint::Folder;
-use crate::text::words::Words;
+use crate::text::words::{Use, Words};
 use crate::text::{Corpus, Tokenizer};
 use crate::translate::Translator;
 
@@ -56,10 +56,11 @@ impl Trainer {
         let sources = || corpus.pairs.iter().map(|pair| pair.source.as_str());
         let targets = || corpus.pairs.iter().map(|pair| pair.target.as_str());
         let (source, target): (Tokenizer, Tokenizer) = if settings.config.shared_embedding {
-            let both = Words::learn(sources().chain(targets()), &corpus.glossary);
+            let both = Words::learn(sources().chain(targets()), &corpus.glossary, Use::Writing);
             (both.clone().into(), both.into())
         } else {
-            (Words::learn(sources(), &corpus.glossary).into(), Words::learn(targets(), &corpus.glossary).into())
+            let source = Words::learn(sources(), &corpus.glossary, Use::Reading);
+            (source.into(), Words::learn(targets(), &corpus.glossary, Use::Writing).into())
         };
         check_memory(settings, source.size(), target.size())?;
         let model = Transformer::seeded(&settings.config, source.size(), target.size(), settings.seed)?;
@@ -234,12 +235,6 @@ pub(super) fn check_memory(settings: &Training, sources: usize, targets: usize) 
     let per_token = (config.encoder_blocks + config.decoder_blocks) * per_block + targets;
     // The model and Adam's two copies, twice more while saving; a gradient and a working for each thread.
     let needed = 4 * (9 * weights + threads * (weights + (TOKENS_AT_ONCE * per_token) as u64));
-    if needed > settings.memory {
-        let [needed, free] = [needed, settings.memory].map(|bytes| bytes as f64 / 1e9);
-        return Err(Error::Setting(format!(
-            "training {weights} parameters on {threads} threads needs about {needed:.1} GB of memory, and {free:.1} GB \
-             is available; lower the width, the hidden width, the blocks or the threads"
-        )));
-    }
-    Ok(())
+    let work = || format!("training {weights} parameters on {threads} threads");
+    memory::check(work, needed, settings.memory, "lower the width, the hidden width, the blocks or the threads")
 }

@@ -11,6 +11,8 @@ use crate::error::Result;
 use crate::limits::{MAX_BEAM, MAX_TOKENS, from_one_to};
 use crate::parts::Head;
 use crate::steps::Transformer;
+use crate::text::pieces::is_blank;
+use crate::text::words::Words;
 use crate::text::{Corpus, Encoded, Tokenizer, note_if_outside};
 
 /// Source tokens, times the beam, that one batch may hold. It bounds the memory in use.
@@ -43,7 +45,8 @@ pub struct Translator {
 pub struct Decoding {
     /// Hypotheses kept at each step. 1 is greedy.
     pub beam: usize,
-    /// The most tokens to write, the end token counted. By default twice the source's, and 20 more.
+    /// The most tokens to write, the end token counted. By default twice the source's, and 20 more; double that if
+    /// the target's spaces are tokens.
     pub max_tokens: Option<usize>,
     /// The most sentences to work on at once.
     pub batch: usize,
@@ -76,8 +79,9 @@ impl Decoding {
         Self { heads_off: heads.to_vec(), ..self }
     }
 
-    fn limit(&self, source_tokens: usize) -> usize {
-        self.max_tokens.unwrap_or((2 * source_tokens + 20).min(MAX_TOKENS))
+    fn limit(&self, source_tokens: usize, target: &Tokenizer) -> usize {
+        let times = if target.words().is_some_and(Words::has_space_token) { 2 } else { 1 };
+        self.max_tokens.unwrap_or((times * (2 * source_tokens + 20)).min(MAX_TOKENS))
     }
 }
 
@@ -122,11 +126,12 @@ impl Translator {
     pub fn translate_all(&self, texts: &[impl AsRef<str>], decoding: &Decoding) -> Result<Vec<Translation>> {
         from_one_to("the beam", decoding.beam, MAX_BEAM)?;
         from_one_to("the batch", decoding.batch, usize::MAX)?;
-        from_one_to("the most tokens to write", decoding.limit(0), MAX_TOKENS)?;
+        from_one_to("the most tokens to write", decoding.limit(0, &self.target), MAX_TOKENS)?;
         self.model.check_heads(&decoding.heads_off)?;
         let sources = texts.iter().map(|text| self.source.encode(text.as_ref())).collect::<Result<Vec<Encoded>>>()?;
         let mut translations = vec![Translation::default(); texts.len()];
-        let mut rows = (0..texts.len()).filter(|&row| sources[row].ids.len() > 1).peekable();
+        let mut rows =
+            (0..texts.len()).filter(|&row| sources[row].ids.len() > 1 && !is_blank(texts[row].as_ref())).peekable();
         while let Some(first) = rows.next() {
             let size = |row: usize| sources[row].ids.len() * decoding.beam;
             let (mut batch, mut tokens) = (vec![first], size(first));

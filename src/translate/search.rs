@@ -18,7 +18,9 @@ pub(super) fn greedy(translator: &Translator, sources: &[&[usize]], decoding: &D
             let largest = max(logits);
             let token = logits.iter().position(|&logit| logit == largest).unwrap_or_default();
             outputs[sentence].push(token);
-            if token != translator.target.end() && outputs[sentence].len() < decoding.limit(sources[sentence].len()) {
+            if token != translator.target.end()
+                && outputs[sentence].len() < decoding.limit(sources[sentence].len(), &translator.target)
+            {
                 choices.push((row, token));
             }
         }
@@ -67,7 +69,8 @@ pub(super) fn beam(translator: &Translator, sources: &[&[usize]], decoding: &Dec
             rivals.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
             let sentence = rivals[0].sentence;
             let ends = |c: &&Candidate| {
-                c.token == translator.target.end() || length >= decoding.limit(sources[sentence].len())
+                c.token == translator.target.end()
+                    || length >= decoding.limit(sources[sentence].len(), &translator.target)
             };
             let per_token = |c: &Candidate| c.log_probability / length as f32;
 

@@ -3,12 +3,16 @@
 mod classroom;
 mod course;
 mod hub;
+#[cfg(unix)]
+mod nothing_lost;
 mod training;
 mod translating;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_transformer-steps");
 
 /// An empty folder, with a space and Chinese in its name, to run commands in.
 struct Desk {
@@ -42,7 +46,7 @@ impl Desk {
 
     /// `line` is cut at spaces.
     fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_transformer-steps"));
+        let mut command = Command::new(PROGRAM);
         command
             .args(line.split(' '))
             .current_dir(&self.folder)

@@ -2,9 +2,9 @@
 
 use super::*;
 
-const SMALL: &str = "--width 16 --heads 2 --blocks 1 --threads 2";
+pub const SMALL: &str = "--width 16 --heads 2 --blocks 1 --threads 2";
 
-fn desk_with_pairs() -> Desk {
+pub fn desk_with_pairs() -> Desk {
     let desk = Desk::new();
     desk.write("pairs.tsv", std::fs::read(repository("notebooks/my-corpus.tsv")).unwrap());
     desk
@@ -48,17 +48,14 @@ fn train_refuses_before_any_work() {
     assert!(!desk.folder.join("m").exists());
 }
 
-#[cfg(unix)]
 #[test]
-fn ctrl_c_saves_a_run_that_then_resumes() {
-    use std::io::BufRead;
-    let desk = desk_with_pairs();
-    let mut child = desk.command(&format!("train pairs.tsv --out m --minutes 5 {SMALL}")).spawn().unwrap();
-    let mut lines = std::io::BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
-    lines.find(|line| line.starts_with("training")).unwrap();
-    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
-    assert!(lines.any(|line| line.contains("--resume")));
-    assert_eq!(child.wait().unwrap().code(), Some(1));
-    desk.run("train pairs.tsv --out m --resume --epochs 2").ends(0, &[]);
-    desk.run("translate --model m cat").ends(0, &[]);
+fn train_refuses_a_side_that_is_no_language() {
+    let desk = Desk::new();
+    desk.write("a.tsv", "11\teng\tIt snows.\tEs schneit.\n12\teng\tI see.\tAch so.\n");
+    let train = |more: &str| desk.run(&format!("train a.tsv --out m --epochs 1 {SMALL} --columns {more}"));
+    train("1,3").ends(1, &["source side", "numbers", "--columns"]);
+    train("4,2").ends(1, &["target side", "code"]);
+    train("3").ends(2, &["--columns"]);
+    assert!(!desk.folder.join("m").exists());
+    train("1,3 --any-text").ends(0, &[]);
 }

@@ -99,3 +99,31 @@ fn score_warns_about_unsegmented_chinese_and_refuses_unequal_files() {
     );
     desk.run("score h two").ends(1, &["h has 1 lines but two has 2"]);
 }
+
+#[test]
+fn lines_may_end_with_cr_and_an_invisible_line_is_empty() {
+    let desk = Desk::new();
+    assert_eq!(finish(&mut desk.command("translate"), "我喝茶。\r她喝茶。\r".as_bytes()).out.lines().count(), 2);
+    let mut t5 = desk.command("translate --prefix the --model");
+    assert_eq!(finish(t5.arg(repository("tests/fixtures/t5")), "\u{200b}\n".as_bytes()).ends(0, &[]).out, "\n");
+}
+
+#[test]
+fn score_warns_when_bleu_means_nothing() {
+    let desk = Desk::new();
+    let score = |text: &str, tokenize: &str| {
+        desk.write("a.txt", text);
+        desk.run(&format!("score a.txt a.txt --json --tokenize {tokenize}"))
+    };
+    score("いぬがにわをはしります。", "13a").ends(0, &["--tokenize char"]);
+    score("วันนี้อากาศดีมาก", "zh").ends(0, &["--tokenize char"]);
+    score("The dog runs in the yard.", "char").ends(0, &["far too high"]);
+    score("Run.\nStop.", "13a").ends(0, &["4 tokens", "chrF"]);
+    for (text, tokenize) in
+        [("いぬがにわをはしります。", "char"), ("犬 が 庭 を 走る 。", "13a"), ("The dog runs.", "13a")]
+    {
+        let ran = score(text, tokenize).ends(0, &[]);
+        assert_eq!(ran.err, "");
+        assert!(ran.json()["bleu"].as_f64() > Some(99.99));
+    }
+}

@@ -2,14 +2,20 @@
 
 use std::io::Write;
 
+use transformer_steps::text::Reading;
+
 use super::*;
 
 const TSV: &str = "Hi.\t嗨。\n\"Yes,\" I said; no.\t我说“是”。\nGood night\t晚安\n";
 
-fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Corpus, Error> {
+pub fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Corpus, Error> {
+    read_with(name, bytes, &Reading::default())
+}
+
+pub fn read_with(name: &str, bytes: impl AsRef<[u8]>, reading: &Reading) -> Result<Corpus, Error> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(name), bytes).unwrap();
-    Corpus::read(folder.path().join(name))
+    Corpus::read_with(folder.path().join(name), reading)
 }
 
 fn zipped(files: &[(&str, &str)]) -> Vec<u8> {

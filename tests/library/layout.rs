@@ -3,7 +3,7 @@
 use super::*;
 
 const FROM_THE_TOP: &str = "main cli lab classroom process home embedded \
-    plot train store translate text api steps working parts engine config parameters limits error";
+    plot train store translate text api steps working parts engine config parameters whole_file limits error";
 
 /// Each source file's layer and path, and its code without comments.
 fn sources() -> Vec<(String, PathBuf, String)> {
@@ -30,7 +30,7 @@ fn imports_point_down() {
     for (layer, path, code) in sources().into_iter().filter(|(layer, ..)| layer != "lib" && layer != "classroom") {
         assert!(depth(&layer).is_some(), "give {layer} a place in the list");
         for rest in code.split("crate::").skip(1) {
-            let imported: String = rest.chars().take_while(char::is_ascii_alphabetic).collect();
+            let imported: String = rest.chars().take_while(|&c| c.is_ascii_alphabetic() || c == '_').collect();
             assert!(depth(&imported) >= depth(&layer), "{} imports {imported}", path.display());
         }
     }

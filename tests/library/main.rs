@@ -3,6 +3,8 @@
 mod checkpoints;
 #[cfg(feature = "corpus")]
 mod corpora;
+#[cfg(feature = "corpus")]
+mod corpus_forms;
 mod decoding;
 mod diagrams;
 mod errors;
@@ -13,6 +15,7 @@ mod phrasebook;
 mod properties;
 mod pytorch;
 mod scores;
+mod spelling;
 #[cfg(feature = "pretrained")]
 mod t5;
 mod training;

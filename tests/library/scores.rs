@@ -9,6 +9,7 @@ struct Case {
     #[serde(rename = "13a")]
     spaced: f64,
     zh: f64,
+    char: f64,
     chrf: f64,
 }
 
@@ -18,6 +19,7 @@ fn both_equal_sacrebleu_on_awkward_text() {
         let (hypotheses, references) = (&case.hypotheses, &case.references);
         assert_abs_diff_eq!(bleu(hypotheses, references, BleuTokens::Spaced).unwrap(), case.spaced, epsilon = 1e-6);
         assert_abs_diff_eq!(bleu(hypotheses, references, BleuTokens::Chinese).unwrap(), case.zh, epsilon = 1e-6);
+        assert_abs_diff_eq!(bleu(hypotheses, references, BleuTokens::Characters).unwrap(), case.char, epsilon = 1e-6);
         assert_abs_diff_eq!(chrf(hypotheses, references).unwrap(), case.chrf, epsilon = 1e-6);
     }
 }

@@ -8,6 +8,7 @@ use super::figure::{escaped, show};
 use crate::error::{Error, Result};
 use crate::parts::AttentionKind;
 use crate::translate::Explanation;
+use crate::whole_file::write_whole;
 
 /// These share one scope.
 const SCRIPTS: [&str; 6] = [
@@ -54,7 +55,7 @@ impl Page {
 
     /// Writes the page to a file, replacing any that is there.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        std::fs::write(&path, self.html()).map_err(Error::io(path.as_ref()))
+        write_whole(path.as_ref(), self.html()).map_err(Error::io(path.as_ref()))
     }
 
     /// Called by the notebook kernel for a cell's last value.

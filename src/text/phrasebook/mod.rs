@@ -124,7 +124,7 @@ fn align(pattern: usize, from: &Linked, to: &Linked) -> AlignedPair {
 
 #[cfg(test)]
 mod tests {
-    use super::super::words::Words;
+    use super::super::words::{Use, Words};
     use super::*;
 
     /// The links count the grammar's words, so the tokenizer has to cut in the same places.
@@ -133,8 +133,8 @@ mod tests {
         let train = Phrasebook::generate(Direction::ChineseToEnglish).train;
         // Twice, since a word that is seen once gets no token.
         let pairs = || train.pairs.iter().chain(&train.pairs);
-        let chinese = Words::learn(pairs().map(|pair| pair.source.as_str()), &train.glossary);
-        let english = Words::learn(pairs().map(|pair| pair.target.as_str()), &train.glossary);
+        let chinese = Words::learn(pairs().map(|pair| pair.source.as_str()), &train.glossary, Use::Reading);
+        let english = Words::learn(pairs().map(|pair| pair.target.as_str()), &train.glossary, Use::Writing);
         let mut generator = generator(2);
         for _ in 0..5000 {
             let (_, [chinese_words, english_words]) = sentence(&mut generator);

@@ -1,12 +1,11 @@
 //! An assignment's folder, and `assignment.toml`, which says which exercises count and for how much.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use transformer_steps::internal::TextFile;
+use transformer_steps::internal::{TextFile, write_whole};
 
 use super::catalogue::{self, EXERCISES, Exercise, SETS, file};
 use super::code::tokens;
@@ -135,9 +134,12 @@ fn point_lines<'a>(exercises: impl Iterator<Item = &'a (&'static Exercise, f64)>
 }
 
 fn append(path: &Path, text: &str) -> Result<()> {
-    let file = fs::create_dir_all(path.parent().unwrap_or(path))
-        .and_then(|()| File::options().create(true).append(true).open(path));
-    file.and_then(|mut file| file.write_all(text.as_bytes()))
+    let old = if path.exists() {
+        fs::read(path)
+    } else {
+        fs::create_dir_all(path.parent().unwrap_or(path)).map(|()| Vec::new())
+    };
+    old.and_then(|old| write_whole(path, [&old, text.as_bytes()].concat()))
         .with_context(|| format!("cannot write {}", path.display()))
 }
 

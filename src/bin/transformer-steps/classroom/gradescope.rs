@@ -1,10 +1,10 @@
 //! The autograder zip. It carries this program's source, and builds it when Gradescope sets up.
 
-use std::fs::File;
-use std::io::Write;
+use std::io::{Cursor, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use transformer_steps::internal::write_whole;
 use zip::write::SimpleFileOptions;
 
 use super::assignment::{Assignment, SETTINGS};
@@ -13,8 +13,8 @@ use crate::embedded::FILES;
 
 /// `stored` are the files of a teacher's own exercises.
 pub fn write(assignment: &Assignment, stored: &[(String, String)], path: &Path) -> Result<()> {
-    let mut zip =
-        zip::ZipWriter::new(File::create_new(path).with_context(|| format!("cannot create {}", path.display()))?);
+    ensure!(!path.exists(), "cannot create {}: it exists already", path.display());
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let mut add = |name: &str, content: &[u8], mode| -> Result<()> {
         zip.start_file(name, SimpleFileOptions::default().unix_permissions(mode))?;
         Ok(zip.write_all(content)?)
@@ -30,5 +30,5 @@ pub fn write(assignment: &Assignment, stored: &[(String, String)], path: &Path) 
     {
         add(&format!("transformer-steps/{name}"), content, 0o644)?;
     }
-    Ok(zip.finish().map(drop)?)
+    write_whole(path, zip.finish()?.into_inner()).with_context(|| format!("cannot create {}", path.display()))
 }

@@ -168,7 +168,7 @@ impl Grade {
         let column = roster.as_ref().map(|roster| Column::choose(roster, self.column.as_deref())).transpose()?;
         let students = roster.as_ref().map_or(&[][..], |roster| &roster.students);
         let pieces = export::read(&self.submissions, students, &assignment)?;
-        eprintln!(
+        tell!(
             "Grading {} exercises. Submissions run as code, with your rights: use a container or a throw-away account.",
             assignment.0.len()
         );

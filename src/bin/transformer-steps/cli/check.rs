@@ -49,9 +49,9 @@ impl Check {
         }
         loop {
             if let Err(error) = self.once(&toolchain, &work) {
-                eprintln!("error: {error:#}");
+                tell!("error: {error:#}");
             }
-            eprintln!("Watching {}. Ctrl-C stops.\n", self.dir.display());
+            tell!("Watching {}. Ctrl-C stops.\n", self.dir.display());
             let checked = work.sources.clone();
             // An editor may remove a file for a moment while it saves.
             while work.sources == checked || is_empty(&work) {

@@ -1,41 +1,80 @@
 //! `corpus`: how a file is read.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use transformer_steps::text::Corpus;
+use transformer_steps::internal::no_language;
+use transformer_steps::text::{Corpus, Reading};
 
-use super::say;
+use super::{Encoding, say};
 
 /// Show how a corpus is read, before you train on it
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
     files: Files,
-    /// Print every pair as source<TAB>target, and list every skipped line
+    /// Print every pair as source<TAB>target, and list the skipped lines
     #[arg(long)]
     tsv: bool,
 }
 
 #[derive(clap::Args)]
 pub struct Files {
-    /// TSV, CSV or a zip, with the source in the first column; or the source side of two parallel files
+    /// TSV, CSV, JSON Lines, TMX or `source ||| target`, which may be zipped or gzipped; or the source side of two
+    /// parallel files
     file: PathBuf,
     /// The target side of two parallel files
     target_file: Option<PathBuf>,
     /// Swap source and target
     #[arg(long)]
-    pub reverse: bool,
+    reverse: bool,
+    /// The two columns, each by its number from 1 or by its heading [default: the first two that hold sentences]
+    #[arg(long, value_name = "SOURCE,TARGET", value_parser = two_columns, conflicts_with = "target_file")]
+    columns: Option<(String, String)>,
+    /// The first row is a header
+    #[arg(long)]
+    header: bool,
+    /// The first row is a pair
+    #[arg(long, conflicts_with = "header")]
+    no_header: bool,
+    #[command(flatten)]
+    encoding: Encoding,
+}
+
+fn two_columns(text: &str) -> Result<(String, String), &'static str> {
+    match text.split([',', '，']).map(str::trim).collect::<Vec<_>>()[..] {
+        ["0", _] | [_, "0"] => Err("columns count from 1"),
+        [source, target] if !source.is_empty() && !target.is_empty() && source != target => {
+            Ok((source.into(), target.into()))
+        }
+        _ => Err("expected two different columns, as in 2,4 or English,French"),
+    }
 }
 
 impl Files {
     pub fn read(&self) -> Result<Corpus> {
-        let corpus = match &self.target_file {
-            Some(target) => Corpus::read_parallel(&self.file, target)?,
-            None => Corpus::read(&self.file)?,
-        };
-        Ok(if self.reverse { corpus.reversed() } else { corpus })
+        let Some(target) = &self.target_file else { return self.read_alike(&self.file) };
+        Ok(self.turned(Corpus::read_parallel_with(&self.file, target, &self.reading())?))
+    }
+
+    /// Reads a file with the options that were given for the corpus.
+    pub fn read_alike(&self, path: &Path) -> Result<Corpus> {
+        Ok(self.turned(Corpus::read_with(path, &self.reading())?))
+    }
+
+    fn turned(&self, corpus: Corpus) -> Corpus {
+        if self.reverse { corpus.reversed() } else { corpus }
+    }
+
+    fn reading(&self) -> Reading {
+        let mut reading = Reading::default();
+        if let Some((source, target)) = &self.columns {
+            reading = reading.columns(source, target);
+        }
+        if let Some(name) = &self.encoding.name {
+            reading = reading.encoding(name);
+        }
+        if self.header || self.no_header { reading.header(self.header) } else { reading }
     }
 }
 
@@ -43,27 +82,30 @@ impl Files {
 pub fn report(corpus: &Corpus, most: usize) -> String {
     let mut lines: Vec<String> = corpus.notes.iter().take(most).cloned().collect();
     if corpus.notes.len() > most {
-        lines.push(format!("and {} more notes; `corpus --tsv` lists all", corpus.notes.len() - most));
+        lines.push(format!("and {} more notes; `corpus --tsv` lists them", corpus.notes.len() - most));
     }
     let counted = |n: usize, noun: &str| format!("{n} {noun}{}", if n == 1 { "" } else { "s" });
-    lines.push(format!("{}, {} skipped", counted(corpus.pairs.len(), "pair"), counted(corpus.skipped.len(), "row")));
-    let mut by_reason = BTreeMap::<&str, Vec<String>>::new();
-    corpus.skipped.iter().for_each(|row| by_reason.entry(&row.reason).or_default().push(row.line.to_string()));
-    for (reason, numbers) in by_reason {
-        let more = if numbers.len() > most { " … (`corpus --tsv` lists all)" } else { "" };
-        lines.push(format!(
-            "  {} skipped ({reason}): line {}{more}",
-            numbers.len(),
-            numbers[..numbers.len().min(most)].join(", ")
-        ));
+    let skipped = corpus.skipped_counts.values().sum();
+    lines.push(format!("{}, {} skipped", counted(corpus.pairs.len(), "pair"), counted(skipped, "row")));
+    for (reason, &count) in &corpus.skipped_counts {
+        let rows = corpus.skipped.iter().filter(|row| row.reason == *reason);
+        let numbers: Vec<String> = rows.take(most).map(|row| row.line.to_string()).collect();
+        let more = match () {
+            () if count > most => " … (`corpus --tsv` lists more)",
+            () if count > numbers.len() => " …",
+            () if reason == "a header" => " (--no-header reads it as a pair)",
+            () => "",
+        };
+        lines.push(format!("  {count} skipped ({reason}): line {}{more}", numbers.join(", ")));
     }
     lines.join("\n")
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let corpus = arguments.files.read()?;
+    let mut corpus = arguments.files.read()?;
+    corpus.notes.extend(no_language(&corpus).map(|fault| format!("{fault}; --columns chooses other columns")));
     if arguments.tsv {
-        eprintln!("{}", report(&corpus, usize::MAX));
+        tell!("{}", report(&corpus, usize::MAX));
         let lines = |pairs: &[transformer_steps::text::Pair]| {
             pairs.iter().map(|pair| format!("{}\t{}", pair.source, pair.target)).collect::<Vec<_>>()
         };

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use transformer_steps::prelude::{Decoding, Direction, Figure, Length, Phrasebook, Trainer, Training, plot};
 
 use super::{Threads, progress, say};
@@ -47,11 +47,15 @@ fn demo(Arguments { out, reverse, seed, steps, overwrite, .. }: &Arguments) -> R
     settings.length = steps.map_or(settings.length, Length::Steps);
     let trainer = Trainer::new(&phrasebook.train, &settings)?.with_dev(&test)?;
     let mut trainer = if *overwrite { trainer.overwriting(out)? } else { trainer.saving_to(out)? };
-    eprintln!("training from scratch on {} generated sentence pairs", phrasebook.train.pairs.len());
+    progress::catch_interrupts()?;
+    tell!("training from scratch on {} generated sentence pairs", phrasebook.train.pairs.len());
 
     let mut stages = Vec::new();
     for (name, done) in [("before training", 0.0), ("after 4%", 0.04), ("at the end", 1.0)] {
-        progress::train_until(&mut trainer, done)?;
+        if !progress::train_until(&mut trainer, done)? {
+            trainer.save()?;
+            bail!("interrupted; the model so far is saved in {}, and --overwrite starts again", out.display());
+        }
         stages.push((name, trainer.translator().explain_with(source, Some(target), &Decoding::greedy())?));
     }
     let translator = trainer.translator();

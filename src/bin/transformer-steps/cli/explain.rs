@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::error::ErrorKind;
 use serde_json::{Value, json};
+use transformer_steps::internal::write_whole;
 use transformer_steps::prelude::{AttentionKind, Explanation, Head, Matrix, plot};
 
 use super::say;
@@ -44,7 +45,7 @@ pub fn run(Arguments { model, text, target, out, head }: Arguments) -> Result<()
         let explanation = translator.explain_with(&model.prefixed(&text), target.as_deref(), &decoding)?;
         warn("", &explanation.translation);
         if ends_in("json") {
-            std::fs::write(&out, as_json(&explanation)?).with_context(|| out.display().to_string())?;
+            write_whole(&out, as_json(&explanation)?).with_context(|| out.display().to_string())?;
         } else if ends_in("svg") {
             let head = head.unwrap_or_else(|| explanation.most_telling_head(AttentionKind::Cross));
             plot::head(&explanation, head)?.save(&out)?;

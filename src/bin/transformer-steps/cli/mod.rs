@@ -19,6 +19,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 use clap::builder::RangedU64ValueParser;
+use transformer_steps::internal::encoding_named;
 use transformer_steps::limits::MAX_THREADS;
 
 /// The Transformer, derived one step at a time. Start with `lab`.
@@ -54,7 +55,7 @@ pub fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("error: {error:#}");
+            tell!("error: {error:#}");
             ExitCode::FAILURE
         }
         Ok(()) => ExitCode::SUCCESS,
@@ -68,6 +69,13 @@ fn say(line: impl std::fmt::Display) -> Result<()> {
 
 fn from_one_to(most: usize) -> RangedU64ValueParser<usize> {
     (1..=most as u64).into()
+}
+
+#[derive(clap::Args)]
+struct Encoding {
+    /// The files' encoding, such as gb18030, big5 or utf-16le [default: UTF-8 if they are that, or else a guess]
+    #[arg(long = "encoding", value_name = "NAME", value_parser = |name: &str| encoding_named(name).map(|_| name.to_owned()))]
+    name: Option<String>,
 }
 
 #[derive(clap::Args)]

@@ -28,7 +28,7 @@ pub fn train_until(trainer: &mut Trainer, done: f64) -> Result<bool> {
         bar.set_message(progress.to_string());
         let is_news = progress.dev_loss.is_some() || progress.done >= 1.0;
         if is_news || (bar.is_hidden() && printed.elapsed().as_secs() >= 10) {
-            bar.suspend(|| eprintln!("{progress}"));
+            bar.suspend(|| tell!("{progress}"));
             printed = Instant::now();
         }
     }

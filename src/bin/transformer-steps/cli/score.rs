@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use transformer_steps::internal::TextFile;
+use transformer_steps::internal::{TextFile, bleu_doubt};
 use transformer_steps::text::{BleuTokens, bleu, chrf};
 
-use super::say;
+use super::{Encoding, say};
 
 /// Score translations against references, as sacreBLEU does
 #[derive(clap::Args)]
@@ -19,9 +19,12 @@ pub struct Arguments {
     /// Ignore case, in both scores
     #[arg(long)]
     lowercase: bool,
-    /// How BLEU cuts words: 13a at spaces and punctuation, zh also between Chinese characters
-    #[arg(long, default_value = "13a", value_parser = ["13a", "zh"])]
+    /// How BLEU cuts words: 13a at spaces and punctuation, zh also between Chinese characters, char between all
+    /// characters (for Japanese and Thai)
+    #[arg(long, default_value = "13a", value_parser = ["13a", "zh", "char"])]
     tokenize: String,
+    #[command(flatten)]
+    encoding: Encoding,
     /// Print the result as one JSON object
     #[arg(long)]
     json: bool,
@@ -29,9 +32,11 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<()> {
     let read = |path: &Path| -> Result<Vec<String>> {
-        let file = TextFile::read(path)?;
+        let file = TextFile::read_as(path, arguments.encoding.name.as_deref())?;
         if file.guessed {
-            eprintln!("warning: {} is not UTF-8; it is read as {}", path.display(), file.encoding);
+            tell!("warning: {} is not UTF-8; {}", path.display(), file.note());
+        } else if file.text.contains('\u{fffd}') {
+            tell!("warning: {} has damaged characters, or is not {}; see --encoding", path.display(), file.encoding);
         }
         Ok(file
             .text
@@ -51,13 +56,15 @@ pub fn run(arguments: Arguments) -> Result<()> {
         );
         references.push(lines);
     }
-    let tokens = if arguments.tokenize == "zh" { BleuTokens::Chinese } else { BleuTokens::Spaced };
-    if tokens == BleuTokens::Spaced && BleuTokens::suited_to(&references[0]) == BleuTokens::Chinese {
-        eprintln!(
-            "warning: the references are Chinese, which has no spaces to cut at; BLEU means little without --tokenize zh"
-        );
-    }
+    let tokens = match arguments.tokenize.as_str() {
+        "zh" => BleuTokens::Chinese,
+        "char" => BleuTokens::Characters,
+        _ => BleuTokens::Spaced,
+    };
     let (bleu, chrf) = (bleu(&hypotheses, &references, tokens)?, chrf(&hypotheses, &references)?);
+    if let Some(doubt) = bleu_doubt(&hypotheses, &references[0], tokens) {
+        tell!("warning: {doubt}");
+    }
     if arguments.json {
         say(serde_json::json!({ "bleu": bleu, "chrf": chrf }))
     } else {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use serde_json::json;
+use transformer_steps::internal::no_language;
 use transformer_steps::limits::{MAX_BLOCKS, MAX_WIDTH};
 use transformer_steps::prelude::{Corpus, Length, Parameters, Part, Trainer, Training, plot};
 
@@ -21,7 +22,7 @@ pub struct Arguments {
     /// The folder to save the model in
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Pairs to measure the loss on [default: 5% of the corpus, at most 250 pairs]
+    /// Pairs to measure the loss on, read with the same options [default: 5% of the corpus, at most 250 pairs]
     #[arg(long, value_name = "FILE")]
     dev: Option<PathBuf>,
     /// Train for this many minutes in all
@@ -65,6 +66,9 @@ pub struct Arguments {
     /// Replace the model in DIR
     #[arg(long, conflicts_with = "resume")]
     overwrite: bool,
+    /// Train even if a side is all numbers or one repeated code
+    #[arg(long)]
+    any_text: bool,
     /// Print the result as one JSON object
     #[arg(long)]
     json: bool,
@@ -99,20 +103,26 @@ impl Arguments {
     }
 
     fn corpora(&self) -> Result<(Corpus, Corpus)> {
-        let corpus = self.files.read()?;
-        eprintln!("{}", report(&corpus, 10));
+        let corpus = self.checked(self.files.read()?, "")?;
         let Some(path) = &self.dev else { return Ok(corpus.split((corpus.pairs.len() / 20).min(250), 0)) };
-        let dev = Corpus::read(path)?;
-        eprintln!("{}", report(&dev, 10));
-        Ok((corpus, if self.files.reverse { dev.reversed() } else { dev }))
+        Ok((corpus, self.checked(self.files.read_alike(path)?, "in --dev, ")?))
+    }
+
+    fn checked(&self, corpus: Corpus, place: &str) -> Result<Corpus> {
+        tell!("{}", report(&corpus, 10));
+        if let Some(fault) = no_language(&corpus).filter(|_| !self.any_text && !self.resume) {
+            bail!(
+                "{place}{fault}. Choose the sentences with --columns SOURCE,TARGET, or train on this with --any-text"
+            );
+        }
+        Ok(corpus)
     }
 }
 
 fn free_memory() -> Option<u64> {
     let mut system = sysinfo::System::new().ok()?;
     system.refresh_memory();
-    let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-    Some(system.available_memory().min(container)).filter(|&bytes| bytes > 0)
+    Some(system.available_memory()).filter(|&bytes| bytes > 0)
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
@@ -136,13 +146,13 @@ fn train(arguments: &Arguments) -> Result<()> {
     let parameters = trainer.translator().model.parameter_count();
     let (sources, targets) = (trainer.translator().source.size(), trainer.translator().target.size());
     progress::catch_interrupts()?;
-    eprintln!(
+    tell!(
         "training {parameters} parameters on {} pairs, with {} held out; vocabularies of {sources} and {targets} tokens",
         corpus.pairs.len(),
         dev.pairs.len()
     );
     if trainer.progress().done >= 1.0 {
-        eprintln!("this run is already finished; a larger --epochs or --minutes trains it further");
+        tell!("this run is already finished; a larger --epochs or --minutes trains it further");
     }
     if !progress::train_until(&mut trainer, 1.0)? {
         trainer.save()?;

@@ -1,9 +1,10 @@
 //! `translate`: one line out for each line in.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read, Stdin};
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
+use transformer_steps::internal::{ends_lines_with_cr, is_blank};
 use transformer_steps::limits::{MAX_BEAM, MAX_TOKENS};
 use transformer_steps::prelude::{Decoding, Direction, Head, Translation, Translator};
 
@@ -31,7 +32,7 @@ pub struct Model {
     /// Keep this many hypotheses at each step; 1 is greedy
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = from_one_to(MAX_BEAM))]
     beam: usize,
-    /// The most tokens to write [default: twice the input's, and 20 more]
+    /// The most tokens to write [default: twice the input's, and 20 more; double that if spaces are tokens]
     #[arg(long, value_name = "N", value_parser = from_one_to(MAX_TOKENS))]
     max_tokens: Option<usize>,
     /// A task to put before each line, such as "translate English to German: "
@@ -58,7 +59,7 @@ impl Model {
 
     pub fn prefixed(&self, text: &str) -> String {
         let text = text.trim_start_matches('\u{feff}').trim();
-        if text.is_empty() || self.prefix.is_empty() {
+        if is_blank(text) || self.prefix.is_empty() {
             text.to_owned()
         } else {
             format!("{} {text}", self.prefix.trim_end())
@@ -68,13 +69,13 @@ impl Model {
 
 pub fn warn(place: &str, translation: &Translation) {
     if !translation.unknown.is_empty() {
-        eprintln!("warning: {place}not in the model's vocabulary: {}", translation.unknown.join(" "));
+        tell!("warning: {place}not in the model's vocabulary: {}", translation.unknown.join(" "));
     }
     if let Some(note) = &translation.note {
-        eprintln!("note: {place}{note}");
+        tell!("note: {place}{note}");
     }
     if translation.cut_short {
-        eprintln!("warning: {place}stopped after {} tokens; --max-tokens allows more", translation.ids.len());
+        tell!("warning: {place}stopped after {} tokens; --max-tokens allows more", translation.ids.len());
     }
 }
 
@@ -94,18 +95,19 @@ fn translate_lines(model: &Model, translator: &Translator, decoding: &Decoding) 
     if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = input.fill_buf()? {
         bail!("standard input is UTF-16; save it as UTF-8");
     }
+    let line_end = if ends_lines_with_cr(input.buffer()) { b'\r' } else { b'\n' };
     let (mut number, mut refused) = (0, 0);
     while !input.fill_buf()?.is_empty() {
         // Only lines that have already arrived join a batch, so that someone typing gets an answer.
         let mut texts = Vec::new();
         while texts.len() < decoding.batch && !input.buffer().is_empty() {
             number += 1;
-            let text = read_line(&mut input)?.and_then(|line| {
+            let text = read_line(&mut input, line_end)?.and_then(|line| {
                 let text = model.prefixed(&line);
                 Ok(translator.source.encode(&text).map(|_| text)?)
             });
             texts.push(text.unwrap_or_else(|error| {
-                eprintln!("error: line {number}: {error}");
+                tell!("error: line {number}: {error}");
                 refused += 1;
                 String::new()
             }));
@@ -120,11 +122,16 @@ fn translate_lines(model: &Model, translator: &Translator, decoding: &Decoding) 
 }
 
 /// The outer error ends the input; the inner one refuses this line only.
-fn read_line(input: &mut impl BufRead) -> Result<Result<String>> {
+fn read_line(input: &mut BufReader<Stdin>, line_end: u8) -> Result<Result<String>> {
     let mut bytes = Vec::new();
-    if input.take(LONGEST_LINE).read_until(b'\n', &mut bytes)? as u64 == LONGEST_LINE && !bytes.ends_with(b"\n") {
-        input.skip_until(b'\n')?;
+    if input.take(LONGEST_LINE).read_until(line_end, &mut bytes)? as u64 == LONGEST_LINE
+        && !bytes.ends_with(&[line_end])
+    {
+        input.skip_until(line_end)?;
         return Ok(Err(anyhow::anyhow!("it has over {LONGEST_LINE} bytes, far past the limit of {MAX_TOKENS} tokens")));
+    }
+    if line_end == b'\r' && input.buffer().starts_with(b"\n") {
+        input.consume(1);
     }
     Ok(String::from_utf8(bytes).map_err(|_| anyhow::anyhow!("it is not UTF-8; save the input as UTF-8")))
 }

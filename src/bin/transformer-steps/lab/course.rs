@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Component, Path};
 
 use anyhow::{Context, Result, ensure};
+use transformer_steps::internal::write_whole;
 
 use super::manifest;
 use crate::embedded::{self, FILES};
@@ -38,19 +39,19 @@ pub fn write(course: &Path) -> Result<()> {
     match write_files(course, &ours)? {
         Kept::Files(names) if names.is_empty() => {}
         Kept::Files(names) => {
-            eprintln!("Kept your changes to {}. Delete a file to get the course's version again.", names.join(", "));
+            tell!("Kept your changes to {}. Delete a file to get the course's version again.", names.join(", "));
         }
         Kept::Release { edited, lost } => {
-            eprintln!(
+            tell!(
                 "Kept your changes to {}. They were made to another release of the library, so this course stays at \
                  that release. To get the new one, move all of those files out of the folder, or name a new folder.",
                 edited.join(", ")
             );
             if !lost.is_empty() {
-                eprintln!("Until then, these cannot be written again: {}.", lost.join(", "));
+                tell!("Until then, these cannot be written again: {}.", lost.join(", "));
             }
         }
-        Kept::Unknown => eprintln!(
+        Kept::Unknown => tell!(
             "This course has another release of the library, and no {RECORD} to tell your changes from its own \
              files, so it stays as it is. To get the new release, name a new folder."
         ),
@@ -154,11 +155,10 @@ fn remove(course: &Path, name: &str) -> Result<()> {
     Ok(())
 }
 
-/// Through a rename: half a file would pass for a student's edit, and be kept for ever.
+/// Half a file would pass for a student's edit, and be kept for ever.
 pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
-    let partial = path.with_added_extension(format!("{}.partial", std::process::id()));
-    let written = fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| fs::write(&partial, content));
-    written.and_then(|()| fs::rename(&partial, path)).with_context(|| format!("cannot write {}", path.display()))
+    let written = fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| write_whole(path, content));
+    written.with_context(|| format!("cannot write {}", path.display()))
 }
 
 #[cfg(test)]

@@ -38,7 +38,7 @@ fn unoptimised(profile: &str, crates: &str) -> Vec<String> {
 impl Tools {
     pub fn install_jupyter(&self) -> Result<()> {
         if !self.has_jupyter() {
-            eprintln!("Installing JupyterLab {JUPYTERLAB} in {} (once; about a minute).", self.folder.display());
+            tell!("Installing JupyterLab {JUPYTERLAB} in {} (once; about a minute).", self.folder.display());
             let log = self.folder.join("jupyter-install.log");
             let mut venv = Command::new(preflight::python()?);
             run_logged(
@@ -75,7 +75,7 @@ impl Tools {
         if self.has_kernel() {
             return Ok(());
         }
-        eprintln!("Building the Rust kernel, evcxr {EVCXR} (once; 5 to 10 minutes on 2 cores).");
+        tell!("Building the Rust kernel, evcxr {EVCXR} (once; 5 to 10 minutes on 2 cores).");
         let (log, target) = (self.folder.join("kernel-install.log"), self.folder.join("kernel-target"));
         let mut cargo = Command::new("cargo");
         cargo
@@ -122,7 +122,7 @@ impl Tools {
         if self.is_ready() {
             return Ok(());
         }
-        eprintln!("Building the library for the notebooks (about 2 minutes the first time).");
+        tell!("Building the library for the notebooks (about 2 minutes the first time).");
         let log = self.folder.join("library-build.log");
         let fetch = |offline: &[&str]| {
             let mend = "cargo could not download the library's crates. Check the network, or set a mirror in ~/.cargo/config.toml.";
@@ -135,7 +135,7 @@ impl Tools {
         let mend = "The kernel did not start, or the library does not build. If you changed a file in the course's src/, mend it, or delete it to get ours again.";
         run_logged(self.notebook_runner(course).arg("--warm-up"), &log, mend)?;
         replace(&self.ready(), Self::stamp(course)?.as_bytes())?;
-        eprintln!("The kernel is ready: cells run now.");
+        tell!("The kernel is ready: cells run now.");
         Ok(())
     }
 }
@@ -160,7 +160,7 @@ fn offer_rust_src(log: &Path) {
     let present = std::env::var_os("RUST_SRC_PATH").is_some()
         || Path::new(&sysroot).join("lib/rustlib/src/rust/library").exists();
     if !present && run_logged(Command::new("rustup").args(["component", "add", "rust-src"]), log, "").is_err() {
-        eprintln!(
+        tell!(
             "rust-src could not be installed. The notebooks run without it, but in your own cells write each type: `let n: usize = 3;`"
         );
     }

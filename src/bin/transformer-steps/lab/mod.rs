@@ -79,7 +79,7 @@ impl Lab {
     /// Notebooks 14 and 15 need more crates and a download, which otherwise wait for their first use.
     pub fn prepare(&self) -> Result<()> {
         self.check(&["14".into(), "15".into()], false)?;
-        eprintln!("Every notebook now runs without a network.");
+        tell!("Every notebook now runs without a network.");
         Ok(())
     }
 }

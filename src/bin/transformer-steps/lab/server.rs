@@ -45,10 +45,10 @@ pub fn start(tools: &Tools, course: &Path, port: u16, open_browser: bool) -> Res
     let ended = server.process.wait_until(|_| interrupted() || answers())?;
     ensure!(!interrupted(), "interrupted");
     ensure!(ended.is_none(), "JupyterLab did not start.\n{}", end_of(&server.log));
-    println!("http://127.0.0.1:{port}{FIRST_NOTEBOOK}?token={}", server.token);
-    eprintln!("The notebooks are at that address, and in {}. Ctrl-C here stops the lab.", course.display());
+    writeln!(std::io::stdout(), "http://127.0.0.1:{port}{FIRST_NOTEBOOK}?token={}", server.token).ok();
+    tell!("The notebooks are at that address, and in {}. Ctrl-C here stops the lab.", course.display());
     if !tools.is_ready() {
-        eprintln!("You can read them now, pictures and all. Cells cannot run until the kernel is ready.");
+        tell!("You can read them now, pictures and all. Cells cannot run until the kernel is ready.");
     }
     Ok(server)
 }

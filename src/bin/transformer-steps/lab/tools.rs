@@ -29,7 +29,7 @@ impl Tools {
         })?;
         let busy = || matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock));
         if busy() {
-            eprintln!("Waiting for another `lab` to finish its set-up.");
+            tell!("Waiting for another `lab` to finish its set-up.");
             while busy() {
                 anyhow::ensure!(!interrupted(), "interrupted");
                 std::thread::sleep(Duration::from_millis(50));

@@ -21,13 +21,10 @@ pub fn translate(build: &Build, text: &str) -> Result<(String, Figure)> {
         encoded.ids.len()
     );
     if !encoded.unknown.is_empty() {
-        eprintln!(
-            "warning: not in the model's vocabulary, which docs/phrasebook.md lists: {}",
-            encoded.unknown.join(" ")
-        );
+        tell!("warning: not in the model's vocabulary, which docs/phrasebook.md lists: {}", encoded.unknown.join(" "));
     }
     if let Some(note) = translator.translate(text)?.note {
-        eprintln!("note: {note}");
+        tell!("note: {note}");
     }
     let mut inputs = vec![number(target.start()), number(target.end()), row_of(&encoded.ids)];
     inputs.extend(model.parameters().into_iter().map(|(_, weights)| weights.to_owned()));

@@ -114,7 +114,7 @@ fn build(folder: &Path, rustc: &Path, files: &[(String, String)]) -> Result<Vec<
     if let Some(artifacts) = built_in(folder) {
         return Ok(artifacts);
     }
-    eprintln!("Building the checker (once; under a minute).");
+    tell!("Building the checker (once; under a minute).");
     files.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))?;
     let cargo = |offline: &[&str]| {
         let mut command = Command::new("cargo");

@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use csv::QuoteStyle;
 use rayon::prelude::*;
+use transformer_steps::internal::write_whole;
 
 use super::entries::{Entry, Received};
 use super::import::{Column, IMPORT};
@@ -35,7 +36,7 @@ pub fn grade(
     let judged = |sources| {
         let (verdicts, _) = judge.judge(sources)?;
         for entry in entries.iter().filter(|entry| entry.sources == *sources) {
-            eprintln!("{}: {}", entry.student.name.replace(char::is_control, " "), report::score(&verdicts));
+            tell!("{}: {}", entry.student.name.replace(char::is_control, " "), report::score(&verdicts));
         }
         Ok((sources, verdicts))
     };
@@ -47,7 +48,8 @@ pub fn grade(
 
     fs::create_dir_all(out.join("feedback")).with_context(|| out.display().to_string())?;
     for (number, row) in (1..).zip(&rows) {
-        fs::write(out.join("feedback").join(row.0.student.file_stem(number) + ".txt"), row.feedback())?;
+        let path = out.join("feedback").join(row.0.student.file_stem(number) + ".txt");
+        write_whole(&path, row.feedback()).with_context(|| path.display().to_string())?;
     }
     let names = assignment.exercises().map(|exercise| &*exercise.name);
     let heading: Vec<&str> =

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use chrono::NaiveDateTime;
-use transformer_steps::internal::{Table, TextFile};
+use transformer_steps::internal::{TextFile, separator};
 
 use super::dates;
 use crate::classroom::pattern;
@@ -71,12 +71,12 @@ impl Roster {
         let file = TextFile::read(path)?;
         let lines = file.text.lines().count();
         ensure!(lines <= 10 * MOST_ROWS, "{} has {lines} lines; a roster has at most {MOST_ROWS} rows", path.display());
-        Self::parse(&file.text, Table::parse(&file).separator).with_context(|| path.display().to_string())
+        Self::parse(&file.text, separator(&file)).with_context(|| path.display().to_string())
     }
 
-    fn parse(text: &str, separator: char) -> Result<Self> {
+    fn parse(text: &str, separator: u8) -> Result<Self> {
         let mut reader = csv::ReaderBuilder::new();
-        reader.delimiter(separator as u8).has_headers(false).flexible(true);
+        reader.delimiter(separator).has_headers(false).flexible(true);
         let (mut roster, mut lines) = (Self::default(), Vec::new());
         for record in reader.from_reader(text.as_bytes()).records() {
             let record = record?;
@@ -134,7 +134,7 @@ impl Roster {
                 ..header.map_or_else(|| unheaded(&cells), |header| headed(&cells, header, roster.platform))
             };
             if student.name.is_empty() {
-                eprintln!("warning: line {line} of the roster has neither a name nor an id, and is passed over");
+                tell!("warning: line {line} of the roster has neither a name nor an id, and is passed over");
                 continue;
             }
             let ids = student.school_ids.iter().chain([&student.id, &student.username, &student.canvas_number]);

@@ -1,10 +1,10 @@
 //! CSV files that are safe to open in a spreadsheet.
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use csv::QuoteStyle;
+use transformer_steps::internal::write_whole;
 
 /// An apostrophe keeps a spreadsheet from running a cell as a formula.
 pub fn without_formula(cell: &str) -> String {
@@ -30,6 +30,6 @@ pub fn write_csv(path: &Path, rows: Vec<Vec<String>>, quotes: QuoteStyle) -> Res
     let mut writer =
         writer.terminator(csv::Terminator::CRLF).flexible(true).quote_style(quotes).from_writer(Vec::from("\u{feff}"));
     rows.iter().try_for_each(|row| writer.write_record(row))?;
-    fs::write(path, writer.into_inner()?)
+    write_whole(path, writer.into_inner()?)
         .with_context(|| format!("cannot write {}; is it open in a spreadsheet?", path.display()))
 }

@@ -8,6 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 use transformer_steps::Matrix;
+use transformer_steps::internal::write_whole;
 
 use self::computations::{Computation, Dice};
 use super::catalogue::{EXERCISES, Question, SETS};
@@ -38,7 +39,7 @@ pub fn write(students: &[Student], sets: &[usize], secret: Option<String>, out: 
     let write = |name: &str, text: &str| {
         let path = out.join(name);
         fs::create_dir_all(path.parent().unwrap_or(&path))
-            .and_then(|()| fs::write(&path, text))
+            .and_then(|()| write_whole(&path, text))
             .with_context(|| path.display().to_string())
     };
     let is_new = secret.is_none();

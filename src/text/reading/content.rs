@@ -1,0 +1,64 @@
+//! What a column's own cells say about it.
+
+use std::collections::HashSet;
+
+use super::headings::{ends_a_sentence, language_of_code};
+use super::row::Row;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Content {
+    Empty,
+    /// Numbers, dates, ids or addresses.
+    Numbers,
+    /// Language codes.
+    Codes,
+    /// A few values over and over, such as a topic.
+    Labels,
+    Text,
+}
+
+pub(super) fn is_number(cell: &str) -> bool {
+    let is_id = cell.len() > 2 && cell.bytes().all(|byte| byte.is_ascii_graphic()) && !ends_a_sentence(cell);
+    let has_digit = cell.contains(|c: char| c.is_ascii_digit());
+    (has_digit && !cell.contains(char::is_alphabetic)) || (is_id && (has_digit || cell.contains("://")))
+}
+
+impl Content {
+    pub(super) fn of_column(rows: &[Row], column: usize) -> Self {
+        let cells: Vec<&str> = rows.iter().map(|row| row.cell(column)).filter(|cell| !cell.is_empty()).collect();
+        Self::of(&cells)
+    }
+
+    fn of(cells: &[&str]) -> Self {
+        let mostly = |test: fn(&str) -> bool| 10 * cells.iter().filter(|cell| test(cell)).count() >= 9 * cells.len();
+        let distinct = HashSet::<&&str>::from_iter(cells).len();
+        let repeats = cells.len() >= 10 * distinct || (distinct == 1 && cells.len() >= 3);
+        match () {
+            () if cells.is_empty() => Self::Empty,
+            () if mostly(is_number) => Self::Numbers,
+            () if mostly(|cell| language_of_code(cell).is_some()) => Self::Codes,
+            () if repeats && mostly(|cell| !ends_a_sentence(cell)) => Self::Labels,
+            () => Self::Text,
+        }
+    }
+}
+
+/// Says so if a side of the corpus is no language: all numbers, or one code again and again.
+#[cfg(feature = "cli")]
+pub fn no_language(corpus: &crate::text::Corpus) -> Option<String> {
+    let pairs = || corpus.pairs.iter().step_by(1 + corpus.pairs.len() / 10_000);
+    let sides: [Vec<&str>; 2] =
+        [pairs().map(|pair| &*pair.source).collect(), pairs().map(|pair| &*pair.target).collect()];
+    let is_constant = |side: &[&str]| side.len() >= 2 && side.iter().all(|text| *text == side[0]);
+    [(0, "source"), (1, "target")].into_iter().find_map(|(side, name)| {
+        let (texts, first) = (&sides[side], sides[side].first()?);
+        let is_code = first.len() <= 20 && !first.contains(' ') && first.is_ascii() && !ends_a_sentence(first);
+        let what = match Content::of(texts) {
+            Content::Numbers => "numbers or ids",
+            Content::Codes if texts.len() >= 2 => "language codes",
+            _ if is_code && is_constant(texts) && !is_constant(&sides[1 - side]) => "one code, repeated",
+            _ => return None,
+        };
+        Some(format!("the {name} side is no language: it holds {what} ({:.40})", first))
+    })
+}

@@ -1,0 +1,85 @@
+//! Which form a file has, and its rows in that form.
+
+use super::delimited::{self, BARS};
+use super::file::TextFile;
+use super::row::{MOST_COLUMNS, Record, Rows, SAMPLE};
+use super::{json, tmx};
+
+pub(super) enum Form {
+    /// Lines that are cut at this.
+    Typed(&'static str),
+    /// CSV, with this separator.
+    Quoted(u8),
+    /// With the names of its fields. They have no order, so they are sorted.
+    Json(Vec<String>),
+    /// With its languages, the source first.
+    Tmx(Vec<String>),
+}
+
+impl Form {
+    pub(super) fn of(file: &TextFile) -> Result<Self, String> {
+        let text = &file.text;
+        if tmx::is_markup(text) || file.has_ending(&[".tmx"]) {
+            let source =
+                tmx::source_language(text).ok_or("this is a web page or XML, and of those only TMX is read")?;
+            let mut languages = names(tmx::records(text).flatten());
+            languages.sort_by_key(|language| (*language != source, !language.starts_with(&source)));
+            return Ok(Self::Tmx(languages));
+        }
+        if json::is_json(file) {
+            let mut fields = names(json::records(text));
+            fields.sort();
+            return Ok(Self::Json(fields));
+        }
+        if delimited::has_bars(text) {
+            return Ok(Self::Typed(BARS));
+        }
+        Ok(match delimited::separator(file) {
+            b'\t' if !delimited::tabs_are_quoted(text) => Self::Typed("\t"),
+            b'|' => Self::Typed("|"),
+            separator => Self::Quoted(separator),
+        })
+    }
+
+    pub(super) fn rows<'a>(&'a self, text: &'a str) -> Rows<'a> {
+        match self {
+            Self::Typed(separator) => Box::new(delimited::typed(text, separator).map(Ok)),
+            Self::Quoted(separator) => Box::new(delimited::quoted(text, *separator).map(|(row, _)| Ok(row))),
+            Self::Json(names) => Box::new(json::records(text).map(|record| Ok(record.into_row(names)))),
+            Self::Tmx(names) => Box::new(tmx::records(text).map(|record| Ok(record?.into_row(names)))),
+        }
+    }
+
+    /// The names of the columns, in a form that needs no header for them.
+    pub(super) fn names(&self) -> Option<&[String]> {
+        if let Self::Json(names) | Self::Tmx(names) = self { Some(names) } else { None }
+    }
+
+    /// Whether sentences themselves often hold the separator.
+    pub(super) fn cuts_at_punctuation(&self) -> bool {
+        matches!(self, Self::Quoted(b',' | b';'))
+    }
+
+    pub(super) fn note(&self) -> String {
+        let separator = match self {
+            Self::Json(_) => return "it is JSON".into(),
+            Self::Tmx(_) => return "it is TMX".into(),
+            Self::Typed("\t") => "tabs",
+            Self::Typed(bars) => bars,
+            Self::Quoted(b'\t') => "tabs, and quoted as a spreadsheet does",
+            Self::Quoted(b';') => "semicolons",
+            Self::Quoted(_) => "commas",
+        };
+        format!("columns are separated by {separator}")
+    }
+}
+
+fn names(records: impl Iterator<Item = Record>) -> Vec<String> {
+    let mut names = Vec::new();
+    for (name, _) in records.take(SAMPLE).flat_map(|record| record.fields) {
+        if names.len() < MOST_COLUMNS && !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names
+}

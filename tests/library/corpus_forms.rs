@@ -1,0 +1,124 @@
+//! The forms in which people get sentence pairs, and what settles a doubt about one.
+
+use std::io::Write;
+
+use transformer_steps::text::Reading;
+
+use super::corpora::{read, read_with};
+use super::*;
+
+const TMX: &str = r#"<?xml version="1.0"?><tmx version="1.4"><header srclang="en"/><body>
+    <tu><tuv xml:lang="de"><seg>Es schneit.</seg></tuv><tuv xml:lang="en"><seg>It <ph>&lt;b&gt;</ph>snows.</seg></tuv></tu>
+    <tu><tuv xml:lang="en"><seg>Well, say &quot;no&quot;.</seg></tuv><tuv xml:lang="de"><seg>Na, sag nein.</seg></tuv></tu>
+    </body></tmx>"#;
+
+fn right() -> Vec<Pair> {
+    vec![Pair::new("It snows.", "Es schneit."), Pair::new("Well, say \"no\".", "Na, sag nein.")]
+}
+
+/// The two pairs under `top`, each as `row` has it: `#` is a number, and `<` and `>` are the sentences.
+fn table(top: &str, row: &str, write: fn(&str) -> String) -> String {
+    let filled = |(number, pair): (usize, Pair)| {
+        row.replace('#', &number.to_string()).replace('<', &write(&pair.source)).replace('>', &write(&pair.target))
+            + "\n"
+    };
+    top.to_owned() + &right().into_iter().enumerate().map(filled).collect::<String>()
+}
+
+fn typed(text: &str) -> String {
+    text.into()
+}
+
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('"', "\"\""))
+}
+
+fn json(text: &str) -> String {
+    serde_json::to_string(text).unwrap()
+}
+
+#[test]
+fn every_form_gives_the_pairs_plain_or_gzipped() {
+    let files = [
+        ("ids.tsv", table("", "1#\t<\t7#\t>", typed)),
+        ("codes.tsv", table("", "eng\tdeu\t<\t>", typed)),
+        ("scores.tsv", table("", "1.0#\t<\t>", typed)),
+        ("excel.tsv", table("", "<\t>", quoted)),
+        ("pandas.csv", table(",en,de\n", "#,<,>", quoted)),
+        ("long-headings.csv", table("English words/sentences,German words/sentences\n", "<,>", quoted)),
+        ("title.csv", table("Homework, part 2\nEnglish,German\n", "<,>", quoted)),
+        ("spaced.csv", table("English, German\n", "<, >", quoted)),
+        ("bars.txt", table("", "< ||| >", typed)),
+        ("roles.jsonl", table("", r##"{"id": #, "target": >, "source": <}"##, json)),
+        ("memory.tmx", TMX.into()),
+    ];
+    for (name, text) in files {
+        assert_eq!(read(name, &text).unwrap().pairs, right(), "{name}");
+        let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        gzip.write_all(text.as_bytes()).unwrap();
+        let gzip = gzip.finish().unwrap();
+        assert_eq!(read(&format!("{name}.gz"), &gzip).unwrap().pairs, right(), "{name}.gz");
+        assert_error(read("cut.gz", &gzip[..gzip.len() - 9]), &["again"]);
+    }
+}
+
+#[test]
+fn json_fields_have_no_order_so_a_choice_is_the_users() {
+    let two = table("", r#"{"translation": {"en": <, "de": >}}"#, json);
+    assert_eq!(read("two.jsonl", &two).unwrap().reversed().pairs, right());
+    let three = table("", r#"{"translation": {"en": <, "de": >, "nl": >}}"#, json);
+    assert_error(read("three.jsonl", &three), &["translation.nl", "--columns"]);
+    let chosen = |source, target| read_with("three.jsonl", &three, &Reading::default().columns(source, target));
+    assert_eq!(chosen("EN", "translation.de").unwrap().pairs, right());
+    assert_error(chosen("en", "fr"), &["\"fr\"", "translation.de"]);
+    assert_error(chosen("2", "en"), &["twice"]);
+    assert_error(chosen("0", "1"), &["column 0"]);
+}
+
+#[test]
+fn a_doubtful_first_row_is_reported_and_can_be_settled() {
+    let text = table("Front,Verso side\n", "<,>", quoted).replace("Front", "Recto");
+    assert!(read("a.csv", &text).unwrap().notes.iter().any(|note| note.contains("--header")));
+    assert_eq!(read_with("a.csv", &text, &Reading::default().header(true)).unwrap().pairs, right());
+    let words = "welsh,english\nci,dog\n";
+    assert_eq!(read("b.csv", words).unwrap().pairs, [Pair::new("ci", "dog")]);
+    assert_eq!(read_with("b.csv", words, &Reading::default().header(false)).unwrap().pairs.len(), 2);
+}
+
+#[test]
+fn a_quote_that_merely_begins_a_field_stays() {
+    let corpus = read("a.tsv", "\"Go,\" she said.\t\"Geh\", sagte sie.\n\"Stop.\tHalt.\"\n").unwrap();
+    assert_eq!(corpus.sources(), ["\"Go,\" she said.", "\"Stop."]);
+}
+
+#[test]
+fn one_side_alone_asks_for_the_other() {
+    assert_error(read("train.en", "It snows.\nWell, say no.\n"), &["one side", "other"]);
+}
+
+#[test]
+fn old_encodings_are_read_right_and_a_nul_is_named() {
+    let files = [
+        (
+            encoding_rs::BIG5,
+            "It is raining today.\t今天下雨了。\nWe are reading.\t我們在看書。\nThank you.\t謝謝你。\n",
+        ),
+        (encoding_rs::EUC_KR, "It is raining today.\t오늘 비가 와요.\nWe are reading.\t우리는 책을 읽어요.\n"),
+        (encoding_rs::SHIFT_JIS, "It is raining today.\t今日は雨です。\n"),
+    ];
+    for (encoding, text) in files {
+        let (bytes, right) = (encoding.encode(text).0, read("a.tsv", text).unwrap().pairs);
+        let guessed = read("a.tsv", &bytes).unwrap();
+        assert_eq!((&guessed.pairs, guessed.notes[0].contains("--encoding")), (&right, true));
+        assert_eq!(read_with("a.tsv", &bytes, &Reading::default().encoding(encoding.name())).unwrap().pairs, right);
+    }
+    assert_error(read("nul.tsv", table("", "<\t>", typed) + "\0"), &["NUL", "line 3"]);
+    assert_error(read_with("a.tsv", "a\tb", &Reading::default().encoding("runes")), &["runes"]);
+}
+
+#[test]
+fn empty_lines_are_counted_and_only_the_first_are_listed() {
+    let corpus = read("a.tsv", format!("a\tb\n{}c\td\n", "\n".repeat(50_000))).unwrap();
+    let counts: Vec<usize> = corpus.skipped_counts.into_values().collect();
+    assert_eq!((counts, corpus.skipped.len()), (vec![50_000], transformer_steps::limits::MAX_LISTED_ROWS));
+}
