@@ -48,6 +48,10 @@ fn every_form_gives_the_pairs_plain_or_gzipped() {
         ("long-headings.csv", table("English words/sentences,German words/sentences\n", "<,>", quoted)),
         ("title.csv", table("Homework, part 2\nEnglish,German\n", "<,>", quoted)),
         ("spaced.csv", table("English, German\n", "<, >", quoted)),
+        ("phrasebook.csv", table("", "English,German,<,>", quoted)),
+        ("r.tsv", table("\"en\"\t\"de\"\n", "\"#\"\t<\t>", quoted)),
+        ("kinds.csv", table("phrase,kind,translation\n", "<,kind #,>", quoted)),
+        ("anki.txt", table("#separator:tab\n#deck column:1\n", "Deck #\t<\t>", typed)),
         ("bars.txt", table("", "< ||| >", typed)),
         ("roles.jsonl", table("", r##"{"id": #, "target": >, "source": <}"##, json)),
         ("memory.tmx", TMX.into()),
@@ -73,6 +77,8 @@ fn json_fields_have_no_order_so_a_choice_is_the_users() {
     assert_error(chosen("en", "fr"), &["\"fr\"", "translation.de"]);
     assert_error(chosen("2", "en"), &["twice"]);
     assert_error(chosen("0", "1"), &["column 0"]);
+    assert_error(read("columns.json", r#"{"en": {"0": "Go."}, "de": {"0": "Geh."}}"#), &["records"]);
+    assert_error(read("chat.jsonl", r#"{"messages": [{"content": "Go."}, {"content": "Geh."}]}"#), &["lists"]);
 }
 
 #[test]
@@ -89,6 +95,23 @@ fn a_doubtful_first_row_is_reported_and_can_be_settled() {
 fn a_quote_that_merely_begins_a_field_stays() {
     let corpus = read("a.tsv", "\"Go,\" she said.\t\"Geh\", sagte sie.\n\"Stop.\tHalt.\"\n").unwrap();
     assert_eq!(corpus.sources(), ["\"Go,\" she said.", "\"Stop."]);
+    let dialogue = "\"去吗？\"\"去。\"";
+    assert_eq!(read("b.tsv", format!("Going? Yes.\t{dialogue}\n")).unwrap().targets(), [dialogue]);
+}
+
+#[test]
+fn numbers_are_a_side_where_nothing_else_can_be() {
+    for text in ["source,target,note\n4,four,easy\n9,nine,hard\n", "4,four,public domain\n9,nine,public domain\n"] {
+        assert_eq!(read("a.csv", text).unwrap().pairs, [Pair::new("4", "four"), Pair::new("9", "nine")]);
+    }
+}
+
+#[test]
+fn a_column_of_language_names_has_no_header_in_it() {
+    assert_eq!(
+        read("a.csv", "English,German,snow,Schnee\nEnglish,German,dog,Hund\n").unwrap().targets(),
+        ["Schnee", "Hund"]
+    );
 }
 
 #[test]
@@ -104,6 +127,8 @@ fn old_encodings_are_read_right_and_a_nul_is_named() {
             "It is raining today.\t今天下雨了。\nWe are reading.\t我們在看書。\nThank you.\t謝謝你。\n",
         ),
         (encoding_rs::EUC_KR, "It is raining today.\t오늘 비가 와요.\nWe are reading.\t우리는 책을 읽어요.\n"),
+        (encoding_rs::GBK, "Hello\t你好\n"),
+        (encoding_rs::GBK, "cat\t猫\ndog\t狗\nwater\t水\napple\t苹果\nbook\t书\n"),
         (encoding_rs::SHIFT_JIS, "It is raining today.\t今日は雨です。\n"),
     ];
     for (encoding, text) in files {

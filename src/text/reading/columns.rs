@@ -59,26 +59,47 @@ pub(super) fn named(wanted: &[String; 2], header: Option<&Row>, rows: &[Row]) ->
     }
 }
 
+/// The columns that an Anki export declares to be no text, in lines such as `#deck column:3`.
+pub(super) fn declared_aside(lone: &[Row]) -> Vec<usize> {
+    let number = |row: &Row| row.cell(0).strip_prefix('#')?.split_once(" column:")?.1.parse::<usize>().ok();
+    lone.iter().filter_map(|row| number(row)?.checked_sub(1)).collect()
+}
+
 /// The columns in which a person would see the pairs. Without an order to go by, there must be no choice.
-pub(super) fn choose(header: Option<&Row>, rows: &[Row], are_ordered: bool) -> Result<[usize; 2], String> {
-    let contents: Vec<Content> = (0..width(header, rows)).map(|column| Content::of_column(rows, column)).collect();
+pub(super) fn choose(
+    header: Option<&Row>,
+    rows: &[Row],
+    aside: &[usize],
+    are_ordered: bool,
+) -> Result<[usize; 2], String> {
+    let content = |column| if aside.contains(&column) { Content::Empty } else { Content::of_column(rows, column) };
+    let contents: Vec<Content> = (0..width(header, rows)).map(content).collect();
     let holding =
         |kinds: &[Content]| Vec::from_iter((0..contents.len()).filter(|&column| kinds.contains(&contents[column])));
     let heading = |column: usize| Heading::of(short(&header?.text(column)));
-    let words = holding(&[Content::Text, Content::Labels]);
     let headed = |test: fn(Heading) -> bool| {
-        Vec::from_iter(words.iter().copied().filter(|&column| heading(column).is_some_and(test)))
+        let words = holding(&[Content::Text, Content::Labels, Content::Constant]);
+        Vec::from_iter(words.into_iter().filter(|&column| heading(column).is_some_and(test)))
     };
 
-    let languages = headed(|heading| matches!(heading, Heading::Language(_)));
-    let (sources, targets) =
-        (headed(|heading| heading == Heading::Source), headed(|heading| heading == Heading::Target));
-    let roles =
-        if let ([source], [target]) = (&sources[..], &targets[..]) { vec![*source, *target] } else { Vec::new() };
+    let texts = holding(&[Content::Text]);
+    let roles = match (&headed(|kind| kind == Heading::Source)[..], &headed(|kind| kind == Heading::Target)[..]) {
+        (&[source], &[target]) => vec![source, target],
+        // Numbers or dates, to be put into words.
+        ([], [1]) if heading(0) == Some(Heading::Source) && contents[0] == Content::Numbers => vec![0, 1],
+        ([], &[target]) if are_ordered && texts.first().is_some_and(|&first| first < target) => vec![texts[0], target],
+        _ => Vec::new(),
+    };
     // Two columns leave no choice, whatever they hold.
-    let only_two =
-        Some(holding(&[Content::Text, Content::Labels, Content::Codes, Content::Numbers])).filter(|all| all.len() == 2);
-    let choices = [languages, roles, holding(&[Content::Text]), words.clone(), only_two.unwrap_or_default()];
+    let if_two = |kinds: &[Content]| Some(holding(kinds)).filter(|all| all.len() == 2).unwrap_or_default();
+    let choices = [
+        headed(|kind| matches!(kind, Heading::Language(_))),
+        roles,
+        texts,
+        holding(&[Content::Text, Content::Labels]),
+        if_two(&[Content::Text, Content::Labels, Content::Codes, Content::Numbers]),
+        if_two(&[Content::Text, Content::Labels, Content::Codes, Content::Numbers, Content::Constant]),
+    ];
     let all = listed(header, 0..contents.len());
     match choices.into_iter().find(|columns| columns.len() >= 2) {
         Some(columns) if are_ordered => Ok([columns[0], columns[1]]),

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::headings::{ends_a_sentence, language_of_code};
+use super::headings::{Heading, ends_a_sentence};
 use super::row::Row;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -10,8 +10,10 @@ pub(super) enum Content {
     Empty,
     /// Numbers, dates, ids or addresses.
     Numbers,
-    /// Language codes.
+    /// Languages' codes or names.
     Codes,
+    /// One value throughout, such as a licence.
+    Constant,
     /// A few values over and over, such as a topic.
     Labels,
     Text,
@@ -32,12 +34,13 @@ impl Content {
     fn of(cells: &[&str]) -> Self {
         let mostly = |test: fn(&str) -> bool| 10 * cells.iter().filter(|cell| test(cell)).count() >= 9 * cells.len();
         let distinct = HashSet::<&&str>::from_iter(cells).len();
-        let repeats = cells.len() >= 10 * distinct || (distinct == 1 && cells.len() >= 3);
+        let is_label = mostly(|cell| !ends_a_sentence(cell));
         match () {
             () if cells.is_empty() => Self::Empty,
             () if mostly(is_number) => Self::Numbers,
-            () if mostly(|cell| language_of_code(cell).is_some()) => Self::Codes,
-            () if repeats && mostly(|cell| !ends_a_sentence(cell)) => Self::Labels,
+            () if mostly(|cell| matches!(Heading::of(cell), Some(Heading::Language(_)))) => Self::Codes,
+            () if is_label && distinct == 1 && cells.len() >= 2 => Self::Constant,
+            () if is_label && cells.len() >= 10 * distinct => Self::Labels,
             () => Self::Text,
         }
     }

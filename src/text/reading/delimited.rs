@@ -1,6 +1,7 @@
 //! Rows from TSV, from CSV as a spreadsheet saves it, and from `source ||| target`.
 
 use super::file::TextFile;
+use super::headings::ends_a_sentence;
 use super::row::{Row, SAMPLE};
 
 pub(super) const BARS: &str = "|||";
@@ -37,12 +38,15 @@ pub(super) fn commonest(widths: &[usize]) -> Option<(usize, usize)> {
     widths.iter().filter(|&&width| width >= 2).map(counted).max_by_key(|&(width, rows)| (rows, usize::MAX - width))
 }
 
+/// Whether a cell has a quote of its own. In `"Why?""Because."`, as typed, the first inner one only closes a speech.
+fn opens_a_quote(inner: &str) -> bool {
+    inner.split_once('"').is_some_and(|(before, _)| before.ends_with(' ') || !ends_a_sentence(before))
+}
+
 /// Cuts each line at `separator`. Quotes are text, except around a cell whose own quotes a spreadsheet has doubled.
 pub(super) fn typed<'a>(text: &'a str, separator: &'a str) -> impl Iterator<Item = Row> {
     let cell = |typed: &str| match typed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-        Some(inner) if inner.contains("\"\"") && !inner.replace("\"\"", "").contains('"') => {
-            inner.replace("\"\"", "\"")
-        }
+        Some(inner) if opens_a_quote(inner) && !inner.replace("\"\"", "").contains('"') => inner.replace("\"\"", "\""),
         _ => typed.to_owned(),
     };
     (1..)
@@ -124,7 +128,7 @@ pub(super) fn tabs_are_quoted(text: &str) -> bool {
             if (!is_quoted && cell.contains('"')) || (cell.contains('\t') && cell.contains('\n')) {
                 return false;
             }
-            is_needed |= cell.contains(['"', '\n']) || (cell.contains('\t') && row.is_wide());
+            is_needed |= opens_a_quote(cell) || cell.contains('\n') || (cell.contains('\t') && row.is_wide());
             // Excel quotes each cell that has a comma; R and others quote all but numbers.
             commas += usize::from(cell.contains(','));
             follows_commas &= is_quoted == cell.contains(',');

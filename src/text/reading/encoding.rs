@@ -1,7 +1,9 @@
 //! The encoding of a file that does not name one. chardetng decides, but for three cases that it leaves out.
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, GB18030, GBK, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{EUC_JP, Encoding, GB18030, GBK, UTF_8, UTF_16BE, UTF_16LE};
+
+const HIRAGANA_ROW: u8 = 0xa4;
 
 pub(super) fn detect(bytes: &[u8]) -> &'static Encoding {
     if let Some(utf16) = unmarked_utf16(bytes) {
@@ -15,9 +17,13 @@ pub(super) fn detect(bytes: &[u8]) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(sample, is_all);
     let [guess, if_from_china] = [None, Some(&b"cn"[..])].map(|domain| detector.guess(domain, Utf8Detection::Deny));
-    // A few Chinese characters pass for Thai or Cyrillic. Accents, which the hint would spoil, stand among ASCII letters.
+    // A few Chinese characters pass for Thai or Cyrillic, or for Japanese without kana, and four or fewer for anything.
+    let is_weak = guess.is_single_byte()
+        || (guess == EUC_JP && !sample.contains(&HIRAGANA_ROW))
+        || sample.iter().filter(|byte| !byte.is_ascii()).count() <= 8;
+    // Accents, which the hint would spoil, stand among ASCII letters.
     let has_accents = || sample.windows(2).any(|pair| !pair.is_ascii() && pair.iter().any(u8::is_ascii_alphabetic));
-    if guess == GBK || (guess.is_single_byte() && if_from_china == GBK && !has_accents()) { GB18030 } else { guess }
+    if guess == GBK || (is_weak && if_from_china == GBK && !has_accents()) { GB18030 } else { guess }
 }
 
 /// chardetng knows no UTF-16. In it each space, separator and line end has a zero byte, always on the same side.

@@ -29,6 +29,14 @@ impl Form {
         if json::is_json(file) {
             let mut fields = names(json::records(text));
             fields.sort();
+            if fields.iter().filter(|name| name.ends_with(".0")).count() >= 2 {
+                return Err("this JSON holds whole columns; in pandas, save it with to_json(orient=\"records\")".into());
+            }
+            if fields.is_empty() && json::records(text).any(|record| record.fault.is_none()) {
+                return Err(
+                    "its JSON records have no text fields, and lists such as a chat's messages are not read".into()
+                );
+            }
             return Ok(Self::Json(fields));
         }
         if delimited::has_bars(text) {

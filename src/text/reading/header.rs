@@ -12,17 +12,30 @@ const ALSO_WORDS: [&str; 5] = ["it", "he", "hi", "da", "id"];
 /// The header's place among these rows, each of which has at least two cells.
 pub(super) fn find(rows: &[Row]) -> Option<usize> {
     let is_pair = |row: &Row| row.cells.iter().filter(|cell| ends_a_sentence(cell.trim())).count() >= 2;
-    let mut candidates = (0..rows.len().min(MOST_TITLES + 1)).take_while(|&at| !is_pair(&rows[at])).peekable();
+    // The last of several rows heads nothing.
+    let places = (rows.len() - usize::from(rows.len() > 1)).min(MOST_TITLES + 1);
+    let mut candidates = (0..places).take_while(|&at| !is_pair(&rows[at])).peekable();
     let first = *candidates.peek()?;
     let sure = candidates.find(|&at| names_two_sides(rows, at) || (at <= 3 && heads_numbers(rows, at)));
     sure.or((headings(rows, first).count() >= 2).then_some(first))
+}
+
+/// R writes no heading over its row numbers.
+pub(super) fn aligned(mut header: Row, below: &[Row]) -> Row {
+    let has_one_more = |row: &Row| row.cells.len() == header.cells.len() + 1 && is_number(row.cell(0));
+    if !below.is_empty() && below.iter().all(has_one_more) && Heading::of(header.cell(0)).is_some() {
+        header.cells.insert(0, String::new());
+    }
+    header
 }
 
 /// The known headings of a row. Over a column of language codes, `eng` is one more code.
 fn headings(rows: &[Row], at: usize) -> impl Iterator<Item = (&str, Heading)> {
     let known = rows[at].filled().filter_map(move |column| Some((column, Heading::of(&rows[at].text(column))?)));
     known
-        .filter(move |&(column, _)| Content::of_column(&rows[at + 1..], column) != Content::Codes)
+        .filter(move |&(column, _)| {
+            rows[at].cells.len() == 2 || Content::of_column(&rows[at + 1..], column) != Content::Codes
+        })
         .map(move |(column, heading)| (rows[at].cell(column), heading))
 }
 
@@ -52,5 +65,7 @@ pub(super) fn is_doubtful(rows: &[Row], sides: [usize; 2]) -> bool {
     let words = |row: &Row| sides.iter().map(|&column| row.cell(column).split(' ').count()).sum::<usize>();
     let is_unlike = |row: &&Row| has_a_stop(row) || words(row) > 2 * words(first);
     let has_a_heading = sides.iter().any(|&column| Heading::of(first.cell(column)).is_some());
-    !has_a_stop(first) && (has_a_heading || 2 * below.iter().filter(is_unlike).count() > below.len())
+    // pandas numbers the columns that have no name.
+    let is_numbered = sides.iter().all(|&column| is_number(first.cell(column)));
+    !has_a_stop(first) && (has_a_heading || is_numbered || 2 * below.iter().filter(is_unlike).count() > below.len())
 }

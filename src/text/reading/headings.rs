@@ -56,10 +56,9 @@ const OTHER_LANGUAGES: &str = "afrikaans albanian amharic armenian azerbaijani b
     lao latin latvian lithuanian macedonian malayalam maltese maori marathi nepali pashto punjabi sanskrit sinhala somali \
     tamil telugu uzbek xhosa yiddish yoruba zulu";
 const SOURCE: &str = "source src input original question front prompt 原文 源语言 源文 源文本";
-const TARGET: &str =
-    "target tgt trg output translation translated answer back response completion 译文 譯文 翻译 目标语言 目标文本";
+const TARGET: &str = "target tgt trg output translation translated answer back response completion 释义 译文 譯文 翻译 目标语言 目标文本";
 const NEUTRAL: &str =
-    "text sentence phrase word term meaning language lang column col simplified traditional 句子 文本 单词 释义";
+    "text sentence phrase word term meaning language lang column col simplified traditional 句子 文本 单词";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Heading {

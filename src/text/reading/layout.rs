@@ -32,7 +32,9 @@ impl Layout {
         let (mut rows, lone): (Vec<Row>, Vec<Row>) = sample.into_iter().partition(Row::is_wide);
         let header = match form.names() {
             Some(names) => Some(Row::new(0, names)),
-            None => find_header(&rows, reading).and_then(|at| rows.drain(..=at).next_back()),
+            None => find_header(&rows, reading)
+                .and_then(|at| rows.drain(..=at).next_back())
+                .map(|row| header::aligned(row, &rows)),
         };
         let is_table = header.is_some() || reading.columns.is_some();
         if !is_table && looks_like_one_side(&rows, &lone, &form, file.has_ending(&[".csv"])) {
@@ -41,7 +43,7 @@ impl Layout {
         let sides = match &reading.columns {
             Some(wanted) => columns::named(wanted, header.as_ref(), if rows.is_empty() { &lone } else { &rows })?,
             None if rows.is_empty() => [0, 1],
-            None => columns::choose(header.as_ref(), &rows, form.names().is_none())?,
+            None => columns::choose(header.as_ref(), &rows, &columns::declared_aside(&lone), form.names().is_none())?,
         };
         let widths: Vec<usize> = rows.iter().map(|row| row.cells.len()).collect();
         let width = header.as_ref().map(|header| header.cells.len()).or(commonest(&widths).map(|(width, _)| width));
@@ -65,9 +67,12 @@ impl Layout {
         match header {
             Some(header) if row.line < header.line => Some("a title"),
             // Files that were joined have it more than once.
-            Some(header) if row.cells == header.cells => Some("a header"),
+            Some(header) if row.line == header.line || row.cells == header.cells => Some("a header"),
             _ if self.form.cuts_at_punctuation() && is_cut_too_often() => {
                 Some("too many cells; a sentence with the separator in it needs quotes")
+            }
+            _ if row.filled().next().is_some() && self.sides.iter().all(|&column| row.cell(column).is_empty()) => {
+                Some("a title, or text only in other columns")
             }
             _ => row.fault,
         }
