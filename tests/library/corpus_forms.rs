@@ -52,6 +52,8 @@ fn every_form_gives_the_pairs_plain_or_gzipped() {
         ("r.tsv", table("\"en\"\t\"de\"\n", "\"#\"\t<\t>", quoted)),
         ("kinds.csv", table("phrase,kind,translation\n", "<,kind #,>", quoted)),
         ("anki.txt", table("#separator:tab\n#deck column:1\n", "Deck #\t<\t>", typed)),
+        ("scripts.tsv", table("eng_Latn\tdeu_Latn\n", "<\t>", typed)),
+        ("regions.csv", table("en-US,de-AT\n", "<,>", quoted)),
         ("bars.txt", table("", "< ||| >", typed)),
         ("roles.jsonl", table("", r##"{"id": #, "target": >, "source": <}"##, json)),
         ("memory.tmx", TMX.into()),

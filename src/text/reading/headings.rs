@@ -94,7 +94,7 @@ impl Heading {
         let words = cell.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
         let kinds: Option<Vec<Self>> = words.map(Self::of_word).collect();
         let telling = |kind: &Self| (*kind == Self::Neutral, !matches!(kind, Self::Language(_)));
-        language_of_code(&cell).map(Self::Language).or(kinds?.into_iter().min_by_key(telling))
+        language_of_code(&cell).map(Self::Language).or_else(|| kinds?.into_iter().min_by_key(telling))
     }
 
     fn of_word(word: &str) -> Option<Self> {
