@@ -5,7 +5,7 @@ use super::*;
 #[test]
 fn every_starter_scores_0_and_so_does_nan() {
     let desk = Desk::new();
-    desk.assignment("new a").ends(0, &[]);
+    desk.assignment(&format!("new a {EVERY_SET}")).ends(0, &[]);
     let results = desk.assignment("check a --json").ends(1, &[]).json();
     assert_eq!((&results["score"], &results["tests"][5]["number"]), (&0.0.into(), &"2.1".into()));
     assert!(exercises().iter().all(|exercise| feedback(&results, &exercise.name).starts_with("not started")));
@@ -26,8 +26,8 @@ fn every_starter_scores_0_and_so_does_nan() {
 fn the_solutions_score_full_marks_and_translate_in_the_finale() {
     let desk = Desk::new();
     desk.hand_in("a", &work(&[]));
-    let ran = desk.assignment("check a --translate 她每天喝茶。").ends(0, &[]);
-    assert!(ran.out.contains("score: 40 of 40") && ran.out.contains("She drinks tea every day."), "{}", ran.out);
+    let ran = desk.assignment(&format!("check a {EVERY_SET} --translate 她每天喝茶。")).ends(0, &[]);
+    assert!(ran.out.contains("score: 55 of 55") && ran.out.contains("She drinks tea every day."), "{}", ran.out);
     assert!(desk.read("a/finale.svg").contains("茶 tea"));
 }
 
@@ -41,7 +41,7 @@ fn every_wrong_solution_gets_its_own_diagnosis() {
         };
         exercises.iter().for_each(|exercise| desk.write(&format!("a/src/{}.rs", exercise.name), chosen(exercise).1));
         for seed in 0..2 {
-            let results = desk.assignment(&format!("check a --json --seed {seed}")).json();
+            let results = desk.assignment(&format!("check a {EVERY_SET} --json --seed {seed}")).json();
             for exercise in &exercises {
                 assert_eq!(
                     feedback(&results, &exercise.name).lines().next().unwrap(),
@@ -227,7 +227,7 @@ fn near_misses_fail_and_other_right_answers_pass() {
             desk.write(&format!("wrong-{index}/src/{name}.rs"), top.to_owned() + &body.replacen(from, to, 1));
             tried.push((name, to));
         }
-        let results = desk.assignment(&format!("check wrong-{index} --json --seed 0")).json();
+        let results = desk.assignment(&format!("check wrong-{index} {EVERY_SET} --json --seed 0")).json();
         for (name, to) in tried {
             let said = feedback(&results, &name);
             assert!(said != "right" && !said.starts_with("does not compile"), "{name} with {to}: {said}");
@@ -236,7 +236,7 @@ fn near_misses_fail_and_other_right_answers_pass() {
     for index in 0..all.values().map(|answers| answers.right.len()).max().unwrap() {
         let bodies = all.iter().filter_map(|(name, answers)| Some((&**name, &**answers.right.get(index)?)));
         desk.hand_in("right", &work(&bodies.collect::<Vec<_>>()));
-        desk.assignment(&format!("check right --json --seed {}", 7 + index)).ends(0, &[]);
+        desk.assignment(&format!("check right {EVERY_SET} --json --seed {}", 7 + index)).ends(0, &[]);
     }
 }
 

@@ -4,6 +4,7 @@ mod checking;
 mod grading;
 mod mock_class;
 mod own;
+mod set_five;
 mod worksheets;
 
 use std::collections::BTreeMap;
@@ -11,6 +12,8 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::*;
+
+const EVERY_SET: &str = "--set 1,2,3,4,5";
 
 struct Exercise {
     name: String,

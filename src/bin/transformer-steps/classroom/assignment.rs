@@ -7,8 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use transformer_steps::internal::{TextFile, write_whole};
 
-use super::catalogue::{self, EXERCISES, Exercise, SETS, file};
-use super::code::tokens;
+use super::catalogue::{self, EXERCISES, Exercise, LAST_DEFAULT_SET, SETS, file};
+use super::code::{imports_function, tokens};
 use super::own;
 
 pub const SETTINGS: &str = "assignment.toml";
@@ -18,10 +18,10 @@ const FORMAT: i64 = 1;
 pub struct Assignment(pub Vec<(&'static Exercise, f64)>);
 
 impl Assignment {
-    /// With the usual points. No sets means all of them.
+    /// With the usual points. No sets means the default ones.
     pub fn of_sets(sets: &[usize]) -> Self {
-        let chosen = EXERCISES.iter().filter(|exercise| sets.is_empty() || sets.contains(&exercise.set));
-        Self(chosen.map(|exercise| (exercise, exercise.points)).collect())
+        let is_chosen = |exercise: &&Exercise| sets.is_empty() && exercise.is_default() || sets.contains(&exercise.set);
+        Self(EXERCISES.iter().filter(is_chosen).map(|exercise| (exercise, exercise.points)).collect())
     }
 
     /// From `assignment.toml`, or the folder that holds it.
@@ -45,8 +45,13 @@ impl Assignment {
             ensure!((0.0..=1e6).contains(&value), "{name} has {value} points; expected a number from 0 to 1,000,000");
             counted.push((find(folder, &name)?, value));
         }
-        counted
-            .sort_by_key(|(exercise, _)| (exercise.set, EXERCISES.iter().position(|ours| ours.name == exercise.name)));
+        // A teacher's exercise keeps its column in the gradebook when a later set takes its name.
+        let place = |exercise: &Exercise| {
+            EXERCISES
+                .iter()
+                .position(|ours| ours.name == exercise.name && (ours.is_default() || exercise.own.is_none()))
+        };
+        counted.sort_by_key(|(exercise, _)| (exercise.set, place(exercise)));
         Ok(Self(counted))
     }
 
@@ -58,9 +63,32 @@ impl Assignment {
         self.exercises().any(|exercise| exercise.name == name)
     }
 
-    /// Its exercises, and then the course's others.
+    /// The last set that it counts, or that a teacher's starter imports from.
+    fn last_set(&self) -> Option<usize> {
+        let starters: String = self.exercises().filter_map(|exercise| Some(&*exercise.own.as_ref()?.starter)).collect();
+        let tokens = tokens(&starters);
+        // A stored starter may use a later set's name for something else.
+        let is_imported = |exercise: &&Exercise| match exercise.is_default() {
+            true => tokens.contains(&&*exercise.name),
+            false => !self.counts(&exercise.name) && imports_function(&tokens, &exercise.name),
+        };
+        EXERCISES.iter().filter(is_imported).map(|exercise| exercise.set).chain(self.sets()).max()
+    }
+
+    /// The course's exercises that it does not count: first the known ones, and then those of later sets.
+    fn others(&self) -> (Vec<&'static Exercise>, Vec<&'static Exercise>) {
+        let last = self.last_set().unwrap_or(0).max(LAST_DEFAULT_SET);
+        EXERCISES.iter().filter(|exercise| !self.counts(&exercise.name)).partition(|exercise| exercise.set <= last)
+    }
+
+    /// Its exercises, and then the course's others, short of a later set that nobody asked for.
     pub fn known(&self) -> impl Iterator<Item = &'static Exercise> {
-        self.exercises().chain(EXERCISES.iter().filter(|exercise| !self.counts(&exercise.name)))
+        self.exercises().chain(self.others().0)
+    }
+
+    /// Their names mean nothing here, since stored homework may have a helper module called `rotary`.
+    pub fn unasked(&self) -> Vec<&'static Exercise> {
+        self.others().1
     }
 
     pub fn total(&self) -> f64 {
@@ -82,9 +110,7 @@ impl Assignment {
         let foreign = present.is_none() && ["Cargo.toml", "src"].iter().any(|name| folder.join(name).exists());
         ensure!(!foreign, "{} holds another project; name a new or empty folder", folder.display());
         // Earlier sets' starters come too, since later exercises import them.
-        let starters: String = self.exercises().filter_map(|exercise| Some(&*exercise.own.as_ref()?.starter)).collect();
-        let imported = EXERCISES.iter().filter(|exercise| tokens(&starters).contains(&&*exercise.name));
-        let last = imported.map(|exercise| exercise.set).chain(self.sets()).max();
+        let last = self.last_set();
         let mut needed: Vec<&Exercise> =
             self.known().filter(|exercise| exercise.own.is_some() || Some(exercise.set) <= last).collect();
         needed.sort_by_key(|exercise| exercise.set);

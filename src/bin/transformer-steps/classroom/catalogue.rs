@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use super::code::tokens;
+use super::code::{imports_function, tokens};
 use super::own::Own;
 
 #[derive(Deserialize)]
@@ -45,6 +45,9 @@ pub struct Question {
     pub rubric: Vec<String>,
 }
 
+/// The sets up to this one count when none is named. Raising it would change the marks of stored homework.
+pub const LAST_DEFAULT_SET: usize = 4;
+
 pub static EXERCISES: LazyLock<Vec<Exercise>> = LazyLock::new(|| list("exercises.toml", "exercise"));
 pub static SETS: LazyLock<Vec<Set>> = LazyLock::new(|| list("questions.toml", "set"));
 
@@ -79,6 +82,18 @@ impl Exercise {
             mistakes: Vec::new(),
             own: Some(own),
         }))
+    }
+
+    /// Whether it is one of the course's that count when no set is named.
+    pub fn is_default(&self) -> bool {
+        self.set <= LAST_DEFAULT_SET
+    }
+
+    /// Whether it is in a set after the default ones, or is a teacher's whose starter imports from one.
+    pub fn needs_a_later_set(&self) -> bool {
+        let Some(own) = &self.own else { return !self.is_default() };
+        let tokens = tokens(&own.starter);
+        EXERCISES.iter().any(|later| !later.is_default() && imports_function(&tokens, &later.name))
     }
 
     pub fn solution(&self) -> &'static str {

@@ -27,3 +27,10 @@ pub fn uses_module(tokens: &[&str], module: &str) -> bool {
         || tokens.windows(3).any(|three| three == [module, ":", ":"] || three == ["mod", module, ";"])
         || tokens.contains(&format!("\"{module}.rs\"").as_str())
 }
+
+/// Whether a `use` names it, and nothing treats it as a module.
+pub fn imports_function(tokens: &[&str], name: &str) -> bool {
+    let statements = tokens.split(|token| *token == ";");
+    let mut imports = statements.flat_map(|statement| statement.iter().skip_while(|token| **token != "use"));
+    imports.any(|token| *token == name) && !tokens.windows(3).any(|three| three == [name, ":", ":"])
+}

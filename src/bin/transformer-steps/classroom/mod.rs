@@ -6,6 +6,7 @@ pub mod check;
 pub mod class;
 mod code;
 pub mod gradescope;
+mod language;
 mod listing;
 mod own;
 pub mod work;

@@ -1,14 +1,14 @@
 //! Picks a student's answers out of the files that they handed in.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
 use chrono::TimeDelta;
 
-use super::assignment::Assignment;
-use super::catalogue::Exercise;
+use super::assignment::{Assignment, SETTINGS};
+use super::catalogue::{Exercise, SETS};
 use super::code::{after_name, tokens, uses_module};
 use super::listing::{self, Content, File, rust_stem};
 use super::pattern;
@@ -29,6 +29,17 @@ pub struct Work {
     /// For each exercise, the file that its answer came from.
     pub origins: BTreeMap<String, Origin>,
     pub notes: Vec<String>,
+    /// The sets that it has answers to, and that count only when they are named.
+    pub unasked: BTreeSet<usize>,
+}
+
+/// It is kept out of the notes, which go into the gradebook and would change a student's status.
+pub fn unasked_notice(set: usize) -> String {
+    let (title, so_far) = (&SETS[set - 1].title, Vec::from_iter((1..=set).map(|set| set.to_string())).join(","));
+    format!(
+        "note: answers to set {set} ({title}) were found and not marked. Pass --set {set} for that set alone, or \
+         --set {so_far} for all, or list its exercises in {SETTINGS}"
+    )
 }
 
 pub struct Origin {
@@ -147,6 +158,12 @@ impl Work {
         }
         let helpers = modules.iter().filter(|module| !is_exercise(module));
         work.sources.helpers = helpers.map(|module| (module.path_in_crate(), module.code.into())).collect();
+        let is_answered = |exercise: &&Exercise| {
+            let theirs = modules.iter().filter(|module| !module.may_be_the_courses() && module.defines(exercise));
+            let mut begun = theirs.filter(|module| !exercise.is_untouched(module.code));
+            begun.any(|module| !is_helper(module.stem, exercise, work.sources.exercises.values().map(String::as_str)))
+        };
+        work.unasked = assignment.unasked().into_iter().filter(is_answered).map(|exercise| exercise.set).collect();
 
         for file in files {
             if let (Content::Unreadable(why), Some(name)) = (&file.content, file.path.last()) {

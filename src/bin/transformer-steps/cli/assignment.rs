@@ -1,5 +1,6 @@
 //! `assignment`: for students, and for their teacher.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -9,16 +10,28 @@ use super::check::Check;
 use super::counted::Counted;
 use super::{from_one_to, say};
 use crate::classroom::assignment::{self, Assignment};
+use crate::classroom::catalogue::SETS;
 use crate::classroom::check::judge::Judge;
 use crate::classroom::check::stored::stored;
 use crate::classroom::check::toolchain::Toolchain;
 use crate::classroom::class::import::{Column, IMPORT};
 use crate::classroom::class::roster::{Roster, Student};
 use crate::classroom::class::{dates, entries, export, gradebook};
+use crate::classroom::work::unasked_notice;
 use crate::classroom::{gradescope, worksheet};
+
+const THE_SETS: &str = "1 attention, 2 width and depth, 3 the paper's parts, 4 learning, 5 language models";
+
+/// Lets the shared `--set` take every set, and says which there are.
+pub fn sets_to_count(set: clap::Arg) -> clap::Arg {
+    set.value_parser(from_one_to(SETS.len())).help(format!(
+        "Count these sets, with their usual points: {THE_SETS} [default: what assignment.toml lists, or else 1,2,3,4]"
+    ))
+}
 
 /// Exercises that name the student's mistake, and grading for a whole class
 #[derive(clap::Args)]
+#[command(after_help = format!("The sets: {THE_SETS}.\nSet 5 is given and marked only when it is named, as in `new DIR --set 5`."))]
 pub struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -29,8 +42,8 @@ enum Command {
     /// Write a crate of exercises, or add a set to one. No file is replaced
     New {
         dir: PathBuf,
-        /// 1 attention, 2 width and depth, 3 the paper's parts, 4 learning [default: all]
-        #[arg(long, alias = "sets", value_name = "N", value_delimiter = ',', value_parser = from_one_to(4))]
+        #[arg(help = format!("{THE_SETS} [default: 1,2,3,4]"))]
+        #[arg(long, alias = "sets", value_name = "N", value_delimiter = ',', value_parser = from_one_to(SETS.len()))]
         set: Vec<usize>,
         /// Hand out a teacher's assignment, with its points and its own exercises but not their solutions
         #[arg(long, value_name = "FILE", conflicts_with = "set")]
@@ -59,6 +72,7 @@ enum Command {
         secret: Option<String>,
     },
     /// Write an autograder for Gradescope
+    #[command(mut_arg("set", sets_to_count))]
     Gradescope {
         #[command(flatten)]
         counted: Counted,
@@ -71,6 +85,7 @@ enum Command {
 }
 
 #[derive(clap::Args)]
+#[command(mut_arg("set", sets_to_count))]
 struct Class {
     #[command(flatten)]
     counted: Counted,
@@ -174,7 +189,10 @@ impl Grade {
         );
         let toolchain = Toolchain::prepare()?;
         let judge = Judge::new(&toolchain, &assignment, self.seed)?;
+        let unasked: BTreeSet<usize> = pieces.iter().flat_map(|piece| &piece.work.unasked).copied().collect();
         let entries = entries::gather(students, pieces, &assignment, self.due);
-        say(gradebook::grade(&judge, &assignment, entries, roster.as_ref().zip(column), &self.class.out)?)
+        say(gradebook::grade(&judge, &assignment, entries, roster.as_ref().zip(column), &self.class.out)?)?;
+        unasked.into_iter().for_each(|set| tell!("{}", unasked_notice(set)));
+        Ok(())
     }
 }

@@ -5,15 +5,17 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
+use super::assignment::sets_to_count;
 use super::counted::Counted;
 use super::say;
-use crate::classroom::catalogue::EXERCISES;
+use crate::classroom::catalogue::{EXERCISES, LAST_DEFAULT_SET};
 use crate::classroom::check::judge::Judge;
 use crate::classroom::check::toolchain::Toolchain;
 use crate::classroom::check::{finale, report};
-use crate::classroom::work::{NO_EXERCISE, Work};
+use crate::classroom::work::{NO_EXERCISE, Work, unasked_notice};
 
 #[derive(clap::Args)]
+#[command(mut_arg("set", sets_to_count))]
 pub struct Check {
     #[arg(default_value = ".")]
     dir: PathBuf,
@@ -37,6 +39,10 @@ impl Check {
     pub fn run(&self) -> Result<()> {
         let assignment = self.counted.read(&self.dir)?;
         let mut work = Work::read(&self.dir, &assignment)?;
+        // Whoever checks only some of the sets knows that others are left out.
+        if assignment.sets().len() == LAST_DEFAULT_SET {
+            work.unasked.iter().for_each(|&set| tell!("{}", unasked_notice(set)));
+        }
         let is_empty = |work: &Work| work.sources.exercises.is_empty();
         if is_empty(&work) && work.notes.is_empty() {
             work.notes.push(NO_EXERCISE.into());
@@ -72,8 +78,8 @@ impl Check {
             say(report::json(&verdicts, &notes, started.elapsed().as_secs_f64()))?;
         } else {
             say(format!("{} ({notes})", report::text(&verdicts)))?;
-            if right().filter(|verdict| verdict.exercise.own.is_none()).count() == EXERCISES.len() && self.dir.is_dir()
-            {
+            let needed = EXERCISES.iter().filter(|exercise| exercise.is_default()).count();
+            if right().filter(|verdict| verdict.exercise.is_default()).count() == needed && self.dir.is_dir() {
                 let (translation, figure) = finale::translate(&build, &self.translate)?;
                 figure.save(self.dir.join("finale.svg"))?;
                 say(format!(

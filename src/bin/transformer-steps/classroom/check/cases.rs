@@ -2,8 +2,10 @@
 //!
 //! The order of the inputs is that of `Argument` in `assignments/templates/harness.rs`.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use transformer_steps::prelude::*;
+
+use super::language_cases;
 
 pub struct Case {
     pub inputs: Vec<Matrix>,
@@ -139,13 +141,13 @@ fn extremes(exercise: &str, draw: &mut Draw) -> Result<Vec<Case>> {
                 "Most sentences come out right. Any token may be the likeliest, even token 0 or the one just written, by however little; and a sentence may be empty, or long.",
             )
         }
-        _ => return Ok(cases),
+        _ => return language_cases::extremes(exercise, draw),
     };
     cases.iter_mut().for_each(|case| case.extreme = Some(fault));
     Ok(cases)
 }
 
-fn norm(x: &Matrix, gain: &Matrix, bias: &Matrix) -> Result<Matrix> {
+pub fn norm(x: &Matrix, gain: &Matrix, bias: &Matrix) -> Result<Matrix> {
     Ok(Norm::new(NormKind::Layer, x.nrows())?.forward(x)?.y * gain + bias)
 }
 
@@ -167,7 +169,7 @@ impl Draw {
     }
 
     /// A layer whose output has this many rows, and its matrices as inputs.
-    fn heads(&mut self, d: usize, d_k: usize, rows: usize) -> Result<(MultiHead, Vec<Matrix>)> {
+    pub fn heads(&mut self, d: usize, d_k: usize, rows: usize) -> Result<(MultiHead, Vec<Matrix>)> {
         let count = if rows.is_multiple_of(2) { 2 } else { rows };
         let (mut heads, mut inputs) = (Vec::new(), vec![number(count)]);
         for _ in 0..count {
@@ -231,7 +233,7 @@ fn case(exercise: &str, [d, d_k, d_v, m, t]: [usize; 5], draw: &mut Draw) -> Res
             let words = shuffled([1, 2, 3].into_iter().cycle().take(d), draw.0);
             return decoding_case(&words, [1 + d % 2, 4, m + 2], 1.0, draw);
         }
-        _ => bail!("the exercise {exercise} has no cases in cases.rs"),
+        _ => return language_cases::case(exercise, [d, d_k, d_v, m, t], draw),
     };
     Ok(Case::new(inputs, vec![expected]))
 }

@@ -6,6 +6,7 @@ mod example;
 pub mod finale;
 mod helpers;
 pub mod judge;
+mod language_cases;
 mod messages;
 mod own_cases;
 pub mod report;

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::judge::{Fault, Verdict};
+use crate::classroom::catalogue::LAST_DEFAULT_SET;
 
 pub fn score(verdicts: &[Verdict]) -> f64 {
     tidy(verdicts.iter().map(Verdict::score).sum())
@@ -43,11 +44,14 @@ pub fn text(verdicts: &[Verdict]) -> String {
 }
 
 pub fn json(verdicts: &[Verdict], output: &str, seconds: f64) -> Value {
+    // A teacher's exercises are numbered next after the default sets, unless a later set is there too.
+    let ours = verdicts.iter().map(|verdict| verdict.exercise).filter(|exercise| exercise.own.is_none());
+    let teachers = ours.map(|exercise| exercise.set).fold(LAST_DEFAULT_SET, usize::max) + 1;
     let test = |(index, verdict): (usize, &Verdict)| {
         let place = verdicts[..index].iter().filter(|earlier| earlier.exercise.set == verdict.exercise.set).count() + 1;
         json!({
             "name": verdict.exercise.name,
-            "number": format!("{}.{place}", verdict.exercise.set),
+            "number": format!("{}.{place}", verdict.exercise.set.min(teachers)),
             "score": verdict.score(),
             "max_score": verdict.points,
             "status": if verdict.fault.is_none() { "passed" } else { "failed" },

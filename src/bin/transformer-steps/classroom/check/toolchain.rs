@@ -135,7 +135,12 @@ fn build(folder: &Path, rustc: &Path, files: &[(String, String)]) -> Result<Vec<
 /// The crate root that hands these exercises' modules to the harness.
 pub fn main_file<'a>(modules: impl Iterator<Item = (&'a Exercise, String)>) -> String {
     let (mut declarations, mut fields, mut own) = (String::new(), String::new(), String::new());
-    for (Exercise { name, own: material, .. }, declaration) in modules {
+    // Stored homework may have a function of its own with a later set's name, which ours would clash with.
+    let mut visible = "harness::default_sets";
+    for (exercise @ Exercise { name, own: material, .. }, declaration) in modules {
+        if exercise.needs_a_later_set() {
+            visible = "harness";
+        }
         declarations += &format!("{declaration}\n");
         match material {
             Some(_) => own += &format!("({name:?}, {name}::checked), "),
@@ -143,7 +148,7 @@ pub fn main_file<'a>(modules: impl Iterator<Item = (&'a Exercise, String)>) -> S
         }
     }
     format!(
-        "#![allow(warnings)]\npub use harness::*;\n{declarations}fn main() {{ harness::run(Student {{ {fields}own: &[{own}], ..Default::default() }}) }}\n"
+        "#![allow(warnings)]\npub use {visible}::*;\n{declarations}fn main() {{ harness::run(Student {{ {fields}own: &[{own}], ..Default::default() }}) }}\n"
     )
 }
 
@@ -164,8 +169,15 @@ pub fn entry_point(exercise: &Exercise) -> String {
 
 fn sources() -> Vec<(String, String)> {
     let signatures: String = EXERCISES.iter().map(|exercise| format!("    {};\n", exercise.signature())).collect();
+    let names = EXERCISES.iter().filter(|exercise| exercise.is_default()).map(|exercise| &*exercise.name);
+    let names =
+        names.chain(["Answer", "Argument", "Head", "Inputs", "Matrix", "Student"]).collect::<Vec<_>>().join(", ");
+    let default_sets = format!("pub mod default_sets {{ pub use crate::{{{names}}}; }}\n");
     let mut files = vec![
-        ("src/lib.rs".into(), format!("{}\nexercises! {{\n{signatures}}}\n", file("templates/harness.rs"))),
+        (
+            "src/lib.rs".into(),
+            format!("{}\nexercises! {{\n{signatures}}}\n{default_sets}", file("templates/harness.rs")),
+        ),
         ("src/finale.rs".into(), file("templates/finale.rs").into()),
     ];
     files.extend(

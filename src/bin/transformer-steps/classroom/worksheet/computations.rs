@@ -3,6 +3,8 @@
 use anyhow::Result;
 use transformer_steps::prelude::*;
 
+use crate::classroom::language::{Nucleus, commonest_pairs, merged, nucleus, turned};
+
 pub struct Computation {
     /// HTML, as the names below are.
     pub ask: &'static str,
@@ -27,7 +29,7 @@ impl Dice {
 
 pub fn draw(set: usize, dice: &mut Dice) -> Result<Computation> {
     loop {
-        if let Some(fair) = [attention, two_heads, paper_parts, backward][set - 1](dice)? {
+        if let Some(fair) = [attention, two_heads, paper_parts, backward, language_model][set - 1](dice)? {
             return Ok(fair);
         }
     }
@@ -112,5 +114,34 @@ fn backward(dice: &mut Dice) -> Result<Option<Computation>> {
         given: vec![("V", v), ("α", alpha), ("dc", d_c)],
         steps: vec![("dV", d_v), ("dα", d_alpha), ("α · dα", average), ("ds", d_s)],
         needs_powers: false,
+    }))
+}
+
+fn language_model(dice: &mut Dice) -> Result<Option<Computation>> {
+    let ids: [usize; 9] = std::array::from_fn(|_| dice.pick(1..=3));
+    let (temperature, p) = (dice.pick([0.5, 2.0]), dice.pick([0.7, 0.8, 0.9]));
+    let (logits, k) = (dice.matrix(4, 1, 0..=4) * temperature, dice.matrix(4, 1, 1..=9));
+    let (tied, merged) = (commonest_pairs(&ids), merged(&ids, 4));
+    let Nucleus { probabilities, kept, margin } = nucleus(&logits, temperature, p)?;
+    // The rule for ties must show, so the pair that wins is not the first of them in the list.
+    let first_met = ids.windows(2).find(|pair| tied.iter().any(|tied| tied == pair));
+    let merges = first_met != Some(&tied[0]) && merged.len() + 2 <= ids.len();
+    // Two decimals must settle which tokens are kept.
+    let cuts = margin > 0.02 && (2..4).contains(&kept.iter().filter(|&&kept| kept > 0.0).count());
+    let row = |ids: &[usize]| Matrix::from_shape_fn((1, ids.len()), |(_, j)| ids[j] as f32);
+    let turned = turned(&k, |r, _| [180_f64, 90.0][r].to_radians());
+    Ok((merges && cuts && all_differ(&logits) && all_differ(&k)).then(|| Computation {
+        ask: "Find softmax(z/T), and what top-p makes of it. Turn the key k as rotary positions do: its first pair of \
+              rows by 180°, and its second by 90°. Find the pair that one byte-pair step merges into the id 4, and the \
+              new ids.",
+        given: vec![("z", logits), ("T", array![[temperature]]), ("p", array![[p]]), ("k", k), ("ids", row(&ids))],
+        steps: vec![
+            ("softmax(z/T)", probabilities),
+            ("top-p", kept),
+            ("turned k", turned),
+            ("pair", row(&tied[0])),
+            ("new ids", row(&merged)),
+        ],
+        needs_powers: true,
     }))
 }
