@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use chrono::NaiveDateTime;
 
-use super::check::Check;
+use super::check::{Check, sets_to_count};
 use super::counted::Counted;
 use super::{from_one_to, say};
 use crate::classroom::assignment::{self, Assignment};
-use crate::classroom::catalogue::SETS;
+use crate::classroom::catalogue::{SETS, THE_SETS};
 use crate::classroom::check::judge::Judge;
 use crate::classroom::check::stored::stored;
 use crate::classroom::check::toolchain::Toolchain;
@@ -19,15 +19,6 @@ use crate::classroom::class::roster::{Roster, Student};
 use crate::classroom::class::{dates, entries, export, gradebook};
 use crate::classroom::work::unasked_notice;
 use crate::classroom::{gradescope, worksheet};
-
-const THE_SETS: &str = "1 attention, 2 width and depth, 3 the paper's parts, 4 learning, 5 language models";
-
-/// Lets the shared `--set` take every set, and says which there are.
-pub fn sets_to_count(set: clap::Arg) -> clap::Arg {
-    set.value_parser(from_one_to(SETS.len())).help(format!(
-        "Count these sets, with their usual points: {THE_SETS} [default: what assignment.toml lists, or else 1,2,3,4]"
-    ))
-}
 
 /// Exercises that name the student's mistake, and grading for a whole class
 #[derive(clap::Args)]

@@ -2,7 +2,7 @@
 
 use transformer_steps::Matrix;
 
-use super::cases::Case;
+use super::case::Case;
 use super::run::Output;
 use crate::classroom::catalogue::Exercise;
 use crate::classroom::code::arguments;

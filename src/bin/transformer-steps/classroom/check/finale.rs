@@ -4,7 +4,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use transformer_steps::prelude::*;
 
 use super::build::Build;
-use super::cases::{number, row_of};
+use super::case::{number, row_of};
 use super::run;
 
 pub const SENTENCE: &str = "玛丽明天会在公园打网球。";

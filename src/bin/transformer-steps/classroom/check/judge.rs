@@ -8,7 +8,8 @@ use anyhow::Result;
 use transformer_steps::Matrix;
 
 use super::build::Build;
-use super::cases::{Case, cases};
+use super::case::Case;
+use super::cases::cases;
 use super::example::{example, excerpt};
 use super::own_cases::own_cases;
 use super::run::{self, Output, Run};

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use transformer_steps::prelude::*;
 
-use super::cases::{Case, Draw, norm, number, row_of};
+use super::case::{Case, Draw, norm, number, row_of};
 use crate::classroom::language::{merged, nucleus, turned};
 
 pub fn case(exercise: &str, [d, d_k, d_v, m, t]: [usize; 5], draw: &mut Draw) -> Result<Case> {

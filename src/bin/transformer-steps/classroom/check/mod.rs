@@ -1,6 +1,7 @@
 //! Judging one student's files: compile them, run them on cases, and name what is wrong.
 
 mod build;
+mod case;
 mod cases;
 mod example;
 pub mod finale;

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use transformer_steps::Matrix;
 
 use super::build::Build;
-use super::cases::{Case, Draw};
+use super::case::{Case, Draw};
 use super::example;
 use super::run::{self, Output};
 use super::toolchain::Toolchain;
