@@ -24,9 +24,9 @@ pub struct Config {
     pub width: usize,
     /// h. Each head has d / h rows of keys, queries and values.
     pub heads: usize,
-    /// Blocks in the encoder.
+    /// Blocks in the encoder. A GPT has none.
     pub encoder_blocks: usize,
-    /// Blocks in the decoder.
+    /// Blocks in the decoder. A BERT has none.
     pub decoder_blocks: usize,
     /// Rows between the two layers of a two-layer dense.
     pub hidden: usize,
@@ -62,6 +62,40 @@ pub struct Config {
     pub embedding_scale: bool,
     /// Divide the decoder's output by √d before the output layer.
     pub output_scale: bool,
+    /// The bend in each dense layer. Only a GPT or a BERT may have another than ReLU.
+    #[serde(skip_serializing_if = "Activation::is_relu")]
+    pub activation: Activation,
+    /// Heads of keys and values, where a GPT or a BERT has fewer of them than of queries.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key_heads: Option<usize>,
+    /// The most tokens that a GPT or a BERT reads at once.
+    #[serde(skip_serializing_if = "is_longest")]
+    pub context: usize,
+}
+
+fn is_longest(context: &usize) -> bool {
+    *context == MAX_TOKENS
+}
+
+/// The bend between a dense layer's two matrices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Activation {
+    /// `max(z, 0)`, as in the lecture.
+    Relu,
+    /// `z Φ(z)`, as in BERT.
+    Gelu,
+    /// GELU with Φ made from tanh, as in GPT-2.
+    GeluTanh,
+    /// SwiGLU, as in Llama: a third matrix makes a gate for each entry.
+    Gate,
+}
+
+impl Activation {
+    fn is_relu(&self) -> bool {
+        *self == Self::Relu
+    }
 }
 
 /// How a model learns of word order.
@@ -79,6 +113,13 @@ pub enum Positions {
         buckets: usize,
         /// Distances from here on share the last bucket.
         max_distance: usize,
+    },
+    /// A learned column for each position is added to the embedding, as in GPT-2 and BERT.
+    Learned,
+    /// Keys and queries are turned by angles that grow with the position, as in Llama.
+    Rotary {
+        /// The slowest pair of rows turns about this many times slower than the fastest.
+        base: u32,
     },
 }
 
@@ -196,6 +237,9 @@ impl Config {
             shared_embedding: false,
             embedding_scale: false,
             output_scale: false,
+            activation: Activation::Relu,
+            key_heads: None,
+            context: MAX_TOKENS,
         }
     }
 
@@ -205,11 +249,16 @@ impl Config {
         Part::ALL.iter().fold(Self::bare(), |config, &part| config.with(part))
     }
 
-    /// The same model in another size, with `blocks` on each side and `hidden` four times the width.
+    /// The same model in another size, with `blocks` on each side that it has, and `hidden` four times the width.
     #[must_use]
     pub fn sized(self, width: usize, heads: usize, blocks: usize) -> Self {
         let hidden = width.saturating_mul(4);
-        Self { width, heads, encoder_blocks: blocks, decoder_blocks: blocks, hidden, ..self }
+        let (encoder_blocks, decoder_blocks) = match (self.encoder_blocks, self.decoder_blocks) {
+            (0, 1..) => (0, blocks),
+            (1.., 0) => (blocks, 0),
+            _ => (blocks, blocks),
+        };
+        Self { width, heads, encoder_blocks, decoder_blocks, hidden, ..self }
     }
 
     /// Adds a part as the paper has it.
@@ -247,8 +296,10 @@ impl Config {
         let refuse = |problem: String| Err(Error::Setting(problem));
         from_one_to("the width", self.width, MAX_WIDTH)?;
         heads_divide(self.width, self.heads)?;
-        from_one_to("the number of encoder blocks", self.encoder_blocks, MAX_BLOCKS)?;
-        from_one_to("the number of decoder blocks", self.decoder_blocks, MAX_BLOCKS)?;
+        match (self.encoder_blocks, self.decoder_blocks) {
+            (0, blocks @ 1..) | (blocks @ 1.., 0) => self.validate_one_half(blocks)?,
+            _ => self.validate_both_halves()?,
+        }
         from_one_to("the hidden width", self.hidden, MAX_WIDTH)?;
         if !(0.0..1.0).contains(&self.dropout) {
             return refuse(format!("dropout is {}; it must be at least 0 and below 1", self.dropout));
@@ -270,6 +321,48 @@ impl Config {
         at_most("the number of parameters", self.weights_in_blocks(), MAX_PARAMETERS)
     }
 
+    /// [`validate`](Self::validate), for what has an encoder and a decoder.
+    pub(crate) fn validate_as_translator(&self) -> Result<()> {
+        self.validate().and_then(|()| self.validate_both_halves())
+    }
+
+    fn validate_both_halves(&self) -> Result<()> {
+        from_one_to("the number of encoder blocks", self.encoder_blocks, MAX_BLOCKS)?;
+        from_one_to("the number of decoder blocks", self.decoder_blocks, MAX_BLOCKS)?;
+        let later = [
+            ("positions", matches!(self.positions, Positions::Learned | Positions::Rotary { .. })),
+            ("activation", !self.activation.is_relu()),
+            ("key_heads", self.key_heads.is_some()),
+            ("context", !is_longest(&self.context)),
+        ];
+        later.iter().find(|(_, is_set)| *is_set).map_or(Ok(()), |(name, _)| {
+            Err(Error::Setting(format!("{name} is set for a GPT or a BERT, but this model has both halves")))
+        })
+    }
+
+    fn validate_one_half(&self, blocks: usize) -> Result<()> {
+        at_most("the number of blocks", blocks, MAX_BLOCKS)?;
+        from_one_to("the context", self.context, MAX_TOKENS)?;
+        let (heads, d_k) = (self.heads, self.width / self.heads);
+        let problem = match (self.key_heads, self.positions) {
+            (Some(key_heads), _) if key_heads == 0 || !heads.is_multiple_of(key_heads) => {
+                format!("{heads} heads cannot share {key_heads} key heads: the key heads must divide the heads")
+            }
+            (_, Positions::Rotary { base: 0 }) => "the base of rotary positions is 0; it must be at least 1".into(),
+            (_, Positions::Rotary { .. }) if d_k % 2 == 1 => {
+                format!("rotary positions turn pairs of rows, and each head has {d_k} rows")
+            }
+            _ if !self.two_layer_dense => "a GPT or a BERT needs the two-layer dense".into(),
+            _ => return Ok(()),
+        };
+        Err(Error::Setting(problem))
+    }
+
+    /// The rows of K, and of V, in all heads together.
+    pub(crate) fn key_rows(&self) -> usize {
+        self.width / self.heads * self.key_heads.unwrap_or(self.heads)
+    }
+
     /// √d with `embedding_scale`, and otherwise 1.
     pub(crate) fn embedding_factor(&self) -> f32 {
         if self.embedding_scale { (self.width as f32).sqrt() } else { 1.0 }
@@ -283,9 +376,11 @@ impl Config {
     /// The entries of the blocks' matrices: nearly all of their parameters.
     pub(crate) fn weights_in_blocks(&self) -> usize {
         let d = self.width;
-        let attention = (3 + usize::from(self.w_o)) * d * d;
-        let dense = if self.two_layer_dense { 2 * d * self.hidden } else { d * d };
-        self.encoder_blocks * (attention + dense) + self.decoder_blocks * (2 * attention + dense)
+        let attention = (1 + usize::from(self.w_o)) * d * d + 2 * self.key_rows() * d;
+        let matrices = if self.activation == Activation::Gate { 3 } else { 2 };
+        let dense = if self.two_layer_dense { matrices * d * self.hidden } else { d * d };
+        let across = if self.encoder_blocks > 0 { attention } else { 0 };
+        self.encoder_blocks * (attention + dense) + self.decoder_blocks * (attention + across + dense)
     }
 }
 

@@ -17,7 +17,11 @@ mod api;
 mod config;
 mod engine;
 mod error;
+#[cfg(feature = "language-models")]
+pub mod generate;
 pub mod limits;
+#[cfg(feature = "language-models")]
+pub mod models;
 mod parameters;
 pub mod parts;
 pub mod plot;
@@ -29,7 +33,7 @@ pub mod translate;
 mod whole_file;
 mod working;
 
-pub use config::{Config, NormKind, NormPlacement, Part, Positions};
+pub use config::{Activation, Config, NormKind, NormPlacement, Part, Positions};
 pub use engine::{Matrix, from_columns, random_matrix, shuffled, with_threads};
 pub use error::{Error, Result};
 pub use ndarray;
@@ -39,6 +43,7 @@ pub use parameters::Parameters;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::store::origin::Family;
     pub use crate::text::bleu_doubts::bleu_doubt;
     pub use crate::text::pieces::is_blank;
     pub use crate::text::reading::content::no_language;
@@ -47,17 +52,18 @@ pub mod internal {
     pub use crate::whole_file::write_whole;
 }
 
-/// Everything that a notebook needs, in one `use`.
+/// Everything that lessons 00 to 16 need, in one `use`.
 pub mod prelude {
     pub use approx::{assert_abs_diff_eq, assert_abs_diff_ne};
     pub use ndarray::{self, Array1, Axis, array, concatenate, s};
 
-    pub use crate::parts::*;
+    pub use crate::parts::{AttentionKind, Embedding, Head, Mask, Norm, NormWorking, Pass, Working};
+    pub use crate::parts::{causal_mask, sinusoids};
     pub use crate::plot::{self, Figure};
     pub use crate::steps::*;
     pub use crate::text::{AlignedPair, BleuTokens, Corpus, Direction, Encoded, Lexicon, Pair, Phrasebook};
     pub use crate::text::{Sentence, Skipped, Tokenizer, bleu, chrf};
-    pub use crate::train::*;
+    pub use crate::train::{AdamW, History, Length, Progress, Trainer, Training, clip, cross_entropy};
     pub use crate::translate::*;
     pub use crate::{Config, Error, Matrix, NormKind, NormPlacement, Parameters, Part, Positions};
     pub use crate::{from_columns, random_matrix, shuffled};

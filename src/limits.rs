@@ -20,6 +20,14 @@ pub const MAX_PARAMETERS: usize = 500_000_000;
 pub const MAX_BEAM: usize = 64;
 /// Threads that work at once.
 pub const MAX_THREADS: usize = 256;
+/// Bytes in the text that a language model is trained on.
+pub const MAX_TRAINING_TEXT_BYTES: usize = 64 << 20;
+/// Tokens in a learned byte-pair vocabulary.
+pub const MAX_SUBWORDS: usize = 65_536;
+/// Tokens that a language model is asked to write at once.
+pub const MAX_WRITTEN_TOKENS: usize = 1_000_000;
+/// Tokens for which a GPT or a BERT keeps every head's weights, to show them.
+pub const MAX_INSPECTED_TOKENS: usize = 256;
 /// Bytes in a text file, after unzipping.
 pub const MAX_TEXT_BYTES: usize = 512 << 20;
 

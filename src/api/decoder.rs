@@ -34,7 +34,7 @@ impl DecoderBlock {
 
     /// With random weights.
     pub fn seeded(config: &Config, seed: u64) -> Result<Self> {
-        config.validate()?;
+        config.validate_as_translator()?;
         Ok(Self::build(config, &mut Init::seeded(seed)))
     }
 
@@ -62,7 +62,7 @@ impl Decoder {
 
     /// With random weights.
     pub fn seeded(config: &Config, seed: u64) -> Result<Self> {
-        config.validate()?;
+        config.validate_as_translator()?;
         Ok(Self::build(config, &mut Init::seeded(seed)))
     }
 

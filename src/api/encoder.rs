@@ -33,7 +33,7 @@ impl EncoderBlock {
 
     /// With random weights.
     pub fn seeded(config: &Config, seed: u64) -> Result<Self> {
-        config.validate()?;
+        config.validate_as_translator()?;
         Ok(Self::build(config, &mut Init::seeded(seed)))
     }
 
@@ -60,7 +60,7 @@ impl Encoder {
 
     /// With random weights.
     pub fn seeded(config: &Config, seed: u64) -> Result<Self> {
-        config.validate()?;
+        config.validate_as_translator()?;
         Ok(Self::build(config, &mut Init::seeded(seed)))
     }
 

@@ -15,7 +15,7 @@ impl MultiHeadWorking {
     /// One head's keys, values, queries, weights and context vectors; in a batch, for the first sentence.
     pub fn head(&self, head: usize) -> Result<AttentionWorking> {
         check_head(head, self.bands.count().min(self.alpha.len()))?;
-        check::shape("multi-head attention", "C", &self.c, (self.v.nrows(), self.q.ncols()))?;
+        check::shape("multi-head attention", "C", &self.c, (self.bands.rows_of_c(&self.v), self.q.ncols()))?;
         let (keys, queries, place) = self.bands.pieces(0, head);
         Ok(AttentionWorking {
             k: owned(&keys.of(&self.k)),
@@ -66,9 +66,10 @@ impl MultiHead {
         Ok(Self::build(&config, Mask::None, &mut Init::seeded(seed)))
     }
 
-    pub(super) fn build(config: &Config, mask: Mask, init: &mut Init) -> Self {
-        let mut projection = || Projection::build(config.width, config.width, config.biases, init);
-        let (w_q, w_k, w_v, w_o) = (projection(), projection(), projection(), config.w_o.then(projection));
+    pub(crate) fn build(config: &Config, mask: Mask, init: &mut Init) -> Self {
+        let mut projection = |rows| Projection::build(config.width, rows, config.biases, init);
+        let [w_q, w_k, w_v] = [config.width, config.key_rows(), config.key_rows()].map(&mut projection);
+        let w_o = config.w_o.then(|| projection(config.width));
         Self { w_q, w_k, w_v, w_o, scale: config.scale, mask, heads: config.heads }
     }
 

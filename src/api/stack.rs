@@ -8,7 +8,7 @@ use crate::steps::Stacking;
 
 impl Stacking {
     /// `both_ways` says whether a query may see later keys.
-    pub(super) fn build(config: &Config, both_ways: bool, init: &mut Init) -> Self {
+    pub(crate) fn build(config: &Config, both_ways: bool, init: &mut Init) -> Self {
         Self {
             relative: RelativePositions::build(config, both_ways, init),
             final_norm: config.norm.filter(|_| config.final_norms).map(|kind| Norm::build(kind, config)),

@@ -3,7 +3,7 @@
 use crate::config::Config;
 use crate::engine::random::Init;
 use crate::engine::{check, memory};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::limits::{MAX_PARAMETERS, at_most};
 use crate::parameters::parameters;
 use crate::parts::{AttentionKind, Embedding, Head, Pass};
@@ -57,7 +57,7 @@ impl Transformer {
 
     /// About how many parameters such a model has, or why there can be none.
     pub(crate) fn weights_needed(config: &Config, sources: usize, targets: usize) -> Result<usize> {
-        config.validate()?;
+        config.validate_as_translator()?;
         Embedding::check_size(config.width, sources)?;
         Embedding::check_size(config.width, targets)?;
         if config.shared_embedding {
@@ -95,9 +95,7 @@ impl Transformer {
     }
 
     pub(crate) fn check_heads(&self, heads: &[Head]) -> Result<()> {
-        let Some(missing) = heads.iter().find(|head| !self.heads(head.kind).contains(head)) else { return Ok(()) };
-        let last = self.heads(missing.kind).last().map_or(String::new(), |last| format!("; the last is {last}"));
-        Err(Error::Setting(format!("the model has no head {missing}{last}")))
+        heads.iter().try_for_each(|&head| Head::check_among(&[head], &self.heads(head.kind)))
     }
 }
 

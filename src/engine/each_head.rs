@@ -88,7 +88,7 @@ impl Bands {
         (keys, queries, Place { head, ..self.first.clone() })
     }
 
-    fn rows_of_c(&self, v: &Matrix) -> usize {
+    pub(crate) fn rows_of_c(&self, v: &Matrix) -> usize {
         v.nrows() / self.key_heads * self.count
     }
 

@@ -45,6 +45,14 @@ impl Head {
     pub fn new(kind: AttentionKind, block: usize, head: usize) -> Self {
         Self { kind, block, head }
     }
+
+    /// Each of `heads` is one of a model's, which are `all`.
+    pub(crate) fn check_among(heads: &[Self], all: &[Self]) -> Result<()> {
+        let Some(missing) = heads.iter().find(|head| !all.contains(head)) else { return Ok(()) };
+        let last = all.iter().rfind(|head| head.kind == missing.kind).or(all.last());
+        let last = last.map_or(String::new(), |last| format!("; the last is {last}"));
+        Err(Error::Setting(format!("the model has no head {missing}{last}")))
+    }
 }
 
 impl fmt::Display for Head {

@@ -6,6 +6,8 @@ pub(crate) mod check;
 mod column;
 mod each_block;
 mod each_head;
+#[cfg(feature = "language-models")]
+pub(crate) mod entrywise;
 mod head;
 mod matrix;
 pub(crate) mod memory;

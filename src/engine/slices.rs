@@ -77,7 +77,7 @@ pub(crate) fn log_sum_exp(x: &[f32]) -> f32 {
 
 /// `exp(x)`, as `2ⁿ exp(r)` with `|r| ≤ ln 2 / 2` and a Taylor series for `exp(r)`.
 #[inline(always)]
-fn exp<const FUSED: bool>(x: f32, fma: Fma<FUSED>) -> f32 {
+pub(super) fn exp<const FUSED: bool>(x: f32, fma: Fma<FUSED>) -> f32 {
     // Below this the result is 0: smaller numbers soon turn subnormal, which is slow.
     const SMALLEST: f32 = -60.0;
     // Above this 2ⁿ is no `f32`. Only a softmax that does not subtract its largest score gets here.

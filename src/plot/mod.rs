@@ -18,6 +18,8 @@ mod charts;
 pub mod diagram;
 mod explorer;
 mod figure;
+#[cfg(feature = "language-models")]
+pub mod language_model;
 mod matrices;
 mod palette;
 mod query;

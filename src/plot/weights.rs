@@ -116,13 +116,7 @@ pub fn lines(alpha: &ArrayRef2<f32>, keys: &[impl AsRef<str>], queries: &[impl A
 pub fn head(explanation: &Explanation, head: Head) -> Result<Figure> {
     let figure =
         heatmap(&explanation.head(head)?.alpha, &explanation.keys(head.kind), &explanation.queries(head.kind))?;
-    let switched_off = explanation.heads_off.contains(&head).then(|| "This head is switched off.".into());
-    let figure = figure.noted(switched_off).noted(query_note(head.kind));
-    let caption = caption::lines(explanation, 70).map(|(name, text)| format!("{name}: {text}"));
-    Ok(caption
-        .into_iter()
-        .fold(figure, |figure, line| figure.noted(Some(line)))
-        .titled(&format!("{} attention, block {}, head {}", head.kind, head.block, head.head)))
+    Ok(caption::of_head(figure, head, &explanation.heads_off, query_note(head.kind), caption::lines(explanation, 70)))
 }
 
 /// The [`grid`] of all of a model's heads of one kind.

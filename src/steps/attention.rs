@@ -54,7 +54,7 @@ impl Attention {
 }
 
 /// A single head and every head of a multi-head layer run this.
-pub(super) fn attend(k: &View, v: &View, q: &View, scoring: &Scoring) -> Result<(Matrix, Matrix)> {
+pub(crate) fn attend(k: &View, v: &View, q: &View, scoring: &Scoring) -> Result<(Matrix, Matrix)> {
     let alpha = attention_weights_with(k, q, scoring)?; // α_j = softmax(Kᵀ q_j)
     let c = context_vectors(v, &alpha)?; // c_j = V α_j
     Ok((alpha, c))

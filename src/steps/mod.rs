@@ -37,8 +37,8 @@
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod alpha;
-mod attention;
-mod backward;
+pub(crate) mod attention;
+pub(crate) mod backward;
 mod context;
 mod decoder;
 mod dense;

@@ -43,7 +43,7 @@ pub(crate) struct Stacking {
 
 impl Stacking {
     /// Returns the output, the blocks' workings if the pass keeps them, and the final norm's.
-    pub(super) fn forward<Block, W: Working>(
+    pub(crate) fn forward<Block, W: Working>(
         &self,
         blocks: &[Block],
         x: &View,

@@ -8,109 +8,102 @@ use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
+use super::origin::{DESCRIPTION, Family};
 use super::tensors::{TensorFile, Tensors};
-use super::torch;
-use crate::config::Config;
+use super::torch::{Place, add_parameters, fill};
 use crate::engine::random::fingerprint;
 use crate::error::{Error, Result};
+use crate::parameters::Parameters;
 use crate::text::Tokenizer;
-use crate::text::words::{WordList, Words};
-use crate::translate::Translator;
 
-const FORMAT: u64 = 1;
-const DESCRIPTION: &str = "model.json";
-const WEIGHTS: &str = "model.safetensors";
+pub(super) const NEWEST_FORMAT: u64 = 2;
+pub(super) const WEIGHTS: &str = "model.safetensors";
 pub(crate) const TRAINING: &str = "training.safetensors";
 
-#[derive(Serialize, Deserialize)]
-struct Description {
-    format: u64,
-    config: Config,
-    source: WordList,
-    target: WordList,
+/// A model with its tokenizers, as a checkpoint holds it.
+pub(crate) trait Saved: Sized + Send + Sync {
+    type Model: Parameters + Clone + std::fmt::Debug + Send + Sync;
+
+    fn reopen(folder: &Path) -> Result<Self>;
+    fn model(&self) -> &Self::Model;
+    fn model_mut(&mut self) -> &mut Self::Model;
+    fn tokenizers(&self) -> Vec<&Tokenizer>;
+    /// What `model.json` holds. A pretrained model has none.
+    fn description(&self) -> Option<impl Serialize>;
+    fn place(parameter: &str) -> Place;
 }
 
-impl Translator {
-    /// Opens a checkpoint folder. With the `pretrained` feature it also opens a T5 folder, or
-    /// fetches a hub id such as `google-t5/t5-small` when no folder has that name.
-    pub fn load(model: impl AsRef<Path>) -> Result<Self> {
-        let folder = model.as_ref();
-        // Not the whole path, which would travel with every picture that is shared.
-        let name = folder.file_name().map(|name| name.to_string_lossy().into_owned());
-        Ok(Self { name, ..Self::open(folder)? })
-    }
-
-    fn open(folder: &Path) -> Result<Self> {
-        let description = folder.join(DESCRIPTION);
-        if description.exists() {
-            let json = fs::read(&description).map_err(Error::io(&description))?;
-            return assemble(&json, &description, || TensorFile::open(&folder.join(WEIGHTS)));
-        }
-        #[cfg(feature = "pretrained")]
-        if folder.join(super::t5::CONFIG).exists() {
-            return super::t5::load(&super::model_files::Folder(folder));
-        } else if let Some(id) = super::hub::as_id(folder) {
-            return super::hub::load(id);
-        }
-        let problem = match (folder.is_dir(), folder.exists()) {
-            (true, _) => "this folder holds no model: it has no model.json",
-            (false, true) => "this is a file; name the model's folder",
-            (false, false) => "there is no such folder",
-        };
-        let hint = if cfg!(feature = "pretrained") { "" } else { " (T5 models need the `pretrained` feature)" };
-        Err(Error::file(folder, format!("{problem}{hint}")))
-    }
-
-    /// Saves what translating needs, into a folder that holds no model yet.
-    pub fn save(&self, folder: impl AsRef<Path>) -> Result<()> {
-        Folder::claim(folder.as_ref(), false)?.save(self, None)
-    }
+/// Reads a model whose tensors' names begin with `prefix`.
+pub(crate) fn read_model<S: Saved>(model: &mut S::Model, file: &mut TensorFile, prefix: &str) -> Result<()> {
+    fill(model, file, |ours| S::place(ours).after(prefix))
 }
 
-/// A translator from the two files of a checkpoint.
-pub(super) fn assemble(json: &[u8], path: &Path, weights: impl FnOnce() -> Result<TensorFile>) -> Result<Translator> {
-    let damaged = |cause: String| Error::file(path, format!("damaged ({cause}); copy it again"));
-    let json: serde_json::Value = serde_json::from_slice(json).map_err(|cause| damaged(cause.to_string()))?;
-    match json["format"].as_u64() {
-        Some(FORMAT) => {}
-        Some(newer) if newer > FORMAT => {
-            let problem = format!(
-                "it has format {newer}, from a newer transformer-steps; this one reads format {FORMAT}, so upgrade"
-            );
-            return Err(Error::file(path, problem));
+pub(crate) fn add_model<S: Saved>(tensors: &mut Tensors, model: &S::Model, prefix: &str) {
+    add_parameters(tensors, model, |ours| S::place(ours).after(prefix));
+}
+
+/// A `model.json` of a format that this release reads.
+pub(super) struct Json {
+    value: serde_json::Value,
+    path: PathBuf,
+}
+
+impl Json {
+    pub(super) fn of(folder: &Path) -> Result<Self> {
+        let path = folder.join(DESCRIPTION);
+        Self::new(&fs::read(&path).map_err(Error::io(&path))?, &path)
+    }
+
+    pub(super) fn new(bytes: &[u8], path: &Path) -> Result<Self> {
+        let mut json = Self { value: serde_json::Value::Null, path: path.to_owned() };
+        json.value = serde_json::from_slice(bytes).map_err(|cause| json.damaged(cause))?;
+        match json.value["format"].as_u64() {
+            Some(1..=NEWEST_FORMAT) => Ok(json),
+            Some(newer @ 1..) => {
+                let mend = format!("this one reads formats up to {NEWEST_FORMAT}, so upgrade");
+                Err(Error::file(path, format!("it has format {newer}, from a newer transformer-steps; {mend}")))
+            }
+            _ => Err(json.damaged("it has no format number")),
         }
-        _ => return Err(damaged("it has no format number".into())),
     }
-    let Description { config, source, target, .. } =
-        serde_json::from_value(json).map_err(|cause| damaged(cause.to_string()))?;
-    config.validate().map_err(|cause| damaged(cause.to_string()))?;
-    let tokenizer = |list| {
-        Words::from_list(list).map(Tokenizer::from).ok_or_else(|| damaged("the special tokens are missing".into()))
-    };
-    let (source, target) = (tokenizer(source)?, tokenizer(target)?);
-    let mut weights = weights()?;
-    let translator = Translator { model: torch::model_in(&mut weights, &config)?, source, target, name: None };
-    let sizes =
-        [translator.model.source_embedding(), translator.model.target_embedding()].map(|table| table.table().ncols());
-    if sizes != [translator.source.size(), translator.target.size()] {
-        return Err(damaged("its vocabularies are not the size of the weights' embeddings".into()));
+
+    pub(super) fn family(&self) -> Family {
+        if self.value.get("vocabulary").is_some() { Family::Writer } else { Family::Translator }
     }
-    check_belongs(&weights, &translator).map(|()| translator)
+
+    pub(super) fn parse<Description: DeserializeOwned>(&self, family: Family) -> Result<Description> {
+        if self.family() != family {
+            return Err(self.wrong_family());
+        }
+        Description::deserialize(&self.value).map_err(|cause| self.damaged(cause))
+    }
+
+    pub(super) fn wrong_family(&self) -> Error {
+        Error::file(&self.path, self.family().advice())
+    }
+
+    pub(super) fn damaged(&self, cause: impl std::fmt::Display) -> Error {
+        Error::file(&self.path, format!("damaged ({cause}); copy it again"))
+    }
 }
 
 /// Ties a tensor file to the vocabularies that it was trained with.
-fn vocabulary_mark(translator: &Translator) -> String {
-    let tokens = [&translator.source, &translator.target].map(|side| {
-        let token = |id| Some(side.words()?.token(id)?.trim());
+fn vocabulary_mark(saved: &impl Saved) -> String {
+    let tokens = saved.tokenizers().into_iter().map(|side| {
+        let token = |id| match side.words() {
+            Some(words) => Some(words.token(id)?.trim().to_owned()),
+            None => side.byte_pairs()?.token(id),
+        };
         (0..side.size()).filter_map(token).collect::<Vec<_>>().join("\n")
     });
-    format!("{:016x}", fingerprint(tokens.join("\t").bytes()))
+    format!("{:016x}", fingerprint(tokens.collect::<Vec<_>>().join("\t").bytes()))
 }
 
-pub(crate) fn check_belongs(file: &TensorFile, translator: &Translator) -> Result<()> {
-    if file.note("vocabulary").is_some_and(|mark| mark != vocabulary_mark(translator)) {
+pub(crate) fn check_belongs(file: &TensorFile, saved: &impl Saved) -> Result<()> {
+    if file.note("vocabulary").is_some_and(|mark| mark != vocabulary_mark(saved)) {
         return Err(Error::file(
             &file.path,
             format!("it was trained with other vocabularies than those in {DESCRIPTION}"),
@@ -149,23 +142,20 @@ impl Folder {
     }
 
     /// Saves a model and, if given, the tensors and the JSON state that resuming needs.
-    pub(crate) fn save(&self, translator: &Translator, training: Option<(Tensors, String)>) -> Result<()> {
-        let (Some(source), Some(target)) = (translator.source.words(), translator.target.words()) else {
+    pub(crate) fn save<S: Saved>(&self, saved: &S, training: Option<(Tensors, String)>) -> Result<()> {
+        let Some(description) = saved.description() else {
             return Err(Error::file(
                 &self.path,
                 "a pretrained model cannot be saved as a checkpoint; it keeps its own files",
             ));
         };
-        let config = translator.model.config().clone();
-        let description =
-            Description { format: FORMAT, config, source: source.list.clone(), target: target.list.clone() };
-        let mark = ("vocabulary", vocabulary_mark(translator));
+        let mark = ("vocabulary", vocabulary_mark(saved));
         let mut staged = Staged { folder: &self.path, names: Vec::new() };
         if let Some((tensors, state)) = training {
             staged.write(TRAINING, &tensors.to_bytes(&[mark.clone(), ("state", state)], &self.path)?)?;
         }
         let mut weights = Tensors::default();
-        torch::add_model(&mut weights, &translator.model, "");
+        add_model::<S>(&mut weights, saved.model(), "");
         staged.write(WEIGHTS, &weights.to_bytes(&[mark], &self.path)?)?;
         let json =
             serde_json::to_vec_pretty(&description).map_err(|cause| Error::file(&self.path, cause.to_string()))?;

@@ -1,17 +1,24 @@
-//! Files: safetensors, PyTorch's names, checkpoints, the shipped models, and T5.
+//! Files: safetensors, PyTorch's names, checkpoints, the shipped models, and pretrained ones.
 //!
-//! Whole models open with [`Translator::load`](crate::translate::Translator::load).
+//! Whole models open with [`Translator::load`](crate::translate::Translator::load), and with the `language-models`
+//! feature, `Writer::load` and `Filler::load`.
 
 pub(crate) mod checkpoint;
 #[cfg(feature = "pretrained")]
 mod hub;
+#[cfg(feature = "language-models")]
+mod language_models;
 #[cfg(feature = "pretrained")]
 mod model_files;
+pub(crate) mod origin;
+#[cfg(feature = "pretrained")]
+mod settings;
 mod shipped;
 #[cfg(feature = "pretrained")]
 mod t5;
 pub(crate) mod tensors;
 pub(crate) mod torch;
+mod translator;
 
 pub use tensors::{read_matrices, write_matrices};
 pub use torch::{load_torch, load_weights, save_weights, torch_config};

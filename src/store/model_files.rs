@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::tensors::TensorFile;
 use crate::error::{Error, Result};
 
+pub(super) const CONFIG: &str = "config.json";
 const WHOLE: &str = "model.safetensors";
 const INDEX: &str = "model.safetensors.index.json";
 
@@ -17,6 +18,12 @@ pub(super) trait ModelFiles {
 
     /// The first of these that the model has. Nothing is downloaded.
     fn first_of(&self, files: &[&'static str]) -> Result<Option<&'static str>>;
+
+    /// The path of a file that a model need not have.
+    #[cfg(feature = "language-models")]
+    fn optional(&self, file: &'static str) -> Result<Option<PathBuf>> {
+        self.first_of(&[file])?.map(|file| self.fetch(file)).transpose()
+    }
 
     /// An error about the model as a whole.
     fn lack(&self, problem: &str) -> Error;

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::checkpoint::assemble;
+use super::checkpoint::Json;
 use super::tensors::TensorFile;
+use super::translator::assemble;
 use crate::error::Result;
 use crate::text::Direction;
 use crate::translate::Translator;
@@ -26,7 +27,7 @@ impl Translator {
             Direction::ChineseToEnglish => files!("zh-en"),
             Direction::EnglishToChinese => files!("en-zh"),
         };
-        let translator = assemble(json, Path::new(name), || TensorFile::embedded(name, weights))?;
+        let translator = assemble(&Json::new(json, Path::new(name))?, || TensorFile::embedded(name, weights))?;
         Ok(Self { name: Some(name.into()), ..translator })
     }
 }

@@ -1,11 +1,12 @@
 //! T5: its settings and its tensors' names. The model itself is the ordinary Transformer.
 
-use std::path::Path;
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::model_files::ModelFiles;
+use super::origin::Family;
+use super::settings::Settings;
 use super::tensors::TensorFile;
 use super::torch::{Form, Place, fill_from_shards, refuse_leftovers};
 use crate::config::{Config, NormKind, NormPlacement, Positions};
@@ -17,19 +18,14 @@ use crate::text::subwords::Subwords;
 use crate::text::tokenizer::{Kind, Tokenizer};
 use crate::translate::Translator;
 
-pub(super) const CONFIG: &str = "config.json";
-
 /// The names of the token table: its own, and those of the three places that use it.
 const TABLES: [&str; 4] =
     ["shared.weight", "encoder.embed_tokens.weight", "decoder.embed_tokens.weight", "lm_head.weight"];
 
 /// The settings come first, so that a model that cannot run is refused before its weights are downloaded.
-pub(super) fn load(files: &impl ModelFiles) -> Result<Translator> {
-    let path = files.fetch(CONFIG)?;
-    let json = serde_json::from_slice(&std::fs::read(&path).map_err(Error::io(&path))?);
-    let json = json.map_err(|cause| Error::file(&path, format!("damaged ({cause}); delete it and fetch it again")))?;
-    let settings = Settings { json, path: &path };
-    let config = settings.config()?;
+pub(super) fn load(files: &dyn ModelFiles) -> Result<Translator> {
+    let (settings, _) = Settings::of(files, Some(Family::Translator))?;
+    let config = settings.t5()?;
     let vocabulary = settings.number("vocab_size", 32_128)?;
     let (start, end) = (settings.number("decoder_start_token_id", 0)?, settings.number("eos_token_id", 1)?);
     let weights = Transformer::weights_needed(&config, vocabulary, vocabulary)?;
@@ -38,7 +34,10 @@ pub(super) fn load(files: &impl ModelFiles) -> Result<Translator> {
 
     let subwords = Subwords::read(&files.fetch("tokenizer.json")?, start, end)?;
     if subwords.size().max(start.max(end).saturating_add(1)) > vocabulary {
-        return Err(Error::file(&path, format!("vocab_size is {vocabulary}, too few for the tokenizer's ids")));
+        return Err(Error::file(
+            &settings.path,
+            format!("vocab_size is {vocabulary}, too few for the tokenizer's ids"),
+        ));
     }
     let mut shards = files.weights()?;
     let tables @ [source, target, output] = tables(&mut shards, [vocabulary, config.width])?;
@@ -52,35 +51,10 @@ pub(super) fn load(files: &impl ModelFiles) -> Result<Translator> {
     Ok(Translator { model, source: tokenizer.clone(), target: tokenizer, name: None })
 }
 
-struct Settings<'a> {
-    json: Value,
-    path: &'a Path,
-}
-
-impl Settings<'_> {
-    /// An absent setting has the default that transformers gives it.
-    fn number(&self, name: &str, default: usize) -> Result<usize> {
-        match &self.json[name] {
-            Value::Null => Ok(default),
-            value => {
-                value.as_u64().map(|number| number as usize).ok_or_else(|| self.unsupported(name, "a whole number"))
-            }
-        }
-    }
-
-    fn unsupported(&self, name: &str, supported: impl std::fmt::Display) -> Error {
-        Error::file(
-            self.path,
-            format!("{name} = {} is not supported; only {supported} is, as in google-t5/t5-small", self.json[name]),
-        )
-    }
-
-    fn config(&self) -> Result<Config> {
-        if self.json["model_type"] != "t5" {
-            return Err(self.unsupported("model_type", "\"t5\""));
-        }
+impl Settings {
+    fn t5(&self) -> Result<Config> {
         let (width, heads) = (self.number("d_model", 512)?, self.number("num_heads", 8)?);
-        let required = [
+        self.require(&[
             ("feed_forward_proj", json!("relu")),
             ("is_gated_act", json!(false)),
             ("dense_act_fn", json!("relu")),
@@ -88,12 +62,7 @@ impl Settings<'_> {
             ("scale_decoder_outputs", json!(true)),
             ("is_encoder_decoder", json!(true)),
             ("d_kv", json!(width / heads.max(1))),
-        ];
-        if let Some((name, value)) =
-            required.iter().find(|(name, value)| !self.json[name].is_null() && self.json[name] != *value)
-        {
-            return Err(self.unsupported(name, value));
-        }
+        ])?;
         let encoder_blocks = self.number("num_layers", 6)?;
         Ok(Config {
             width,

@@ -12,13 +12,19 @@ use crate::parameters::Parameters;
 use crate::steps::{Decoder, Encoder, Transformer};
 
 /// Where one of our parameters lies in a file.
-pub(super) struct Place {
+pub(crate) struct Place {
     pub name: String,
     pub form: Form,
 }
 
+impl Place {
+    pub(super) fn after(self, prefix: &str) -> Self {
+        Self { name: format!("{prefix}{}", self.name), ..self }
+    }
+}
+
 #[derive(Clone, Copy)]
-pub(super) enum Form {
+pub(crate) enum Form {
     Matrix,
     /// An embedding: PyTorch has a row for each token where we have a column.
     Transposed,
@@ -29,6 +35,9 @@ pub(super) enum Form {
         index: usize,
         is_vector: bool,
     },
+    /// The same, in a tensor that is transposed.
+    #[cfg(feature = "language-models")]
+    TransposedThird(usize),
 }
 
 impl Form {
@@ -40,11 +49,13 @@ impl Form {
             Self::Vector => (vec![rows], 0),
             Self::Third { index, is_vector: true } => (vec![3 * rows], index * rows),
             Self::Third { index, is_vector: false } => (vec![3 * rows, columns], index * rows * columns),
+            #[cfg(feature = "language-models")]
+            Self::TransposedThird(_) => (vec![columns, 3 * rows], 0),
         }
     }
 }
 
-fn place(ours: &str) -> Place {
+pub(super) fn place(ours: &str) -> Place {
     let path: Vec<&str> = ours.split('.').collect();
     let (leaf, form) = match path[path.len() - 1] {
         "w" => ("weight", Form::Matrix),
@@ -90,29 +101,26 @@ pub(super) fn fill_from_shards(
         let Place { name, form } = place(&ours);
         let (shape, skip) = form.layout(weights.dim());
         let holder = shards.iter().position(|shard| shard.shape(&name).is_some());
-        shards[holder.unwrap_or(0)].read_into(
-            &name,
-            &shape,
-            skip,
-            if matches!(form, Form::Transposed) { weights.reversed_axes() } else { weights },
-        )?;
+        let shard = &mut shards[holder.unwrap_or(0)];
+        match form {
+            Form::Transposed => shard.read_into(&name, &shape, skip, weights.reversed_axes())?,
+            #[cfg(feature = "language-models")]
+            Form::TransposedThird(index) => {
+                let (mut all, rows) = (crate::engine::Matrix::zeros((shape[0], shape[1])), weights.nrows());
+                shard.read_into(&name, &shape, skip, all.view_mut())?;
+                all.t().slice(ndarray::s![index * rows..(index + 1) * rows, ..]).assign_to(weights);
+            }
+            _ => shard.read_into(&name, &shape, skip, weights)?,
+        }
     }
     Ok(())
 }
 
-/// Reads a model whose tensors' names begin with `prefix`.
-pub(crate) fn read_model(model: &mut Transformer, file: &mut TensorFile, prefix: &str) -> Result<()> {
-    fill(model, file, |ours| {
-        let Place { name, form } = place(ours);
-        Place { name: format!("{prefix}{name}"), form }
-    })
-}
-
-pub(crate) fn add_model(tensors: &mut Tensors, model: &Transformer, prefix: &str) {
+pub(super) fn add_parameters(tensors: &mut Tensors, model: &impl Parameters, place: impl Fn(&str) -> Place) {
     for (ours, weights) in model.parameters() {
         let Place { name, form } = place(&ours);
         let stored: ArrayView2<f32> = if matches!(form, Form::Transposed) { weights.t() } else { weights.view() };
-        tensors.append(format!("{prefix}{name}"), form.layout(weights.dim()).0, &stored);
+        tensors.append(name, form.layout(weights.dim()).0, &stored);
     }
 }
 
@@ -149,12 +157,12 @@ pub fn torch_config(path: impl AsRef<Path>, heads: usize) -> Result<Config> {
         final_norms: has("encoder.norm.weight"),
         ..Config::paper()
     };
-    config.validate().map(|()| config)
+    config.validate_as_translator().map(|()| config)
 }
 
 /// The encoder and decoder in the state_dict of a `torch.nn.Transformer`. See [`torch_config`].
 pub fn load_torch(path: impl AsRef<Path>, config: &Config) -> Result<(Encoder, Decoder)> {
-    config.validate()?;
+    config.validate_as_translator()?;
     let mut file = TensorFile::open(path.as_ref())?;
     let (mut encoder, mut decoder) =
         (Encoder::build(config, &mut Init::zeros()), Decoder::build(config, &mut Init::zeros()));
@@ -177,13 +185,13 @@ pub(super) fn model_in(file: &mut TensorFile, config: &Config) -> Result<Transfo
     let targets = targets.ok_or_else(|| Error::file(&file.path, "it has no tensor target_embedding.weight"))?;
     let sources = rows("source_embedding.weight").unwrap_or(targets);
     let mut model = Transformer::build(config, sources, targets, &mut Init::zeros())?;
-    read_model(&mut model, file, "")?;
+    fill(&mut model, file, place)?;
     refuse_leftovers(file, |_| true).map(|()| model)
 }
 
 /// Writes what [`load_weights`] reads, replacing any file at `path`.
 pub fn save_weights(path: impl AsRef<Path>, model: &Transformer) -> Result<()> {
     let mut tensors = Tensors::default();
-    add_model(&mut tensors, model, "");
+    add_parameters(&mut tensors, model, place);
     tensors.write(path.as_ref())
 }

@@ -4,7 +4,7 @@
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Encoded {
-    /// The ids, with the end token last.
+    /// The ids, with the end token last. A GPT's have none.
     pub ids: Vec<usize>,
     /// The words or characters that the vocabulary lacks, each once.
     pub unknown: Vec<String>,

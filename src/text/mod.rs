@@ -3,6 +3,7 @@
 mod bleu;
 #[cfg(feature = "cli")]
 pub(crate) mod bleu_doubts;
+pub(crate) mod byte_pairs;
 mod chrf;
 mod corpus;
 mod encoded;
@@ -15,9 +16,12 @@ pub(crate) mod reading;
 #[cfg(feature = "pretrained")]
 pub(crate) mod subwords;
 pub(crate) mod tokenizer;
+#[cfg(feature = "language-models")]
+pub(crate) mod verbatim;
 pub(crate) mod words;
 
 pub use bleu::{BleuTokens, bleu};
+pub use byte_pairs::BytePairs;
 pub use chrf::chrf;
 pub use corpus::{Corpus, Pair, Skipped};
 pub use encoded::Encoded;

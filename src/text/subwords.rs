@@ -1,4 +1,4 @@
-//! A pretrained model's own tokenizer, through the `tokenizers` crate.
+//! T5's own tokenizer, through the `tokenizers` crate.
 
 use std::path::Path;
 
@@ -12,15 +12,19 @@ pub(crate) struct Subwords {
     pub(super) end: usize,
 }
 
+/// A `tokenizer.json`.
+pub(crate) fn read_tokenizer(path: &Path) -> Result<tokenizers::Tokenizer> {
+    let damaged = |cause| Error::file(path, format!("not a whole tokenizer ({cause}); delete it and fetch it again"));
+    let mut inner =
+        tokenizers::Tokenizer::from_bytes(std::fs::read(path).map_err(Error::io(path))?).map_err(damaged)?;
+    // A file may ask for these, and either would change the text in silence.
+    inner.with_padding(None).with_truncation(None).map_err(damaged)?;
+    Ok(inner)
+}
+
 impl Subwords {
     pub(crate) fn read(path: &Path, start: usize, end: usize) -> Result<Self> {
-        let damaged =
-            |cause| Error::file(path, format!("not a whole tokenizer ({cause}); delete it and fetch it again"));
-        let mut inner =
-            tokenizers::Tokenizer::from_bytes(std::fs::read(path).map_err(Error::io(path))?).map_err(damaged)?;
-        // A file may ask for these, and either would change the text in silence.
-        inner.with_padding(None).with_truncation(None).map_err(damaged)?;
-        Ok(Self { inner, start, end })
+        Ok(Self { inner: read_tokenizer(path)?, start, end })
     }
 
     pub(super) fn encode(&self, text: &str) -> Result<Encoded> {

@@ -1,10 +1,14 @@
 //! Text to token ids and back, whichever tokenizer a model has.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::Encoded;
+use super::byte_pairs::vocabulary::Vocabulary;
 #[cfg(feature = "pretrained")]
 use super::subwords::Subwords;
+#[cfg(feature = "language-models")]
+use super::verbatim::Verbatim;
 use super::words::{self, Use, Words};
 use crate::error::Result;
 use crate::limits::{MAX_TOKENS, at_most};
@@ -25,8 +29,17 @@ pub struct Tokenizer(pub(crate) Kind);
 #[derive(Clone, Debug)]
 pub(crate) enum Kind {
     Words(Box<Words>),
+    BytePairs(Arc<Vocabulary>),
     #[cfg(feature = "pretrained")]
-    Subwords(std::sync::Arc<Subwords>),
+    Subwords(Arc<Subwords>),
+    #[cfg(feature = "language-models")]
+    Verbatim(Arc<Verbatim>),
+}
+
+impl From<Vocabulary> for Tokenizer {
+    fn from(vocabulary: Vocabulary) -> Self {
+        Self(Kind::BytePairs(Arc::new(vocabulary)))
+    }
 }
 
 impl From<Words> for Tokenizer {
@@ -44,21 +57,31 @@ impl Tokenizer {
     /// The ids of a text of at most [`MAX_TOKENS`] tokens and 64 bytes for each of them.
     pub fn encode(&self, text: &str) -> Result<Encoded> {
         at_most("the number of bytes in a sentence", text.len(), 64 * MAX_TOKENS)?;
-        let encoded = match &self.0 {
-            Kind::Words(words) => words.encode(text),
-            #[cfg(feature = "pretrained")]
-            Kind::Subwords(subwords) => subwords.encode(text)?,
-        };
+        let encoded = self.encode_any_length(text)?;
         at_most("the number of tokens in a sentence", encoded.ids.len(), MAX_TOKENS)?;
         Ok(encoded)
+    }
+
+    pub(crate) fn encode_any_length(&self, text: &str) -> Result<Encoded> {
+        match &self.0 {
+            Kind::Words(words) => Ok(words.encode(text)),
+            Kind::BytePairs(vocabulary) => Ok(vocabulary.encode(text)),
+            #[cfg(feature = "pretrained")]
+            Kind::Subwords(subwords) => subwords.encode(text),
+            #[cfg(feature = "language-models")]
+            Kind::Verbatim(verbatim) => verbatim.encode(text, true),
+        }
     }
 
     /// Ordinary text, with its spaces and capitals. The start and end tokens are left out.
     pub fn decode(&self, ids: &[usize]) -> String {
         match &self.0 {
             Kind::Words(words) => words.decode(ids),
+            Kind::BytePairs(vocabulary) => vocabulary.pairs.decode(ids),
             #[cfg(feature = "pretrained")]
             Kind::Subwords(subwords) => subwords.decode(ids),
+            #[cfg(feature = "language-models")]
+            Kind::Verbatim(verbatim) => verbatim.decode(ids),
         }
     }
 
@@ -69,17 +92,23 @@ impl Tokenizer {
     pub fn tokens(&self, ids: &[usize]) -> Vec<String> {
         let token = |id| match &self.0 {
             Kind::Words(words) => words.label(id).map(String::from),
+            Kind::BytePairs(vocabulary) => vocabulary.token(id),
             #[cfg(feature = "pretrained")]
             Kind::Subwords(subwords) => subwords.token(id),
+            #[cfg(feature = "language-models")]
+            Kind::Verbatim(verbatim) => verbatim.token(id),
         };
         ids.iter().map(|&id| token(id).unwrap_or_else(|| format!("<id {id}>"))).collect()
     }
 
-    /// Labels for pictures: each token, and after it the English gloss of a phrasebook word.
+    /// Labels for pictures: each token, and after it the English gloss of a phrasebook word. GPT-2's tokens are
+    /// spelt as in [`BytePairs::labels`](super::BytePairs::labels).
     pub fn labels(&self, ids: &[usize]) -> Vec<String> {
-        let label = |token: String| match self.words().and_then(|words| words.gloss(&token)) {
-            Some(gloss) => format!("{token} {gloss}"),
-            None => token,
+        let label = |token: String| match &self.0 {
+            Kind::Words(words) if let Some(gloss) = words.gloss(&token) => format!("{token} {gloss}"),
+            #[cfg(feature = "language-models")]
+            Kind::Verbatim(verbatim) => verbatim.label(token),
+            _ => token,
         };
         self.tokens(ids).into_iter().map(label).collect()
     }
@@ -88,8 +117,11 @@ impl Tokenizer {
     pub fn size(&self) -> usize {
         match &self.0 {
             Kind::Words(words) => words.size(),
+            Kind::BytePairs(vocabulary) => vocabulary.size(),
             #[cfg(feature = "pretrained")]
             Kind::Subwords(subwords) => subwords.size(),
+            #[cfg(feature = "language-models")]
+            Kind::Verbatim(verbatim) => verbatim.inner.get_vocab_size(true),
         }
     }
 
@@ -97,8 +129,11 @@ impl Tokenizer {
     pub fn start(&self) -> usize {
         match &self.0 {
             Kind::Words(_) => words::START,
+            Kind::BytePairs(vocabulary) => vocabulary.start(),
             #[cfg(feature = "pretrained")]
             Kind::Subwords(subwords) => subwords.start,
+            #[cfg(feature = "language-models")]
+            Kind::Verbatim(verbatim) => verbatim.start,
         }
     }
 
@@ -106,21 +141,33 @@ impl Tokenizer {
     pub fn end(&self) -> usize {
         match &self.0 {
             Kind::Words(_) => words::END,
+            Kind::BytePairs(vocabulary) => vocabulary.end(),
             #[cfg(feature = "pretrained")]
             Kind::Subwords(subwords) => subwords.end,
+            #[cfg(feature = "language-models")]
+            Kind::Verbatim(verbatim) => verbatim.end,
         }
     }
 
     /// Ids that decoding passes over: a guess helps a reader more than `<unk>` does.
-    pub(crate) fn never_written(&self) -> &'static [usize] {
-        if self.words().is_some() { &[words::START, words::UNKNOWN] } else { &[] }
+    pub(crate) fn never_written(&self) -> &[usize] {
+        if self.words().is_some() {
+            return &[words::START, words::UNKNOWN];
+        }
+        self.byte_pairs().map_or(&[], Vocabulary::unused)
+    }
+
+    #[cfg(feature = "language-models")]
+    pub(crate) fn id_of(&self, token: &str) -> Option<usize> {
+        let Kind::Verbatim(verbatim) = &self.0 else { return None };
+        verbatim.inner.token_to_id(token).map(|id| id as usize)
     }
 
     pub(crate) fn words(&self) -> Option<&Words> {
-        match &self.0 {
-            Kind::Words(words) => Some(words),
-            #[cfg(feature = "pretrained")]
-            Kind::Subwords(_) => None,
-        }
+        if let Kind::Words(words) = &self.0 { Some(words) } else { None }
+    }
+
+    pub(crate) fn byte_pairs(&self) -> Option<&Vocabulary> {
+        if let Kind::BytePairs(vocabulary) = &self.0 { Some(vocabulary) } else { None }
     }
 }

@@ -1,65 +1,64 @@
 //! The loss and gradient of one batch, shared between the threads.
 
+use super::examples::Example;
 use super::loss;
 use crate::engine::random::mix;
-use crate::engine::threads;
+use crate::engine::{Matrix, threads};
 use crate::error::Result;
 use crate::parameters::Parameters;
 use crate::parts::Pass;
-use crate::steps::Transformer;
-use crate::text::Corpus;
-use crate::translate::Translator;
+use crate::store::checkpoint::Saved;
 
 /// Source and target tokens that go through the model together. It bounds the working's memory.
 pub(super) const TOKENS_AT_ONCE: usize = 1400;
 
-/// A pair as ids.
-#[derive(Clone, Debug)]
-pub(super) struct Example {
-    pub source: Vec<usize>,
-    /// The start token, the sentence, and the end token.
-    pub target: Vec<usize>,
+/// What a [`Trainer`](super::Trainer) can train: a translator, or a language model.
+#[allow(private_bounds, reason = "no other crate can implement it")]
+pub trait Trainable: Learner {}
+
+pub(super) trait Learner: Saved {
+    /// The forward pass and its loss; and with a gradient to add to, the backward pass.
+    fn learn(model: &Self::Model, group: &Group, pass: &mut Pass, gradient: Option<&mut Self::Model>) -> Result<f32>;
 }
 
-impl Example {
-    pub fn all(corpus: &Corpus, Translator { source, target, .. }: &Translator) -> Result<Vec<Self>> {
-        let example = |pair: &crate::text::Pair| {
-            let sentence = target.encode(&pair.target)?.ids;
-            Ok(Self { source: source.encode(&pair.source)?.ids, target: [&[target.start()], &sentence[..]].concat() })
-        };
-        corpus.pairs.iter().map(example).collect()
-    }
+/// Examples side by side.
+pub(super) struct Group {
+    pub source: Vec<usize>,
+    pub inputs: Vec<usize>,
+    right: Vec<usize>,
+    smoothing: f32,
+    /// One token's share of the batch's loss.
+    weight: f32,
+}
 
-    pub fn tokens(&self) -> usize {
-        self.source.len() + self.predictions()
-    }
-
-    pub fn predictions(&self) -> usize {
-        self.target.len() - 1
+impl Group {
+    /// Its share of the loss, and the logits' gradient.
+    pub fn cross_entropy(&self, mut logits: Matrix) -> Result<(f32, Matrix)> {
+        Ok((loss::into_gradient(&mut logits, &self.right, self.smoothing, self.weight)?, logits))
     }
 }
 
 /// The mean loss per target token, without dropout.
-pub(super) fn loss(model: &Transformer, examples: &[&Example], smoothing: f32) -> Result<f32> {
+pub(super) fn loss<L: Learner>(model: &L::Model, examples: &[&Example], smoothing: f32) -> Result<f32> {
     let weight = 1.0 / predictions(examples) as f32;
     let shares = share_out(examples, threads::available());
-    threads::map(shares, usize::MAX, |share| run(model, &share, smoothing, weight, None)).into_iter().sum()
+    threads::map(shares, usize::MAX, |share| run::<L>(model, &share, smoothing, weight, None)).into_iter().sum()
 }
 
 /// Returns the mean loss per target token, and leaves its gradient in `gradients[0]`. Each of the
 /// others is one more thread's scratch copy.
-pub(super) fn loss_and_gradient(
-    model: &Transformer,
+pub(super) fn loss_and_gradient<L: Learner>(
+    model: &L::Model,
     examples: &[&Example],
     smoothing: f32,
     seed: u64,
-    gradients: &mut [Transformer],
+    gradients: &mut [L::Model],
 ) -> Result<f32> {
     let weight = 1.0 / predictions(examples) as f32;
     let jobs = (0..).zip(share_out(examples, gradients.len())).zip(gradients.iter_mut()).collect();
-    let losses = threads::map(jobs, usize::MAX, |((index, share), gradient): ((u64, Vec<&Example>), _)| {
+    let losses = threads::map(jobs, usize::MAX, |((index, share), gradient): ((u64, Vec<&Example>), &mut L::Model)| {
         gradient.parameters_mut().into_iter().for_each(|(_, mut g)| g.fill(0.0));
-        run(model, &share, smoothing, weight, Some((gradient, mix(seed, index))))
+        run::<L>(model, &share, smoothing, weight, Some((gradient, mix(seed, index))))
     });
     if let [total, others @ ..] = gradients {
         let others: Vec<_> = others.iter().map(Parameters::parameters).collect();
@@ -90,12 +89,12 @@ fn share_out<'a>(examples: &[&'a Example], shares: usize) -> Vec<Vec<&'a Example
 }
 
 /// One thread's work. With a gradient and a seed it trains; without, it only measures.
-fn run(
-    model: &Transformer,
+fn run<L: Learner>(
+    model: &L::Model,
     examples: &[&Example],
     smoothing: f32,
     weight: f32,
-    mut training: Option<(&mut Transformer, u64)>,
+    mut training: Option<(&mut L::Model, u64)>,
 ) -> Result<f32> {
     let tokens: usize = examples.iter().map(|example| example.tokens()).sum();
     let mut total = 0.0;
@@ -115,12 +114,8 @@ fn run(
             None => pass.without_working(),
         };
 
-        let mut working = model.forward_with(&source, &inputs, &mut pass)?;
-        let mut d_logits = std::mem::take(&mut working.logits);
-        total += loss::into_gradient(&mut d_logits, &right, smoothing, weight)?;
-        if let Some((gradient, _)) = &mut training {
-            model.backward(&working, &d_logits, gradient)?;
-        }
+        let group = Group { source, inputs, right, smoothing, weight };
+        total += L::learn(model, &group, &mut pass, training.as_mut().map(|(gradient, _)| &mut **gradient))?;
     }
     Ok(total)
 }

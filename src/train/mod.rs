@@ -1,14 +1,21 @@
 //! Learning: the loss, the optimiser, and the loop that joins them.
 
 mod batch;
+mod examples;
 mod history;
+#[cfg(feature = "language-models")]
+mod language_model;
 mod loss;
 mod optimiser;
 mod resume;
 mod settings;
 mod trainer;
+mod translator;
 
+pub use batch::Trainable;
 pub use history::{History, Progress};
+#[cfg(feature = "language-models")]
+pub use language_model::TextLoss;
 pub use loss::cross_entropy;
 pub use optimiser::{AdamW, clip};
 pub use settings::{Length, Training};

@@ -4,16 +4,14 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::trainer::check_memory;
+use super::batch::Trainable;
+use super::examples::Examples;
 use super::{History, Progress, Trainer, Training};
 use crate::error::{Error, Result};
-use crate::store::checkpoint::{Folder, TRAINING, check_belongs, holds_a_model};
+use crate::store::checkpoint::{Folder, TRAINING, add_model, check_belongs, holds_a_model, read_model};
 use crate::store::tensors::{TensorFile, Tensors};
-use crate::store::torch::{add_model, read_model};
-use crate::text::Corpus;
-use crate::translate::Translator;
 
-/// The prefixes of the weights and of Adam's two averages, which have PyTorch's names.
+/// The prefixes of the weights and of Adam's two averages.
 const PREFIXES: [&str; 3] = ["weights.", "exp_avg.", "exp_avg_sq."];
 
 #[derive(Serialize, Deserialize)]
@@ -44,7 +42,7 @@ impl Training {
     }
 }
 
-impl Trainer {
+impl<T: Trainable> Trainer<T> {
     /// Saves to this folder now, every minute and at the end. A folder that holds a trained model is refused.
     pub fn saving_to(self, folder: impl AsRef<Path>) -> Result<Self> {
         self.claim(folder.as_ref(), false)
@@ -65,32 +63,30 @@ impl Trainer {
         Ok(self)
     }
 
-    /// Goes on with the run in this folder, and saves to it.
-    ///
-    /// Start from [`Training::saved_in`]. The length counts from the run's first step, and may be
-    /// raised. The corpus, the model's settings, the batch and the seed must be unchanged.
-    pub fn resume(folder: impl AsRef<Path>, corpus: &Corpus, settings: &Training) -> Result<Self> {
-        let folder = folder.as_ref();
+    /// `data` is what the examples come from, in words and as a fingerprint.
+    pub(super) fn reopen(
+        folder: &Path,
+        (data, fingerprint): (&str, u64),
+        settings: &Training,
+        examples: impl FnOnce(&T) -> Result<Examples>,
+    ) -> Result<Self> {
         settings.validate()?;
         let (mut file, state) = open(folder)?;
-        let translator = Translator::load(folder)?;
+        let trained = T::reopen(folder)?;
         let lock = Folder::claim(folder, true)?;
         if let Some(change) = first_change(&state.settings, settings) {
             return Err(Error::file(folder, format!("cannot resume with other settings: {change}")));
         }
-        if state.corpus != format!("{:016x}", corpus.fingerprint()) {
-            return Err(Error::file(
-                folder,
-                "cannot resume: the corpus, its direction or its split is not the one this run began with",
-            ));
+        if state.corpus != format!("{fingerprint:016x}") {
+            return Err(Error::file(folder, format!("cannot resume: {data} is not the one this run began with")));
         }
-        check_memory(settings, translator.source.size(), translator.target.size())?;
-        check_belongs(&file, &translator)?;
+        let examples = examples(&trained)?;
+        check_belongs(&file, &trained)?;
         file.verify()?;
 
-        let mut trainer = Self::from_model(translator, corpus, settings)?;
-        let models = [&mut trainer.translator.model, &mut trainer.optimiser.m, &mut trainer.optimiser.v];
-        models.into_iter().zip(PREFIXES).try_for_each(|(model, prefix)| read_model(model, &mut file, prefix))?;
+        let mut trainer = Self::from_model(trained, examples, fingerprint, settings);
+        let models = [trainer.trained.model_mut(), &mut trainer.optimiser.m, &mut trainer.optimiser.v];
+        models.into_iter().zip(PREFIXES).try_for_each(|(model, prefix)| read_model::<T>(model, &mut file, prefix))?;
         trainer.optimiser.steps = state.progress.step;
         trainer.saved_at = state.progress.seconds;
         (trainer.progress, trainer.history, trainer.folder) = (state.progress, state.history, Some(lock));
@@ -104,15 +100,14 @@ impl Trainer {
             .as_ref()
             .ok_or_else(|| Error::Setting("this run has no folder; call saving_to first".into()))?;
         let mut tensors = Tensors::default();
-        for (model, prefix) in [&self.translator.model, &self.optimiser.m, &self.optimiser.v].into_iter().zip(PREFIXES)
-        {
-            add_model(&mut tensors, model, prefix);
+        for (model, prefix) in [self.trained.model(), &self.optimiser.m, &self.optimiser.v].into_iter().zip(PREFIXES) {
+            add_model::<T>(&mut tensors, model, prefix);
         }
         let corpus = format!("{:016x}", self.corpus_fingerprint);
         let state =
             State { settings: self.settings.clone(), progress: self.progress, history: self.history.clone(), corpus };
         let state = serde_json::to_string(&state).map_err(|cause| Error::Setting(cause.to_string()))?;
-        folder.save(&self.translator, Some((tensors, state)))
+        folder.save(&self.trained, Some((tensors, state)))
     }
 }
 
@@ -122,9 +117,11 @@ fn first_change(saved: &Training, asked: &Training) -> Option<String> {
         let mut json = serde_json::json!(settings.config);
         json["batch"] = settings.batch.into();
         json["seed"] = settings.seed.into();
+        json["subwords"] = settings.subwords.into();
         json
     };
     let (saved, asked) = (fixed(saved), fixed(asked));
-    let (name, value) = saved.as_object()?.iter().find(|(name, value)| asked[name] != **value)?;
-    Some(format!("{name} was {value} and is now {}", asked[name]))
+    let name = saved.as_object()?.keys().chain(asked.as_object()?.keys()).find(|name| asked[name] != saved[name])?;
+    let shown = |value: &serde_json::Value| if value.is_null() { "not set".into() } else { value.to_string() };
+    Some(format!("{name} was {} and is now {}", shown(&saved[name]), shown(&asked[name])))
 }

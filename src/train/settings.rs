@@ -28,7 +28,7 @@ pub struct Training {
     pub config: Config,
     /// How long to train.
     pub length: Length,
-    /// Sentences in each step.
+    /// Sentences, or stretches of a text, in each step.
     pub batch: usize,
     /// The learning rate at its peak.
     pub learning_rate: f32,
@@ -42,6 +42,10 @@ pub struct Training {
     pub clip: f32,
     /// Decides the first weights, the order of the sentences and the dropout.
     pub seed: u64,
+    /// Learn a byte-pair vocabulary of this many tokens. Without it, a translator's tokens are words and a language
+    /// model's are characters.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subwords: Option<usize>,
     /// Settings that would need more bytes than this, or than the process may use, are refused. 8 GB by default.
     #[serde(skip, default = "default_memory")]
     pub memory: u64,
@@ -71,6 +75,7 @@ impl Default for Training {
             label_smoothing: 0.1,
             clip: 1.0,
             seed: 0,
+            subwords: None,
             memory: default_memory(),
         }
     }

@@ -1,22 +1,22 @@
 //! The loop: take a batch, find the gradient, move the weights.
 
+use std::borrow::Cow;
 use std::time::Instant;
 
-use super::batch::{self, Example, TOKENS_AT_ONCE};
+use super::batch::{self, TOKENS_AT_ONCE, Trainable};
+use super::examples::{Example, Examples};
 use super::{AdamW, History, Length, Progress, Training, clip};
+use crate::config::Activation;
 use crate::engine::random::mix;
 use crate::engine::{memory, shuffled, threads};
 use crate::error::{Error, Result};
 use crate::parameters::Parameters;
-use crate::steps::Transformer;
 use crate::store::checkpoint::Folder;
-use crate::text::words::{Use, Words};
-use crate::text::{Corpus, Tokenizer};
 use crate::translate::Translator;
 
 const SECONDS_BETWEEN_SAVES: f64 = 60.0;
 
-/// A training run.
+/// A training run, of a translator unless it says otherwise.
 ///
 /// ```
 /// # use transformer_steps::prelude::*;
@@ -29,70 +29,39 @@ const SECONDS_BETWEEN_SAVES: f64 = 60.0;
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Debug)]
-pub struct Trainer {
-    pub(super) translator: Translator,
+pub struct Trainer<T: Trainable = Translator> {
+    pub(super) trained: T,
     pub(super) settings: Training,
-    pub(super) optimiser: AdamW<Transformer>,
+    pub(super) optimiser: AdamW<T::Model>,
     pub(super) progress: Progress,
     pub(super) history: History,
     pub(super) corpus_fingerprint: u64,
     pub(super) folder: Option<Folder>,
     pub(super) saved_at: f64,
-    examples: Vec<Example>,
-    dev: Vec<Example>,
+    examples: Examples,
+    pub(super) dev: Vec<Example>,
     /// An epoch, and the order of the examples in it.
     order: Option<(u64, Vec<usize>)>,
     /// One for each thread.
-    gradients: Vec<Transformer>,
+    gradients: Vec<T::Model>,
 }
 
-impl Trainer {
-    /// Learns the two vocabularies from the corpus, and makes a model with random weights.
-    pub fn new(corpus: &Corpus, settings: &Training) -> Result<Self> {
-        settings.validate()?;
-        if corpus.pairs.is_empty() {
-            return Err(Error::Setting("the corpus has no sentence pairs to train on".into()));
-        }
-        let sources = || corpus.pairs.iter().map(|pair| pair.source.as_str());
-        let targets = || corpus.pairs.iter().map(|pair| pair.target.as_str());
-        let (source, target): (Tokenizer, Tokenizer) = if settings.config.shared_embedding {
-            let both = Words::learn(sources().chain(targets()), &corpus.glossary, Use::Writing);
-            (both.clone().into(), both.into())
-        } else {
-            let source = Words::learn(sources(), &corpus.glossary, Use::Reading);
-            (source.into(), Words::learn(targets(), &corpus.glossary, Use::Writing).into())
-        };
-        check_memory(settings, source.size(), target.size())?;
-        let model = Transformer::seeded(&settings.config, source.size(), target.size(), settings.seed)?;
-        Self::from_model(Translator { model, source, target, name: None }, corpus, settings)
-    }
-
-    pub(super) fn from_model(translator: Translator, corpus: &Corpus, settings: &Training) -> Result<Self> {
-        Ok(Self {
-            examples: Example::all(corpus, &translator)?,
-            optimiser: AdamW::new(&translator.model, settings.weight_decay),
-            translator,
+impl<T: Trainable> Trainer<T> {
+    pub(super) fn from_model(trained: T, examples: Examples, corpus_fingerprint: u64, settings: &Training) -> Self {
+        Self {
+            examples,
+            optimiser: AdamW::new(trained.model(), settings.weight_decay),
+            trained,
             settings: settings.clone(),
             progress: Progress::default(),
             history: History::default(),
-            corpus_fingerprint: corpus.fingerprint(),
+            corpus_fingerprint,
             folder: None,
             saved_at: 0.0,
             dev: Vec::new(),
             order: None,
             gradients: Vec::new(),
-        })
-    }
-
-    /// Measures the loss on these held-out pairs after every tenth of the run.
-    pub fn with_dev(mut self, dev: &Corpus) -> Result<Self> {
-        self.dev = Example::all(dev, &self.translator)?;
-        Ok(self)
-    }
-
-    /// The model as it is now.
-    pub fn translator(&self) -> &Translator {
-        &self.translator
+        }
     }
 
     /// Where the run stands.
@@ -136,13 +105,15 @@ impl Trainer {
 
     fn learn(&mut self) -> Result<()> {
         let (started, before) = (Instant::now(), self.progress);
-        let rows = self.next_rows();
-        let examples: Vec<&Example> = rows.iter().map(|&row| &self.examples[row]).collect();
-        let (model, settings) = (&self.translator.model, &self.settings);
+        let (rows, epoch_seed) = self.next_rows();
+        let batch: Vec<Cow<Example>> = rows.iter().map(|&row| self.examples.get(row, epoch_seed)).collect();
+        let examples: Vec<&Example> = batch.iter().map(Cow::as_ref).collect();
+        let (model, settings) = (self.trained.model(), &self.settings);
         self.gradients.resize_with(useful_threads(settings), || model.zeroed());
 
         let seed = mix(mix(settings.seed, 1), before.step);
-        let loss = batch::loss_and_gradient(model, &examples, settings.label_smoothing, seed, &mut self.gradients)?;
+        let loss =
+            batch::loss_and_gradient::<T>(model, &examples, settings.label_smoothing, seed, &mut self.gradients)?;
         let length = clip(&mut self.gradients[0], settings.clip);
         if !(loss.is_finite() && length.is_finite()) {
             return Err(Error::Diverged { step: before.step + 1 });
@@ -160,7 +131,7 @@ impl Trainer {
         self.measure_done();
         // The rate at the middle of the step, so that neither the first nor the last step is wasted.
         let rate = self.settings.rate_at(f64::midpoint(before.done, self.progress.done) as f32);
-        self.optimiser.step(&mut self.translator.model, &self.gradients[0], rate)?;
+        self.optimiser.step(self.trained.model_mut(), &self.gradients[0], rate)?;
 
         let measures = !self.dev.is_empty() && passed_a_mark(before.done, self.progress.done, 10.0);
         self.progress.dev_loss = measures.then(|| self.finite_loss(&self.dev)).transpose()?;
@@ -176,13 +147,19 @@ impl Trainer {
 
     /// Saves now, to the folder given to [`saving_to`](Self::saving_to) or [`resume`](Self::resume).
     pub fn save(&mut self) -> Result<()> {
-        self.finite_loss(&self.examples[..self.examples.len().min(16)])?;
+        let first: Vec<Example> =
+            (0..self.examples.len().min(16)).map(|row| self.examples.get(row, 0).into_owned()).collect();
+        self.finite_loss(&first)?;
         self.saved_at = self.progress.seconds;
         self.write_checkpoint()
     }
 
     fn finite_loss(&self, examples: &[Example]) -> Result<f32> {
-        match batch::loss(&self.translator.model, &examples.iter().collect::<Vec<_>>(), self.settings.label_smoothing) {
+        match batch::loss::<T>(
+            self.trained.model(),
+            &examples.iter().collect::<Vec<_>>(),
+            self.settings.label_smoothing,
+        ) {
             Ok(loss) if loss.is_finite() => Ok(loss),
             Ok(_) | Err(Error::NotFinite { .. }) => Err(Error::Diverged { step: self.progress.step }),
             Err(other) => Err(other),
@@ -193,14 +170,14 @@ impl Trainer {
         self.examples.len().div_ceil(self.settings.batch) as u64
     }
 
-    /// The next batch. It follows from the seed and the step alone, which is what makes resuming exact.
-    fn next_rows(&mut self) -> Vec<usize> {
+    /// The next batch, and its epoch's seed. They follow from the seed and the step alone, which is what makes resuming exact.
+    fn next_rows(&mut self) -> (Vec<usize>, u64) {
         let (steps, count) = (self.steps_per_epoch(), self.examples.len() as u64);
         let (epoch, index) = (self.progress.step / steps, self.progress.step % steps);
         self.order.take_if(|(shuffled_for, _)| *shuffled_for != epoch);
         let seed = mix(mix(self.settings.seed, 2), epoch);
         let (_, order) = self.order.get_or_insert_with(|| (epoch, shuffled(0..count as usize, seed)));
-        order[(index * count / steps) as usize..((index + 1) * count / steps) as usize].to_vec()
+        (order[(index * count / steps) as usize..((index + 1) * count / steps) as usize].to_vec(), seed)
     }
 
     pub(super) fn measure_done(&mut self) {
@@ -228,10 +205,13 @@ fn useful_threads(settings: &Training) -> usize {
     threads::available().min(settings.batch.div_ceil(8))
 }
 
-pub(super) fn check_memory(settings: &Training, sources: usize, targets: usize) -> Result<()> {
+/// For a model of this many weights and target tokens, and examples of up to `longest` tokens.
+pub(super) fn check_memory(settings: &Training, weights: usize, targets: usize, longest: usize) -> Result<()> {
     let (config, threads) = (&settings.config, useful_threads(settings) as u64);
-    let weights = Transformer::weights_needed(config, sources, targets)? as u64;
-    let per_block = 16 * config.width + config.hidden + config.heads * crate::limits::MAX_CORPUS_TOKENS;
+    let weights = weights as u64;
+    // Only ReLU's backward pass does without its input.
+    let hidden = if config.activation == Activation::Relu { config.hidden } else { 3 * config.hidden };
+    let per_block = 16 * config.width + hidden + config.heads * longest;
     let per_token = (config.encoder_blocks + config.decoder_blocks) * per_block + targets;
     // The model and Adam's two copies, twice more while saving; a gradient and a working for each thread.
     let needed = 4 * (9 * weights + threads * (weights + (TOKENS_AT_ONCE * per_token) as u64));

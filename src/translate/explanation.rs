@@ -4,7 +4,7 @@ use super::{Decoding, Translation, Translator};
 use crate::engine::{Matrix, check};
 use crate::error::{Error, Result};
 use crate::parts::{AttentionKind, Head, Pass};
-use crate::steps::{AttentionWorking, TransformerWorking};
+use crate::steps::{AttentionWorking, MultiHeadWorking, TransformerWorking};
 use crate::text::{AlignedPair, note_if_outside};
 
 /// Everything that a model worked out for one sentence and its translation.
@@ -36,12 +36,22 @@ fn telling(alpha: &Matrix) -> f32 {
     terms.sum()
 }
 
+pub(crate) fn most_telling(layers: &[&MultiHeadWorking], kind: AttentionKind) -> Head {
+    let heads = layers.iter().enumerate().flat_map(|(block, layer)| {
+        layer.alpha.iter().enumerate().map(move |(head, alpha)| (Head::new(kind, block, head), telling(alpha)))
+    });
+    heads.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Head::new(kind, 0, 0), |(head, _)| head)
+}
+
+pub(crate) fn head_of(layers: &[&MultiHeadWorking], head: Head) -> Result<AttentionWorking> {
+    let missing = || Error::Setting(format!("there is no head {head}: the {} blocks count from 0", layers.len()));
+    layers.get(head.block).ok_or_else(missing)?.head(head.head)
+}
+
 impl Explanation {
     /// One head's keys, values, queries, weights and context vectors.
     pub fn head(&self, head: Head) -> Result<AttentionWorking> {
-        let layers = self.working.attention(head.kind);
-        let missing = || Error::Setting(format!("there is no head {head}: the {} blocks count from 0", layers.len()));
-        layers.get(head.block).ok_or_else(missing)?.head(head.head)
+        head_of(&self.working.attention(head.kind), head)
     }
 
     /// Every head's weights, as `[block][head]`.
@@ -51,11 +61,7 @@ impl Explanation {
 
     /// The head of this kind whose queries differ most in where they look.
     pub fn most_telling_head(&self, kind: AttentionKind) -> Head {
-        let layers = self.working.attention(kind).into_iter().enumerate();
-        let heads = layers.flat_map(|(block, layer)| {
-            layer.alpha.iter().enumerate().map(move |(head, alpha)| (Head::new(kind, block, head), telling(alpha)))
-        });
-        heads.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Head::new(kind, 0, 0), |(head, _)| head)
+        most_telling(&self.working.attention(kind), kind)
     }
 
     /// A label for each key.

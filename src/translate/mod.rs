@@ -1,6 +1,6 @@
 //! A model with its tokenizers: text in, text out.
 
-mod explanation;
+pub(crate) mod explanation;
 mod search;
 mod stepper;
 

@@ -16,7 +16,7 @@ fn labels(figure: Result<Figure, Error>) -> Vec<(String, String)> {
     nodes.into_iter().map(|node| (text(node), node.attribute("fill").unwrap().to_owned())).collect()
 }
 
-fn upwards(figure: Result<Figure, Error>, keep: impl Fn(&str) -> bool) -> Vec<String> {
+pub fn upwards(figure: Result<Figure, Error>, keep: impl Fn(&str) -> bool) -> Vec<String> {
     labels(figure).into_iter().map(|(text, _)| text).filter(|text| keep(text)).collect()
 }
 

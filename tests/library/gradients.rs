@@ -7,7 +7,12 @@ use super::*;
 /// In `f32` no one step suits all entries: a long one crosses a ReLU's corner, and a short one drowns
 /// in rounding. An entry passes if any step agrees, which a wrong formula does at none.
 #[track_caller]
-fn assert_slopes<P: Parameters + Clone>(at: &P, gradient: &P, loss: impl Fn(&P) -> f64, context: impl std::fmt::Debug) {
+pub fn assert_slopes<P: Parameters + Clone>(
+    at: &P,
+    gradient: &P,
+    loss: impl Fn(&P) -> f64,
+    context: impl std::fmt::Debug,
+) {
     let mut moved = at.clone();
     for (tensor, (name, gradient)) in gradient.parameters().into_iter().enumerate() {
         assert_eq!(gradient.dim(), at.parameters()[tensor].1.dim(), "{name} in {context:?}");
@@ -30,7 +35,7 @@ fn assert_slopes<P: Parameters + Clone>(at: &P, gradient: &P, loss: impl Fn(&P) 
 }
 
 /// A loss whose gradient with respect to `output` is `weights`.
-fn weighted(output: &Matrix, weights: &Matrix) -> f64 {
+pub fn weighted(output: &Matrix, weights: &Matrix) -> f64 {
     output.iter().zip(weights).map(|(&a, &b)| f64::from(a) * f64::from(b)).sum()
 }
 

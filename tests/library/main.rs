@@ -1,5 +1,6 @@
 //! The library, through its public API. One program, because each takes seconds to link.
 
+mod byte_pairs;
 mod checkpoints;
 #[cfg(feature = "corpus")]
 mod corpora;
@@ -10,8 +11,12 @@ mod diagrams;
 mod errors;
 mod figures;
 mod gradients;
+#[cfg(feature = "language-models")]
+mod language_models;
 mod layout;
 mod phrasebook;
+#[cfg(feature = "language-models")]
+mod pretrained_language_models;
 mod properties;
 mod pytorch;
 mod scores;

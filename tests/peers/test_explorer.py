@@ -6,7 +6,7 @@ import struct
 from xml.etree import ElementTree
 
 import pytest
-from conftest import steps
+from conftest import ROOT, steps
 from playwright.sync_api import expect
 
 TEXT = "玛丽明天会在公园打网球。"
@@ -160,3 +160,20 @@ def test_a_real_model_stays_under_2_mb_and_says_what_it_left_out(browser, tmp_pa
     choose(page, kind="encoder")
     expect(page.locator("thead")).to_contain_text("q·k+ biasscore")
     page.screenshot(path=screenshots / "explorer-t5.png")
+
+
+@pytest.mark.parametrize(("model", "kind"), [("llama", "decoder"), ("bert-cased", "encoder")])
+def test_a_model_of_one_half_shows_its_weights_and_its_likeliest_tokens(browser, tmp_path, screenshots, model, kind):
+    seen = explained(tmp_path, "--model", ROOT / "tests/fixtures/language-models" / model, "<b>中[MASK]")
+    page = opened(browser, tmp_path / "a.html", width=390)
+    choose(page, block=1, head=3)
+    page.locator(".queries button").nth(4).click()
+    assert numbers(page.locator("tbody .weight")) == column(seen[kind][1][3], 4, 6e-4)
+    guesses = seen["likeliest"][4]
+    expect(page.locator(".likeliest th")).to_have_text([guess["token"] for guess in guesses])
+    shown = numbers(page.locator(".likeliest td:nth-child(2)"))
+    assert shown == pytest.approx([guess["probability"] for guess in guesses], abs=6e-4)
+    assert "translation" not in page.locator("attention-explorer").evaluate("node => node.shadowRoot.textContent")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    page.screenshot(path=screenshots / f"{model}.png", full_page=True)
+    assert not page.problems

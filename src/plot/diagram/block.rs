@@ -22,7 +22,7 @@ enum Layer {
 
 /// The heads of one self-attention layer side by side. Of more than four, it draws three.
 pub fn multi_head(config: &Config) -> Result<Figure> {
-    config.validate()?;
+    config.validate_as_translator()?;
     let (mut sketch, mut tower, h) = (Sketch::default(), Tower::at((0, 0)), config.heads);
     let shape = |rows| Shape::of(rows, Tokens::M, config);
     tower.matrix(&mut sketch, INK, "X", &shape(config.width));
@@ -92,7 +92,7 @@ pub fn decoder_block(config: &Config) -> Result<Figure> {
 }
 
 fn begin(config: &Config, input: &str, tokens: Tokens) -> Result<(Sketch, Tower)> {
-    config.validate()?;
+    config.validate_as_translator()?;
     let (mut sketch, mut tower) = (Sketch::default(), Tower::at((0, 0)));
     tower.matrix(&mut sketch, INK, input, &Shape::of(config.width, tokens, config));
     Ok((sketch, tower))

@@ -6,25 +6,25 @@ use crate::plot::Figure;
 use crate::plot::canvas::{LABEL, NOTE, Pen};
 use crate::plot::palette::{ATTENDING, FAINT, PAPER, RULE};
 
-const LAST_LESSON: usize = 16;
+const LAST_LESSON: usize = 21;
 /// The lessons about the model as a whole.
 const WHOLE: [usize; 5] = [9, 10, 13, 15, 16];
 
 /// A place: its name, its column and row, and the lessons about it.
 const PLACES: [(&str, i32, i32, &[usize]); 14] = [
-    ("K, V, Q", 0, 0, &[1, 11]),
+    ("K, V, Q", 0, 0, &[1, 11, 20]),
     ("weights α", 1, 0, &[2, 11]),
     ("context C", 2, 0, &[3, 11]),
-    ("many heads", 3, 0, &[5]),
-    ("source X", 0, 1, &[0, 7]),
-    ("self-attention", 1, 1, &[4, 6, 7]),
-    ("dense", 2, 1, &[6, 7]),
-    ("U", 3, 1, &[7]),
-    ("target X'", 0, 2, &[0, 8]),
-    ("self-attention", 1, 2, &[4, 8]),
+    ("many heads", 3, 0, &[5, 20]),
+    ("source X", 0, 1, &[0, 7, 17, 21]),
+    ("self-attention", 1, 1, &[4, 6, 7, 21]),
+    ("dense", 2, 1, &[6, 7, 21]),
+    ("U", 3, 1, &[7, 21]),
+    ("target X'", 0, 2, &[0, 8, 17, 18, 19]),
+    ("self-attention", 1, 2, &[4, 8, 18, 19, 20]),
     ("cross-attention", 2, 2, &[8]),
-    ("dense", 3, 2, &[8]),
-    ("next token", 4, 2, &[12, 14]),
+    ("dense", 3, 2, &[8, 18, 19, 20]),
+    ("next token", 4, 2, &[12, 14, 18, 19]),
     ("loss", 4, 1, &[11, 12]),
 ];
 

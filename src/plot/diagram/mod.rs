@@ -9,15 +9,23 @@
 //! ```
 
 mod block;
+#[cfg(feature = "language-models")]
+mod family;
 mod head;
 mod map;
+#[cfg(feature = "language-models")]
+mod merges;
 mod model;
 mod rnn;
 mod sketch;
 mod tower;
 
 pub use block::{decoder_block, encoder_block, multi_head, stack};
+#[cfg(feature = "language-models")]
+pub use family::{changes, outline};
 pub use head::{attention, attention_backward, projections, self_attention, weights};
 pub use map::you_are_here;
+#[cfg(feature = "language-models")]
+pub use merges::merges;
 pub use model::model;
 pub use rnn::from_rnn;

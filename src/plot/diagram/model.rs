@@ -13,7 +13,7 @@ const MOST_BLOCKS: usize = 6;
 
 /// Tokens in, probabilities out, and U reaching every decoder block. Of over six blocks, it draws five.
 pub fn model(config: &Config) -> Result<Figure> {
-    config.validate()?;
+    config.validate_as_translator()?;
     let mut sketch = Sketch::default();
     let final_norm = config.norm.filter(|_| config.final_norms);
 

@@ -9,7 +9,7 @@ use crate::plot::palette::{ATTENDING, FAINT, INK, QUERY, VALUE};
 
 /// Three translators: an RNN, the RNN with attention, and attention alone.
 pub fn from_rnn(config: &Config) -> Result<Figure> {
-    config.validate()?;
+    config.validate_as_translator()?;
     Ok(Figure::column([
         panel(config, true, false).titled("1. An RNN: the whole source must pass through one vector"),
         panel(config, true, true).titled("2. The RNN with attention: the writer looks back"),

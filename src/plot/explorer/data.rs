@@ -4,49 +4,45 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use ndarray::s;
 use serde_json::{Value, json};
 
+use super::subject::{Attention, Subject};
 use crate::engine::Matrix;
 use crate::error::Result;
-use crate::parts::{AttentionKind, Head};
+use crate::parts::Head;
 use crate::plot::canvas::shortened;
-use crate::plot::caption;
 use crate::plot::cells::labels;
 use crate::steps::{AttentionWorking, scores};
-use crate::translate::Explanation;
 
-const KINDS: [AttentionKind; 3] = [AttentionKind::Cross, AttentionKind::Encoder, AttentionKind::Decoder];
 /// Weights in one page, which keeps it under 2 MB: 34 tokens for t5-small's 144 heads.
 const MOST_WEIGHTS: usize = 170_000;
 const MOST_TOKENS: usize = 64;
-/// The most blocks, and the most heads of a block.
+/// The most heads of a block; and the most blocks, or twice as many in a model with one kind of attention.
 const MOST_HEADS: usize = 16;
 const VALUE_ROWS: usize = 4;
 
-pub(super) fn data(explanation: &Explanation, first: Head) -> Result<Value> {
-    let layers = |kind| explanation.working.attention(kind).into_iter().take(MOST_HEADS);
-    let heads: usize = KINDS.into_iter().flat_map(layers).map(|layer| layer.alpha.len().min(MOST_HEADS)).sum();
+fn most_blocks(subject: &Subject) -> usize {
+    if subject.attentions.len() == 1 { 2 * MOST_HEADS } else { MOST_HEADS }
+}
+
+pub(super) fn data(subject: &Subject, first: Head) -> Result<Value> {
+    let layers = subject.attentions.iter().flat_map(|attention| attention.layers.iter().take(most_blocks(subject)));
+    let heads: usize = layers.map(|layer| layer.alpha.len().min(MOST_HEADS)).sum();
     let most = (MOST_WEIGHTS / heads.max(1)).isqrt().min(MOST_TOKENS);
     let mut kinds = Vec::new();
-    for kind in KINDS {
+    for Attention { kind, about, layers, keys, queries, reads } in &subject.attentions {
         let mut blocks = Vec::new();
-        for (block, layer) in layers(kind).enumerate() {
-            let is_off = |head| explanation.heads_off.contains(&Head::new(kind, block, head));
+        for (block, layer) in layers.iter().take(most_blocks(subject)).enumerate() {
+            let is_off = |head| subject.heads_off.contains(&Head::new(*kind, block, head));
             let shown = (0..layer.alpha.len().min(MOST_HEADS)).map(|n| head(&layer.head(n)?, is_off(n), most));
             blocks.push(shown.collect::<Result<Vec<_>>>()?);
         }
-        // Both of the decoder's attentions have the same queries, so they get the same labels.
-        let (queries, reads) = match kind {
-            AttentionKind::Encoder => (explanation.queries(kind), Vec::new()),
-            _ => (explanation.queries(AttentionKind::Cross), labels(&explanation.target_tokens, most)),
-        };
-        let keys = explanation.keys(kind);
         kinds.push(json!({
-            "name": kind.to_string(), "keys": labels(&keys, most), "allKeys": keys.len(),
-            "queries": labels(&queries, most), "reads": reads, "blocks": blocks,
+            "name": kind.to_string(), "about": about, "keys": labels(keys, most), "allKeys": keys.len(),
+            "queries": labels(queries, most), "reads": labels(reads, most), "blocks": blocks,
         }));
     }
     Ok(json!({
-        "caption": caption::lines(explanation, 600), "notes": notes(explanation, heads, most),
-        "first": [first.block, first.head], "kinds": kinds,
+        "caption": subject.caption, "notes": notes(subject, heads, most), "first": [first.block, first.head],
+        "kinds": kinds, "likeliest": subject.likeliest[..most.min(subject.likeliest.len())],
     }))
 }
 
@@ -63,26 +59,26 @@ fn head(working: &AttentionWorking, is_off: bool, most: usize) -> Result<Value> 
     }))
 }
 
-fn notes(explanation: &Explanation, heads: usize, most: usize) -> Vec<String> {
-    let Explanation { translation, heads_off, working, .. } = explanation;
-    let (m, t) = (explanation.source_tokens.len(), explanation.target_tokens.len());
-    let mut notes = Vec::from_iter(translation.note.iter().map(|note| format!("The input is {note}.")));
-    if !translation.unknown.is_empty() {
-        notes.push(shortened(&format!("Not in the model's vocabulary: {}", translation.unknown.join(" ")), 300));
+fn notes(subject: &Subject, heads: usize, most: usize) -> Vec<String> {
+    let Subject { attentions, lengths, note, unknown, heads_off, .. } = subject;
+    let mut notes = Vec::from_iter(note.clone());
+    if !unknown.is_empty() {
+        notes.push(shortened(&format!("Not in the model's vocabulary: {}", unknown.join(" ")), 300));
     }
     if !heads_off.is_empty() {
         let names: Vec<String> = heads_off.iter().map(Head::to_string).collect();
         notes.push(shortened(&format!("Switched off: {}", names.join(", ")), 300));
     }
-    if m.max(t) > most {
-        let shown = format!("the first {} of {m} source tokens and {} of {t} target tokens", m.min(most), t.min(most));
-        notes.push(format!("Shown: {shown}. A query's arithmetic has one row for all of the other keys."));
+    if lengths.iter().any(|&(_, all)| all > most) {
+        let shown: Vec<String> =
+            lengths.iter().map(|&(name, all)| format!("{} of {all} {name}", all.min(most))).collect();
+        let shown = shown.join(" and ");
+        notes.push(format!("Shown: the first {shown}. A query's arithmetic has one row for all of the other keys."));
     }
-    let all: usize = KINDS.iter().flat_map(|&kind| working.attention(kind)).map(|layer| layer.alpha.len()).sum();
+    let all: usize = attentions.iter().flat_map(|attention| &attention.layers).map(|layer| layer.alpha.len()).sum();
     if heads < all {
-        notes.push(format!(
-            "Shown: {heads} of {all} heads; blocks and heads after the first {MOST_HEADS} are left out."
-        ));
+        let kept = format!("the first {MOST_HEADS} heads of the first {} blocks", most_blocks(subject));
+        notes.push(format!("Shown: {heads} of {all} heads, which are {kept}."));
     }
     notes
 }

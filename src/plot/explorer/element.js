@@ -52,7 +52,7 @@ class Explorer {
       make("div", { class: "views" },
         make("div", {}, make("h2", {}, "All heads"), note("In each, rows are keys and columns are queries."), this.overview),
         make("div", { class: "chosen" }, make("h2", {}, "This head"), this.hint, this.tokens)),
-      this.sum, make("p", {}, save("svg"), save("png")), glossary());
+      this.sum, make("p", {}, save("svg"), save("png")), glossary(data.kinds[0]));
     this.showKind(this.place.kind);
   }
 
@@ -71,9 +71,9 @@ class Explorer {
   /** @param {number} index */
   showKind(index) {
     this.place.kind = this.kindMenu.selectedIndex = index;
-    const { blocks, name } = this.kind;
+    const { blocks, about } = this.kind;
     const heads = blocks[0].length;
-    this.about.replaceChildren(make("p", {}, ABOUT_KIND[name]), legend(unpack(blocks[0][0].scores).flat().includes(-Infinity)));
+    this.about.replaceChildren(make("p", {}, ABOUT_KIND[about]), legend(unpack(blocks[0][0].scores).flat().includes(-Infinity)));
     this.blockMenu.replaceChildren(...blocks.map((_, block) => new Option(String(block))));
     this.headMenu.replaceChildren(...blocks[0].map((_, head) => new Option(String(head))));
     const rows = blocks.map((row, block) => row.map((head, n) => make("button",
@@ -140,7 +140,7 @@ class Explorer {
     ifAllowed(() => (sessionStorage[this.memory] = JSON.stringify(this.place)));
     this.buttons.queries.forEach((button, index) => button.setAttribute("aria-pressed", String(index === j)));
     this.point(null, j);
-    this.sum.replaceChildren(...arithmetic(this.kind, this.head, j));
+    this.sum.replaceChildren(...likeliest(this.kind, this.data.likeliest[j], j), ...arithmetic(this.kind, this.head, j));
   }
 
   /** Opens a query, and scrolls if the start of its arithmetic is out of sight. @param {number} j */

@@ -1,12 +1,17 @@
 //! One self-contained page to explore all of a model's attention.
 
 mod data;
+mod subject;
 
 use std::path::Path;
 
+#[cfg(feature = "language-models")]
+pub(super) use self::subject::Attention;
+pub(super) use self::subject::Subject;
+use super::Figure;
 use super::figure::{escaped, show};
 use crate::error::{Error, Result};
-use crate::parts::AttentionKind;
+use crate::parts::{AttentionKind, Head};
 use crate::translate::Explanation;
 use crate::whole_file::write_whole;
 
@@ -30,8 +35,11 @@ pub struct Page {
 /// A page on which to pick any head, point at a token, open one query's arithmetic, and save a picture.
 pub fn explorer(explanation: &Explanation) -> Result<Page> {
     let first = explanation.most_telling_head(AttentionKind::Cross);
-    let data = escaped(&data::data(explanation, first)?.to_string());
-    let still = super::head(explanation, first)?.html();
+    page(&Subject::of(explanation), first, &super::head(explanation, first)?)
+}
+
+pub(super) fn page(subject: &Subject, first: Head, still: &Figure) -> Result<Page> {
+    let (data, still) = (escaped(&data::data(subject, first)?.to_string()), still.html());
     let script = SCRIPTS.concat().replace("/* style.css */", include_str!("style.css"));
     // Where the script cannot run, the element stays an unknown tag and its children show.
     let fragment = format!(

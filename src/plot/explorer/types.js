@@ -15,12 +15,13 @@
  * @property {boolean} isOff
  * @typedef {object} Kind
  * @property {"cross" | "encoder" | "decoder"} name
+ * @property {"cross" | "encoder" | "decoder" | "gpt" | "bert"} about
  * @property {string[]} keys
  * @property {number} allKeys With those that were left out.
  * @property {string[]} queries In the decoder, the token that each predicts.
  * @property {string[]} reads In the decoder, the token that each reads.
  * @property {HeadData[][]} blocks
- * @typedef {{caption: string[][], notes: string[], first: number[], kinds: Kind[]}} Data
+ * @typedef {{caption: string[][], notes: string[], first: number[], kinds: Kind[], likeliest: [string, number][][]}} Data
  */
 
 /** @param {Packed} packed */

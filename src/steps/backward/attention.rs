@@ -21,7 +21,7 @@ impl Attention {
 
 /// The gradients of K, V and Q, and that of the scores, from which only T5's table of positions learns.
 /// A masked score has weight 0, so its gradient is 0 with no more said.
-pub(super) fn attend_backward(kvq: [&View; 3], alpha: &View, d_c: &View, scoring: &Scoring) -> Result<[Matrix; 4]> {
+pub(crate) fn attend_backward(kvq: [&View; 3], alpha: &View, d_c: &View, scoring: &Scoring) -> Result<[Matrix; 4]> {
     let [k, v, q] = kvq;
     let (d_values, d_alpha) = context_vectors_backward(v, alpha, d_c)?; // back through C = V alpha
     let d_scores = softmax_backward(alpha, &d_alpha)?; // back through alpha = softmax(scores)

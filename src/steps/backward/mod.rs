@@ -5,7 +5,7 @@
 //! a zeroed copy of the layer, and returns the input's gradient.
 
 mod alpha;
-mod attention;
+pub(crate) mod attention;
 mod context;
 mod decoder;
 mod dense;

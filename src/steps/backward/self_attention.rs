@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::steps::{MultiHead, MultiHeadWorking};
 
 impl MultiHead {
-    pub(super) fn backward_to_x(
+    pub(crate) fn backward_to_x(
         &self,
         working: &MultiHeadWorking,
         d_output: &View,

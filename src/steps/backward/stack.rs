@@ -7,7 +7,7 @@ use crate::steps::Stacking;
 
 impl Stacking {
     /// From the last block to the first, each input's gradient is the output's gradient for the block below.
-    pub(super) fn backward<Block, W>(
+    pub(crate) fn backward<Block, W>(
         &self,
         blocks: &[Block],
         (workings, final_norm): (&[W], Option<&NormWorking>),

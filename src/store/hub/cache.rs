@@ -27,6 +27,13 @@ impl Cache {
         Some(self.model.join("snapshots").join(commit.trim()).join(file)).filter(|path| path.is_file())
     }
 
+    /// The empty file which says that the model has no such file.
+    #[cfg(feature = "language-models")]
+    pub(super) fn note_of_absence(&self, file: &str) -> Option<PathBuf> {
+        let commit = fs::read_to_string(self.model.join("refs/main")).ok()?;
+        Some(self.model.join(".no_exist").join(commit.trim()).join(file))
+    }
+
     /// Downloads the file beside its place, and moves it there once it is checked.
     pub(super) fn store(&self, remote: &Remote, client: &Client) -> Result<PathBuf, Failure> {
         let here = Failure::at(&self.model);
@@ -57,12 +64,14 @@ impl Cache {
     }
 }
 
-/// Both kinds of file say where they end, so a cut one shows without a question to the hub.
+/// JSON and safetensors say where they end, so a cut one shows without a question to the hub.
 pub(super) fn is_whole(path: &Path) -> bool {
-    if path.extension().is_some_and(|extension| extension == "json") {
-        fs::read(path).is_ok_and(|bytes| serde_json::from_slice::<serde::de::IgnoredAny>(&bytes).is_ok())
-    } else {
-        TensorFile::open(path).is_ok()
+    match path.extension().and_then(|extension| extension.to_str()) {
+        Some("json") => {
+            fs::read(path).is_ok_and(|bytes| serde_json::from_slice::<serde::de::IgnoredAny>(&bytes).is_ok())
+        }
+        Some("safetensors") => TensorFile::open(path).is_ok(),
+        _ => path.metadata().is_ok_and(|file| file.len() > 0),
     }
 }
 

@@ -13,12 +13,25 @@ use self::cache::Cache;
 use self::client::Client;
 use self::failure::Failure;
 use self::remote::Remote;
-use super::model_files::ModelFiles;
+use super::model_files::{CONFIG, ModelFiles};
 use crate::error::{Error, Result};
-use crate::translate::Translator;
+
+/// Well-known models that are mostly named without their owner.
+const WELL_KNOWN: [&str; 6] = [
+    "google-t5/t5-small",
+    "openai-community/gpt2",
+    "distilbert/distilgpt2",
+    "HuggingFaceTB/SmolLM2-135M-Instruct",
+    "google-bert/bert-base-uncased",
+    "google-bert/bert-base-chinese",
+];
 
 /// `owner/name`, unless it is or could be meant as a path on this machine.
 pub(super) fn as_id(model: &Path) -> Option<&str> {
+    let has_name = |id: &&str| id.split_once('/').is_some_and(|(_, name)| model.as_os_str().eq_ignore_ascii_case(name));
+    if let Some(id) = WELL_KNOWN.into_iter().find(has_name).filter(|_| !model.exists()) {
+        return Some(id);
+    }
     let (owner, name) = model.to_str()?.split_once('/')?;
     let is_name = |part: &str| {
         part.starts_with(|c: char| c.is_ascii_alphanumeric())
@@ -36,22 +49,22 @@ fn home() -> Option<PathBuf> {
     variable("HF_HOME").map(PathBuf::from).or_else(|| Some(caches?.join("huggingface")))
 }
 
-pub(super) fn load(id: &str) -> Result<Translator> {
-    let folder = variable("HF_HUB_CACHE").map(PathBuf::from).or_else(|| Some(home()?.join("hub")));
-    let folder = folder.ok_or_else(|| failure(id, "there is no home folder for the model cache; set HF_HOME"))?;
-    super::t5::load(&Hub { id, cache: Cache::new(&folder, id) })
-}
-
 fn failure(id: &str, problem: impl Into<String>) -> Error {
     Error::Download { model: id.to_owned(), problem: problem.into() }
 }
 
-struct Hub<'a> {
+pub(super) struct Hub<'a> {
     id: &'a str,
     cache: Cache,
 }
 
-impl Hub<'_> {
+impl<'a> Hub<'a> {
+    pub(super) fn new(id: &'a str) -> Result<Self> {
+        let folder = variable("HF_HUB_CACHE").map(PathBuf::from).or_else(|| Some(home()?.join("hub")));
+        let folder = folder.ok_or_else(|| failure(id, "there is no home folder for the model cache; set HF_HOME"))?;
+        Ok(Self { id, cache: Cache::new(&folder, id) })
+    }
+
     fn client(&self, file: &str) -> Result<Client> {
         let offline = variable("HF_HUB_OFFLINE").unwrap_or_default().to_lowercase();
         if ["1", "on", "yes", "true"].contains(&offline.as_str()) {
@@ -64,7 +77,7 @@ impl Hub<'_> {
 
     fn explain(&self, file: &str, cause: Failure) -> Error {
         let problem = match cause {
-            Failure::Status(401 | 403 | 404) if self.cache.find(super::t5::CONFIG).is_none() => format!(
+            Failure::Status(401 | 403 | 404) if self.cache.find(CONFIG).is_none() => format!(
                 "it is not a folder here, and the hub gives no {file} for that name; check the spelling, as in \
                  google-t5/t5-small. A private model needs HF_TOKEN"
             ),
@@ -104,6 +117,21 @@ impl ModelFiles for Hub<'_> {
                 Err(cause) => return Err(self.explain(file, cause)),
             }
         }
+        Ok(None)
+    }
+
+    /// A file's absence is noted in the cache, so that the next load needs no network.
+    #[cfg(feature = "language-models")]
+    fn optional(&self, file: &'static str) -> Result<Option<PathBuf>> {
+        let note = self.cache.note_of_absence(file);
+        if note.as_ref().is_some_and(|note| note.exists()) {
+            return Ok(None);
+        }
+        if self.first_of(&[file])?.is_some() {
+            return self.fetch(file).map(Some);
+        }
+        // A cache that cannot be written only costs another question.
+        note.and_then(|note| std::fs::create_dir_all(note.parent()?).and_then(|()| std::fs::write(&note, "")).ok());
         Ok(None)
     }
 

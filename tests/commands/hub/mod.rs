@@ -196,3 +196,22 @@ fn a_model_over_the_limit_is_refused_before_its_weights_come() {
     Desk::new().fetch(&hub, &[]).ends(1, &["parameters", "limit"]);
     assert!(hub.requests().iter().all(|request| request.file == "config.json"));
 }
+
+#[test]
+fn a_chat_model_is_checked_before_its_weights_come_and_then_needs_no_network() {
+    let files = |model: &str, left_out: &str| -> mock::Files {
+        let files = repository("tests/fixtures/language-models").join(model).read_dir().unwrap().map(Result::unwrap);
+        let named = files.map(|file| (file.file_name().into_string().unwrap(), std::fs::read(file.path()).unwrap()));
+        named.filter(|(name, _)| name != left_out).collect()
+    };
+    let chat = |desk: &Desk, endpoint: &str| {
+        let mut command = desk.command("generate --model mock/t5 --max-tokens 3 --chat cat");
+        finish(command.env_clear().env("HF_HOME", "hf").env("HF_ENDPOINT", endpoint), b"")
+    };
+    let hub = Mock::serving(files("gpt2", ""), |_, answer| answer);
+    chat(&Desk::new(), &hub.address).ends(1, &["no chat template"]);
+    assert_eq!(hub.downloads_of(WEIGHTS), [0; 0]);
+
+    let (desk, hub) = (Desk::new(), Mock::serving(files("llama", "generation_config.json"), |_, answer| answer));
+    assert_eq!(chat(&desk, &hub.address).ends(0, &[]).out, chat(&desk, &closed_port()).ends(0, &[]).out);
+}

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use transformer_steps::internal::no_language;
+use transformer_steps::internal::{TextFile, no_language};
 use transformer_steps::text::{Corpus, Reading};
 
-use super::{Encoding, say};
+use super::{Encoding, conflict, say};
 
 /// Show how a corpus is read, before you train on it
 #[derive(clap::Args)]
@@ -60,6 +60,18 @@ impl Files {
     /// Reads a file with the options that were given for the corpus.
     pub fn read_alike(&self, path: &Path) -> Result<Corpus> {
         Ok(self.turned(Corpus::read_with(path, &self.reading())?))
+    }
+
+    /// The one file, or another beside it, as plain text.
+    pub fn text(&self, other: Option<&Path>) -> Result<String> {
+        if self.target_file.is_some() || self.reverse || self.columns.is_some() || self.header || self.no_header {
+            conflict(
+                "a language model reads one file of plain text; a second file, --reverse, --columns and the header flags are for pairs",
+            );
+        }
+        let file = TextFile::read_as(other.unwrap_or(&self.file), self.encoding.name.as_deref())?;
+        tell!("{}: {} characters", file.note(), file.text.chars().count());
+        Ok(file.text)
     }
 
     fn turned(&self, corpus: Corpus) -> Corpus {

@@ -3,20 +3,23 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use clap::error::ErrorKind;
 use serde_json::{Value, json};
-use transformer_steps::internal::write_whole;
-use transformer_steps::prelude::{AttentionKind, Explanation, Head, Matrix, plot};
+use transformer_steps::generate::{Filler, Inspection, Writer, Writing};
+use transformer_steps::internal::{Family, write_whole};
+use transformer_steps::prelude::{AttentionKind, Head, Matrix, MultiHeadWorking, Tokenizer, plot};
 
-use super::say;
+use super::fill::guesses_as_json;
 use super::translate::{Model, warn};
+use super::{conflict, say, warn_unknown};
 
 /// Write a page that shows every attention weight for one sentence
+///
+/// The model may also be a GPT or a BERT. A GPT reads TEXT, and writes after it only with --max-tokens.
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
     model: Model,
-    /// The sentence to translate
+    /// The sentence to translate, or the text to read
     text: String,
     /// Show the attention for this translation and not the model's own
     #[arg(long, value_name = "TEXT")]
@@ -24,9 +27,12 @@ pub struct Arguments {
     /// The page to write, the weights as JSON, or a picture of one head
     #[arg(long, value_name = "FILE.html|FILE.json|FILE.svg", value_parser = known_ending)]
     out: PathBuf,
-    /// The head to draw in FILE.svg, such as cross:1:3 [default: the most telling cross-attention head]
+    /// The head to draw in FILE.svg, such as cross:1:3 [default: the most telling one; in a translator, of cross-attention]
     #[arg(long, value_name = "KIND:BLOCK:HEAD")]
     head: Option<Head>,
+    /// Set TEXT in a chat model's own template
+    #[arg(long)]
+    chat: bool,
 }
 
 fn known_ending(text: &str) -> Result<PathBuf, &'static str> {
@@ -34,42 +40,92 @@ fn known_ending(text: &str) -> Result<PathBuf, &'static str> {
     if known { Ok(text.into()) } else { Err("the name must end in .html or .json, or in .svg for one head") }
 }
 
-pub fn run(Arguments { model, text, target, out, head }: Arguments) -> Result<()> {
-    let ends_in = |wanted| out.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(wanted));
-    if head.is_some() && !ends_in("svg") {
-        let problem = "--head chooses the picture for --out FILE.svg; a page or JSON holds every head\n";
-        clap::Error::raw(ErrorKind::ArgumentConflict, problem).exit();
+pub fn run(arguments: Arguments) -> Result<()> {
+    let Arguments { model, target, head, chat, .. } = &arguments;
+    if head.is_some() && !arguments.ends_in("svg") {
+        conflict("--head chooses the picture for --out FILE.svg; a page or JSON holds every head");
     }
-    model.threads.run(|| {
-        let (translator, decoding) = model.load()?;
-        let explanation = translator.explain_with(&model.prefixed(&text), target.as_deref(), &decoding)?;
-        warn("", &explanation.translation);
-        if ends_in("json") {
-            write_whole(&out, as_json(&explanation)?).with_context(|| out.display().to_string())?;
-        } else if ends_in("svg") {
-            let head = head.unwrap_or_else(|| explanation.most_telling_head(AttentionKind::Cross));
-            plot::head(&explanation, head)?.save(&out)?;
-        } else {
-            plot::explorer(&explanation)?.save(&out)?;
+    let family = if model.shipped().is_some() { Family::Translator } else { Family::of(&model.model)? };
+    let unfit = [
+        ("--chat is for a GPT", *chat && family != Family::Writer),
+        ("--target is for a translator", target.is_some() && family != Family::Translator),
+        ("--beam is for a translator", model.beam > 1 && family != Family::Translator),
+        ("--prefix is for a translator", !model.prefix.is_empty() && family != Family::Translator),
+        ("--max-tokens is for a model that writes", model.max_tokens.is_some() && family == Family::Filler),
+    ];
+    if let Some((problem, _)) = unfit.iter().find(|(_, is_given)| *is_given) {
+        conflict(&format!("{problem}, and {} is none", model.model.display()));
+    }
+    model.threads.run(|| match family {
+        Family::Translator => arguments.translation(),
+        Family::Writer => {
+            let writer = if *chat { Writer::load_chat(&model.model)? } else { Writer::load(&model.model)? };
+            let writing = Writing::at_most(model.max_tokens.unwrap_or(0)).without_heads(&model.without_head);
+            arguments.inspection(&writer.inspect_with(&arguments.text, &writing)?, &writer.tokenizer)
         }
-        say(&explanation.translation.text)
+        Family::Filler => {
+            let filler = Filler::load(&model.model)?;
+            arguments
+                .inspection(&filler.inspect_without_heads(&arguments.text, &model.without_head)?, &filler.tokenizer)
+        }
     })
 }
 
-/// The weights are written as `f32`, without a tree of JSON values, which would be 8 times their size.
-fn as_json(explanation: &Explanation) -> Result<String> {
-    let rows = |alpha: &Matrix| alpha.rows().into_iter().map(|row| row.to_vec()).collect::<Vec<_>>();
-    let head: Value = json!({
-        "source_tokens": explanation.source_tokens,
-        "target_tokens": explanation.target_tokens,
-        "translation": explanation.translation.text,
-    });
-    let mut text = head.to_string();
-    text.pop();
-    for kind in [AttentionKind::Encoder, AttentionKind::Decoder, AttentionKind::Cross] {
-        let layers = explanation.working.attention(kind);
-        let blocks: Vec<Vec<_>> = layers.iter().map(|layer| layer.alpha.iter().map(rows).collect()).collect();
-        text += &format!(",\"{kind}\":{}", serde_json::to_string(&blocks)?);
+impl Arguments {
+    fn ends_in(&self, wanted: &str) -> bool {
+        self.out.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(wanted))
     }
-    Ok(text + "}\n")
+
+    fn translation(&self) -> Result<()> {
+        let (translator, decoding) = self.model.load()?;
+        let seen = translator.explain_with(&self.model.prefixed(&self.text), self.target.as_deref(), &decoding)?;
+        warn("", &seen.translation);
+        if self.ends_in("json") {
+            let words = json!({
+                "source_tokens": seen.source_tokens,
+                "target_tokens": seen.target_tokens,
+                "translation": seen.translation.text,
+            });
+            let kinds = [AttentionKind::Encoder, AttentionKind::Decoder, AttentionKind::Cross];
+            self.write_json(&words, &kinds.map(|kind| (kind, seen.working.attention(kind))))?;
+        } else if self.ends_in("svg") {
+            let head = self.head.unwrap_or_else(|| seen.most_telling_head(AttentionKind::Cross));
+            plot::head(&seen, head)?.save(&self.out)?;
+        } else {
+            plot::explorer(&seen)?.save(&self.out)?;
+        }
+        say(&seen.translation.text)
+    }
+
+    fn inspection(&self, seen: &Inspection, tokenizer: &Tokenizer) -> Result<()> {
+        warn_unknown("", &seen.unknown);
+        let is_gpt = seen.kind == AttentionKind::Decoder;
+        if self.ends_in("json") {
+            let side = if is_gpt { "target_tokens" } else { "source_tokens" };
+            let likeliest = guesses_as_json(&seen.likeliest);
+            let words = json!({ side: tokenizer.tokens(&seen.ids), "ids": seen.ids, "likeliest": likeliest });
+            self.write_json(&words, &[(seen.kind, seen.blocks.iter().map(|block| &block.self_attention).collect())])?;
+        } else if self.ends_in("svg") {
+            plot::language_model::head(seen, self.head.unwrap_or_else(|| seen.most_telling_head()))?.save(&self.out)?;
+        } else {
+            plot::language_model::explorer(seen)?.save(&self.out)?;
+        }
+        match (&seen.output, seen.likeliest.last()) {
+            (Some(output), _) => say(output),
+            (None, Some(next)) if is_gpt => next.iter().try_for_each(|guess| say(super::fill::line(guess))),
+            _ => say(seen.labels.join(" ")),
+        }
+    }
+
+    /// The weights are written as `f32`, without a tree of JSON values, which would be 8 times their size.
+    fn write_json(&self, words: &Value, attentions: &[(AttentionKind, Vec<&MultiHeadWorking>)]) -> Result<()> {
+        let rows = |alpha: &Matrix| alpha.rows().into_iter().map(|row| row.to_vec()).collect::<Vec<_>>();
+        let mut text = words.to_string();
+        text.pop();
+        for (kind, layers) in attentions {
+            let blocks: Vec<Vec<_>> = layers.iter().map(|layer| layer.alpha.iter().map(rows).collect()).collect();
+            text += &format!(",\"{kind}\":{}", serde_json::to_string(&blocks)?);
+        }
+        write_whole(&self.out, text + "}\n").with_context(|| self.out.display().to_string())
+    }
 }

@@ -7,6 +7,8 @@ mod corpus;
 mod counted;
 mod demo;
 mod explain;
+mod fill;
+mod generate;
 mod lab;
 mod progress;
 mod score;
@@ -31,6 +33,8 @@ enum Command {
     Corpus(corpus::Arguments),
     Train(train::Arguments),
     Translate(translate::Arguments),
+    Generate(generate::Arguments),
+    Fill(fill::Arguments),
     Score(score::Arguments),
     Explain(explain::Arguments),
     Assignment(assignment::Arguments),
@@ -43,6 +47,8 @@ pub fn main() -> ExitCode {
         Command::Corpus(arguments) => corpus::run(arguments),
         Command::Train(arguments) => train::run(arguments),
         Command::Translate(arguments) => translate::run(arguments),
+        Command::Generate(arguments) => generate::run(arguments),
+        Command::Fill(arguments) => fill::run(arguments),
         Command::Score(arguments) => score::run(arguments),
         Command::Explain(arguments) => explain::run(arguments),
         Command::Assignment(arguments) => assignment::run(arguments),
@@ -65,6 +71,17 @@ pub fn main() -> ExitCode {
 /// Prints a line of the result. Unlike `println!`, it does not panic on a closed pipe.
 fn say(line: impl std::fmt::Display) -> Result<()> {
     Ok(writeln!(std::io::stdout(), "{line}")?)
+}
+
+/// Ends the program as for any wrong usage.
+fn conflict(problem: &str) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{problem}\n")).exit()
+}
+
+fn warn_unknown(place: &str, unknown: &[String]) {
+    if !unknown.is_empty() {
+        tell!("warning: {place}not in the model's vocabulary: {}", unknown.join(" "));
+    }
 }
 
 fn from_one_to(most: usize) -> RangedU64ValueParser<usize> {

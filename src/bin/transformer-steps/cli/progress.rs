@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
-use transformer_steps::train::Trainer;
+use transformer_steps::train::{Trainable, Trainer};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -19,7 +19,7 @@ pub fn catch_interrupts() -> Result<()> {
 }
 
 /// Trains until this share of the run is done. Returns false if it was interrupted.
-pub fn train_until(trainer: &mut Trainer, done: f64) -> Result<bool> {
+pub fn train_until(trainer: &mut Trainer<impl Trainable>, done: f64) -> Result<bool> {
     let bar = ProgressBar::new(1000).with_style(ProgressStyle::with_template("{bar:20} {wide_msg}")?);
     let mut printed = Instant::now();
     while trainer.progress().done < done && !INTERRUPTED.load(Ordering::Relaxed) {

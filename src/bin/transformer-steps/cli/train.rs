@@ -1,20 +1,23 @@
-//! `train`: a translator from the user's corpus.
+//! `train`: a translator from the user's corpus, or a language model from their text.
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use serde_json::json;
-use transformer_steps::internal::no_language;
-use transformer_steps::limits::{MAX_BLOCKS, MAX_WIDTH};
+use anyhow::{Result, bail, ensure};
+use serde_json::{Value, json};
+use transformer_steps::internal::{is_blank, no_language};
+use transformer_steps::limits::{MAX_BLOCKS, MAX_SUBWORDS, MAX_TOKENS, MAX_WIDTH};
 use transformer_steps::prelude::{Corpus, Length, Parameters, Part, Trainer, Training, plot};
+use transformer_steps::train::Trainable;
 
 use super::corpus::{Files, report};
-use super::{Threads, from_one_to, progress, say};
+use super::{Threads, conflict, from_one_to, progress, say};
 
 /// Without a stated length, a small corpus is repeated until the run has this many steps.
 const FEWEST_STEPS: usize = 300;
+/// The most of a text that is held out when there is no --dev.
+const MOST_HELD_OUT_BYTES: usize = 100_000;
 
-/// Train a translator on your own sentence pairs
+/// Train a translator on your own sentence pairs, or a language model on your own text
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
@@ -22,13 +25,22 @@ pub struct Arguments {
     /// The folder to save the model in
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Pairs to measure the loss on, read with the same options [default: 5% of the corpus, at most 250 pairs]
+    /// Train a GPT to go on with FILE, which is plain text. Its tokens are characters, unless --subwords is given
+    #[arg(long)]
+    language_model: bool,
+    /// The most tokens that a language model reads at once [default: 64]
+    #[arg(long, value_name = "TOKENS", value_parser = from_one_to(MAX_TOKENS))]
+    context: Option<usize>,
+    /// Learn a byte-pair vocabulary of this many tokens, for each side [default: words, or characters]
+    #[arg(long, value_name = "N", value_parser = clap::builder::RangedU64ValueParser::<usize>::from(258..=MAX_SUBWORDS as u64))]
+    subwords: Option<usize>,
+    /// Pairs or text to measure the loss on, read with the same options [default: 5%, at most 250 pairs or 100 KB]
     #[arg(long, value_name = "FILE")]
     dev: Option<PathBuf>,
     /// Train for this many minutes in all
     #[arg(long, value_name = "N", conflicts_with = "epochs", value_parser = above_zero)]
     minutes: Option<f64>,
-    /// Go through the corpus this many times in all [default: 20, or more for a small corpus]
+    /// Go through the corpus this many times in all [default: 20, or more for a small corpus; 2,000 steps of a language model]
     #[arg(long, value_name = "N", value_parser = from_one_to(1_000_000))]
     epochs: Option<usize>,
     /// Rows of each token's vector [default: 128]
@@ -37,19 +49,19 @@ pub struct Arguments {
     /// Attention heads; they must divide the width [default: 4]
     #[arg(long, value_name = "N", value_parser = from_one_to(MAX_WIDTH))]
     heads: Option<usize>,
-    /// Blocks in the encoder, and in the decoder [default: 2]
+    /// Blocks in the encoder, and in the decoder [default: 2; 4 in a language model]
     #[arg(long, value_name = "N", value_parser = from_one_to(MAX_BLOCKS))]
     blocks: Option<usize>,
     /// Rows inside each dense layer [default: 4 times the width]
     #[arg(long, value_name = "N", value_parser = from_one_to(MAX_WIDTH))]
     hidden: Option<usize>,
-    /// Sentences in each step [default: 128]
+    /// Sentences in each step [default: 128], or stretches of text [default: 12]
     #[arg(long, value_name = "SENTENCES", value_parser = from_one_to(1_000_000))]
     batch: Option<usize>,
-    /// The learning rate at its peak [default: 0.003]
+    /// The learning rate at its peak [default: 0.003; 0.002 in a language model]
     #[arg(long, value_name = "X", value_parser = above_zero)]
     learning_rate: Option<f64>,
-    /// The share of numbers that dropout zeroes [default: 0.1]
+    /// The share of numbers that dropout zeroes [default: 0.1; 0 in a language model]
     #[arg(long, value_name = "X")]
     dropout: Option<f32>,
     /// Leave out scale, positions, mask, w-o, residuals, norm, two-layer-dense, biases or dropout
@@ -80,8 +92,21 @@ fn above_zero(text: &str) -> Result<f64, &'static str> {
 
 impl Arguments {
     fn settings(&self) -> Result<Training> {
-        let mut settings = if self.resume { Training::saved_in(&self.out)? } else { Training::default() };
+        let mut settings = match (self.resume, self.language_model) {
+            (true, _) => Training::saved_in(&self.out)?,
+            (_, true) => Training::language_model(),
+            _ => Training::default(),
+        };
         let config = &mut settings.config;
+        if config.encoder_blocks > 0 {
+            ensure!(
+                !self.language_model,
+                "the run in {} is a translator's; leave out --language-model",
+                self.out.display()
+            );
+            self.context.inspect(|_| conflict("--context is for --language-model"));
+        }
+        config.context = self.context.unwrap_or(config.context);
         if let Some(width) = self.width.filter(|&width| width != config.width) {
             (config.width, config.hidden) = (width, (4 * width).min(MAX_WIDTH));
         }
@@ -89,7 +114,7 @@ impl Arguments {
         config.hidden = self.hidden.unwrap_or(config.hidden);
         config.dropout = self.dropout.unwrap_or(config.dropout);
         if let Some(blocks) = self.blocks {
-            (config.encoder_blocks, config.decoder_blocks) = (blocks, blocks);
+            (config.encoder_blocks, config.decoder_blocks) = (config.encoder_blocks.min(1) * blocks, blocks);
         }
         *config = self.without.iter().fold(config.clone(), |config, &part| config.without(part));
         config.validate()?;
@@ -98,6 +123,7 @@ impl Arguments {
         settings.batch = self.batch.unwrap_or(settings.batch);
         settings.learning_rate = self.learning_rate.map_or(settings.learning_rate, |rate| rate as f32);
         settings.seed = self.seed.unwrap_or(settings.seed);
+        settings.subwords = self.subwords.or(settings.subwords);
         settings.memory = free_memory().unwrap_or(settings.memory);
         Ok(settings)
     }
@@ -106,6 +132,18 @@ impl Arguments {
         let corpus = self.checked(self.files.read()?, "")?;
         let Some(path) = &self.dev else { return Ok(corpus.split((corpus.pairs.len() / 20).min(250), 0)) };
         Ok((corpus, self.checked(self.files.read_alike(path)?, "in --dev, ")?))
+    }
+
+    fn texts(&self) -> Result<(String, String)> {
+        let mut text = self.files.text(None)?;
+        ensure!(!is_blank(&text), "the file has no text to train on");
+        let Some(path) = &self.dev else {
+            let dev = text.split_off(text.ceil_char_boundary(text.len() - (text.len() / 20).min(MOST_HELD_OUT_BYTES)));
+            return Ok((text, dev));
+        };
+        let dev = self.files.text(Some(path))?;
+        ensure!(!is_blank(&dev), "{} has no text to measure the loss on", path.display());
+        Ok((text, dev))
     }
 
     fn checked(&self, corpus: Corpus, place: &str) -> Result<Corpus> {
@@ -126,21 +164,25 @@ fn free_memory() -> Option<u64> {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    arguments.threads.run(|| train(&arguments))
+    arguments.threads.run(|| {
+        let settings = arguments.settings()?;
+        if settings.config.encoder_blocks == 0 {
+            language_model(&arguments, &settings)
+        } else {
+            translator(&arguments, settings)
+        }
+    })
 }
 
-fn train(arguments: &Arguments) -> Result<()> {
-    let out = &arguments.out;
-    let mut settings = arguments.settings()?;
+fn translator(arguments: &Arguments, mut settings: Training) -> Result<()> {
     let (corpus, dev) = arguments.corpora()?;
     if let (Length::Epochs(epochs), None, false) = (settings.length, arguments.epochs, arguments.resume) {
         settings.length =
             Length::Epochs(epochs.max(FEWEST_STEPS.div_ceil(corpus.pairs.len().div_ceil(settings.batch))));
     }
-    let trainer = match (arguments.resume, arguments.overwrite) {
-        (true, _) => Trainer::resume(out, &corpus, &settings)?,
-        (_, true) => Trainer::new(&corpus, &settings)?.overwriting(out)?,
-        _ => Trainer::new(&corpus, &settings)?.saving_to(out)?,
+    let trainer = match arguments.resume {
+        true => Trainer::resume(&arguments.out, &corpus, &settings)?,
+        false => arguments.claim(Trainer::new(&corpus, &settings)?)?,
     };
     let mut trainer = trainer.with_dev(&dev)?;
     let parameters = trainer.translator().model.parameter_count();
@@ -151,32 +193,68 @@ fn train(arguments: &Arguments) -> Result<()> {
         corpus.pairs.len(),
         dev.pairs.len()
     );
-    if trainer.progress().done >= 1.0 {
-        tell!("this run is already finished; a larger --epochs or --minutes trains it further");
-    }
-    if !progress::train_until(&mut trainer, 1.0)? {
-        trainer.save()?;
-        bail!("interrupted; the run is saved in {}, and the same command with --resume goes on", out.display());
-    }
-    plot::loss(trainer.history())?.save(out.join("loss.svg"))?;
+    arguments.train(&mut trainer)?;
+    let result =
+        json!({"parameters": parameters, "dev_loss": trainer.progress().dev_loss, "vocabularies": [sources, targets]});
+    arguments.report(&trainer, result, "")
+}
 
-    let end = trainer.progress();
-    if arguments.json {
-        return say(json!({
-            "parameters": parameters,
-            "epochs": end.epochs,
-            "target_tokens_per_second": end.target_tokens_per_second(),
-            "loss": end.loss,
-            "dev_loss": end.dev_loss,
-            "seconds": end.seconds,
-            "vocabularies": [sources, targets],
-        }));
+fn language_model(arguments: &Arguments, settings: &Training) -> Result<()> {
+    let (text, dev) = arguments.texts()?;
+    let trainer = match arguments.resume {
+        true => Trainer::resume_language_model(&arguments.out, &text, settings)?,
+        false => Trainer::language_model(&text, settings)?,
+    };
+    let trainer = if dev.is_empty() { trainer } else { trainer.with_dev_text(&dev)? };
+    let mut trainer = if arguments.resume { trainer } else { arguments.claim(trainer)? };
+    let (parameters, tokens) = (trainer.writer().model.parameter_count(), trainer.writer().tokenizer.size());
+    progress::catch_interrupts()?;
+    let [characters, held_out] = [&text, &dev].map(|text| text.chars().count());
+    tell!(
+        "training {parameters} parameters on {characters} characters, with {held_out} held out; a vocabulary of {tokens} tokens"
+    );
+    arguments.train(&mut trainer)?;
+    let loss = (!dev.is_empty()).then(|| trainer.writer().loss(&dev)).transpose()?;
+    let result = json!({
+        "parameters": parameters,
+        "dev_loss": loss.map(|loss| loss.per_token),
+        "dev_bits_per_byte": loss.map(|loss| loss.bits_per_byte),
+        "vocabularies": [tokens],
+    });
+    let held_out =
+        loss.map(|loss| format!(", held-out loss {:.3} ({:.3} bits a byte)", loss.per_token, loss.bits_per_byte));
+    arguments.report(&trainer, result, &held_out.unwrap_or_default())
+}
+
+impl Arguments {
+    fn claim<T: Trainable>(&self, trainer: Trainer<T>) -> Result<Trainer<T>> {
+        Ok(if self.overwrite { trainer.overwriting(&self.out)? } else { trainer.saving_to(&self.out)? })
     }
-    say(format!(
-        "{:.1} epochs in {:.0} s, loss {:.3}; the model and loss.svg are in {}",
-        end.epochs,
-        end.seconds,
-        end.loss,
-        out.display()
-    ))
+
+    fn train(&self, trainer: &mut Trainer<impl Trainable>) -> Result<()> {
+        if trainer.progress().done >= 1.0 {
+            tell!("this run is already finished; a larger --epochs or --minutes trains it further");
+        }
+        if !progress::train_until(trainer, 1.0)? {
+            trainer.save()?;
+            bail!(
+                "interrupted; the run is saved in {}, and the same command with --resume goes on",
+                self.out.display()
+            );
+        }
+        Ok(plot::loss(trainer.history())?.save(self.out.join("loss.svg"))?)
+    }
+
+    fn report(&self, trainer: &Trainer<impl Trainable>, mut result: Value, held_out: &str) -> Result<()> {
+        let (end, out) = (trainer.progress(), self.out.display());
+        if !self.json {
+            let run = format!("{:.1} epochs in {:.0} s, loss {:.3}{held_out}", end.epochs, end.seconds, end.loss);
+            return say(format!("{run}; the model and loss.svg are in {out}"));
+        }
+        result["epochs"] = end.epochs.into();
+        result["target_tokens_per_second"] = end.target_tokens_per_second().into();
+        result["loss"] = end.loss.into();
+        result["seconds"] = end.seconds.into();
+        say(result)
+    }
 }

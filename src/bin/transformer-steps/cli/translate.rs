@@ -8,7 +8,7 @@ use transformer_steps::internal::{ends_lines_with_cr, is_blank};
 use transformer_steps::limits::{MAX_BEAM, MAX_TOKENS};
 use transformer_steps::prelude::{Decoding, Direction, Head, Translation, Translator};
 
-use super::{Threads, from_one_to, say};
+use super::{Threads, from_one_to, say, warn_unknown};
 
 const LONGEST_LINE: u64 = 1 << 20;
 
@@ -28,30 +28,34 @@ pub struct Arguments {
 pub struct Model {
     /// A model's folder, a hub id such as google-t5/t5-small, or a shipped model: zh-en or en-zh
     #[arg(long, value_name = "DIR|HUB_ID", default_value = "zh-en")]
-    model: PathBuf,
+    pub model: PathBuf,
     /// Keep this many hypotheses at each step; 1 is greedy
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = from_one_to(MAX_BEAM))]
-    beam: usize,
+    pub beam: usize,
     /// The most tokens to write [default: twice the input's, and 20 more; double that if spaces are tokens]
     #[arg(long, value_name = "N", value_parser = from_one_to(MAX_TOKENS))]
-    max_tokens: Option<usize>,
+    pub max_tokens: Option<usize>,
     /// A task to put before each line, such as "translate English to German: "
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
-    prefix: String,
+    pub prefix: String,
     /// Switch off a head, such as cross:1:3 (encoder, decoder or cross; block; head)
     #[arg(long, value_name = "HEAD", value_delimiter = ',')]
-    without_head: Vec<Head>,
+    pub without_head: Vec<Head>,
     #[command(flatten)]
     pub threads: Threads,
 }
 
 impl Model {
+    pub fn shipped(&self) -> Option<Direction> {
+        match self.model.to_str().filter(|_| !self.model.exists())? {
+            "zh-en" => Some(Direction::ChineseToEnglish),
+            "en-zh" => Some(Direction::EnglishToChinese),
+            _ => None,
+        }
+    }
+
     pub fn load(&self) -> Result<(Translator, Decoding)> {
-        let translator = match self.model.to_str().filter(|_| !self.model.exists()) {
-            Some("zh-en") => Translator::phrasebook(Direction::ChineseToEnglish)?,
-            Some("en-zh") => Translator::phrasebook(Direction::EnglishToChinese)?,
-            _ => Translator::load(&self.model)?,
-        };
+        let translator = self.shipped().map_or_else(|| Translator::load(&self.model), Translator::phrasebook)?;
         let mut decoding = Decoding::beam(self.beam).without_heads(&self.without_head);
         decoding.max_tokens = self.max_tokens;
         Ok((translator, decoding))
@@ -68,9 +72,7 @@ impl Model {
 }
 
 pub fn warn(place: &str, translation: &Translation) {
-    if !translation.unknown.is_empty() {
-        tell!("warning: {place}not in the model's vocabulary: {}", translation.unknown.join(" "));
-    }
+    warn_unknown(place, &translation.unknown);
     if let Some(note) = &translation.note {
         tell!("note: {place}{note}");
     }

@@ -1,0 +1,135 @@
+//! `generate`: a language model's text, as it is written.
+
+use std::io::{IsTerminal, Read, Write};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+use transformer_steps::generate::{Sampling, Stop, Writer, Writing};
+use transformer_steps::limits::{MAX_TOKENS, MAX_VOCABULARY, MAX_WRITTEN_TOKENS};
+
+use super::{Threads, from_one_to, say, warn_unknown};
+
+const LONGEST_PROMPT: usize = 64 * MAX_TOKENS;
+
+/// Write text with a language model
+///
+/// It is greedy unless --temperature, --top-k or --top-p is given.
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Arguments {
+    /// A model's folder, or a hub id such as openai-community/gpt2 or HuggingFaceTB/SmolLM2-135M-Instruct
+    #[arg(long, value_name = "DIR|HUB_ID")]
+    model: PathBuf,
+    /// The text to go on from [default: all of standard input]
+    prompt: Option<String>,
+    /// The most tokens to write
+    #[arg(long, value_name = "N", default_value_t = 200, value_parser = from_one_to(MAX_WRITTEN_TOKENS))]
+    max_tokens: usize,
+    /// Divide the logits by this: below 1 is safer, above 1 is wilder, and 0 is greedy [default when sampling: 1]
+    #[arg(long, value_name = "X", value_parser = temperature)]
+    temperature: Option<f32>,
+    /// Draw from only this many of the likeliest tokens
+    #[arg(long, value_name = "N", value_parser = from_one_to(MAX_VOCABULARY))]
+    top_k: Option<usize>,
+    /// Draw from only the likeliest tokens whose probabilities add up to this
+    #[arg(long, value_name = "X", value_parser = share)]
+    top_p: Option<f32>,
+    /// Decides the draws [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Set the prompt in the model's own chat template, and write the answer
+    #[arg(long)]
+    chat: bool,
+    /// Work out every key and value again for each token, to see what the cache saves
+    #[arg(long)]
+    no_cache: bool,
+    #[command(flatten)]
+    threads: Threads,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+fn temperature(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|number| (0.0..f32::INFINITY).contains(number)).ok_or("expected a number from 0 up")
+}
+
+fn share(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|&number| number > 0.0 && number <= 1.0).ok_or("expected a number above 0, and at most 1")
+}
+
+impl Arguments {
+    fn writing(&self) -> Writing {
+        let is_cut = self.top_k.is_some() || self.top_p.is_some();
+        let mut sampling = Sampling::at_temperature(self.temperature.unwrap_or(is_cut.into()));
+        (sampling.top_k, sampling.top_p, sampling.seed) = (self.top_k, self.top_p, self.seed.unwrap_or(0));
+        if sampling.temperature == 0.0 && (is_cut || self.seed.is_some()) {
+            tell!("note: this run is greedy, so it draws nothing; --temperature 1 makes it sample");
+        }
+        let mut writing = Writing::at_most(self.max_tokens).sampling(sampling);
+        writing.cache = !self.no_cache;
+        writing
+    }
+}
+
+fn standard_input() -> Result<String> {
+    if std::io::stdin().is_terminal() {
+        tell!("Type the prompt, and end it with {}.", if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" });
+    }
+    let mut bytes = Vec::new();
+    std::io::stdin().take(LONGEST_PROMPT as u64 + 1).read_to_end(&mut bytes)?;
+    ensure!(
+        bytes.len() <= LONGEST_PROMPT,
+        "the prompt has over {LONGEST_PROMPT} bytes, far past the limit of {MAX_TOKENS} tokens"
+    );
+    let text = String::from_utf8(bytes).ok().context("standard input is not UTF-8; save it as UTF-8")?;
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let prompt = arguments.prompt.clone().map_or_else(standard_input, Ok)?;
+    ensure!(!prompt.is_empty(), "the prompt is empty; give the model a text to go on from");
+    arguments.threads.run(|| {
+        let writer =
+            if arguments.chat { Writer::load_chat(&arguments.model)? } else { Writer::load(&arguments.model)? };
+        warn_unknown("", &writer.encode(&prompt)?.unknown);
+        let (started, mut first_token, mut shown) = (Instant::now(), None, Ok(()));
+        let written = writer.stream(&prompt, &arguments.writing(), |text| {
+            first_token.get_or_insert_with(|| started.elapsed());
+            if !arguments.json {
+                shown = write!(std::io::stdout(), "{text}").and_then(|()| std::io::stdout().flush());
+            }
+            if shown.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        shown?;
+        let (reading, all) = (first_token.unwrap_or_default().as_secs_f64(), started.elapsed().as_secs_f64());
+        // The first token comes with reading the prompt.
+        let (later_tokens, seconds) =
+            if written.ids.len() > 1 { (written.ids.len() - 1, all - reading) } else { (1, all) };
+        let result = json!({
+            "prompt_ids": written.prompt.ids,
+            "ids": written.ids,
+            "text": written.text,
+            "prompt_tokens_per_second": written.prompt.ids.len() as f64 / reading,
+            "tokens_per_second": later_tokens as f64 / seconds,
+        });
+        if arguments.json {
+            say(result)?
+        } else {
+            say("")?
+        }
+        match written.stop {
+            Stop::ContextFull => {
+                tell!("warning: stopped, for the model reads at most {} tokens", writer.model.config().context)
+            }
+            Stop::MaxTokens if arguments.chat => {
+                tell!("warning: stopped after {} tokens; --max-tokens allows more", written.ids.len())
+            }
+            _ => {}
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,208 @@
+//! Writing: read the text so far, draw a token, and go round again.
+
+use std::ops::ControlFlow;
+
+use ndarray::s;
+
+use super::Sampling;
+use super::chat::Template;
+use super::inspection::{Inspection, check_length, check_tokens};
+use super::stream::Stream;
+use crate::engine::{check, threads};
+use crate::error::{Error, Result};
+use crate::limits::{MAX_WRITTEN_TOKENS, from_one_to};
+use crate::models::Gpt;
+use crate::parts::{AttentionKind, Head, Pass};
+use crate::text::tokenizer::Kind;
+use crate::text::{Encoded, Tokenizer};
+
+/// A [`Gpt`] and its tokenizer. Train one with [`Trainer::language_model`](crate::train::Trainer::language_model), or
+/// [`load`](Self::load) one.
+///
+/// ```no_run
+/// # use transformer_steps::{generate::*, prelude::*};
+/// let gpt2 = Writer::load("openai-community/gpt2")?;
+/// let writing = Writing::at_most(20).sampling(Sampling::at_temperature(0.8).seed(1));
+/// println!("{}", gpt2.write("Once upon a time", &writing)?.text);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Writer {
+    /// The model.
+    pub model: Gpt,
+    /// Its tokenizer.
+    pub tokenizer: Tokenizer,
+    /// Ids that end the text.
+    pub(crate) ends: Vec<usize>,
+    pub(crate) template: Option<Template>,
+    pub(crate) name: Option<String>,
+}
+
+/// How much to write, and how.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Writing {
+    /// The most tokens to write, an end token counted.
+    pub max_tokens: usize,
+    /// How each is chosen.
+    pub sampling: Sampling,
+    /// Keep earlier tokens' keys and values. A model without the causal mask never does.
+    pub cache: bool,
+    /// Heads to switch off.
+    pub heads_off: Vec<Head>,
+}
+
+impl Writing {
+    /// This many tokens at most: greedily, with the cache and every head on.
+    pub fn at_most(max_tokens: usize) -> Self {
+        Self { max_tokens, sampling: Sampling::greedy(), cache: true, heads_off: Vec::new() }
+    }
+
+    /// Chooses the tokens in this way.
+    #[must_use]
+    pub fn sampling(self, sampling: Sampling) -> Self {
+        Self { sampling, ..self }
+    }
+
+    /// Switches these heads off.
+    #[must_use]
+    pub fn without_heads(self, heads: &[Head]) -> Self {
+        Self { heads_off: heads.to_vec(), ..self }
+    }
+}
+
+/// What a [`Writer`] wrote.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Written {
+    /// The new text, without the prompt.
+    pub text: String,
+    /// Its token ids, the end token among them if it was reached.
+    pub ids: Vec<usize>,
+    /// The prompt's ids, and its characters that the model does not know.
+    pub prompt: Encoded,
+    /// Why it stopped.
+    pub stop: Stop,
+}
+
+/// Why a [`Writer`] stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// It wrote its end token.
+    End,
+    /// It wrote as many tokens as it was allowed.
+    MaxTokens,
+    /// A pretrained model's context is full. One that was trained here goes on, from the later half of its context.
+    ContextFull,
+    /// The caller of [`Writer::stream`] said so.
+    Asked,
+}
+
+impl Writer {
+    pub(crate) fn new(model: Gpt, tokenizer: Tokenizer) -> Self {
+        Self { model, tokenizer, ends: Vec::new(), template: None, name: None }
+    }
+
+    /// Goes on from `prompt`; or answers it, if the model came from [`load_chat`](Self::load_chat).
+    pub fn write(&self, prompt: &str, writing: &Writing) -> Result<Written> {
+        self.stream(prompt, writing, |_| ControlFlow::Continue(()))
+    }
+
+    /// Like [`write`](Self::write), and calls `show` after each token with the new text, which is empty while a
+    /// character is unfinished.
+    pub fn stream(
+        &self,
+        prompt: &str,
+        writing: &Writing,
+        mut show: impl FnMut(&str) -> ControlFlow<()>,
+    ) -> Result<Written> {
+        from_one_to("the most tokens to write", writing.max_tokens, MAX_WRITTEN_TOKENS)?;
+        let prompt = self.encode(prompt)?;
+        let (mut read, mut pass) = (prompt.ids.clone(), self.fresh_pass(writing));
+        let (mut ids, mut text, mut stream) = (Vec::new(), String::new(), Stream::after(&read, &self.tokenizer));
+        let context = self.model.config().context;
+        let stop = loop {
+            let logits = threads::in_pool(|| self.next_logits(&read, &mut pass))?;
+            let id = writing.sampling.draw(&logits, ids.len())?;
+            read.push(id);
+            ids.push(id);
+            let stop = match () {
+                () if self.ends.contains(&id) => Some(Stop::End),
+                () if ids.len() == writing.max_tokens => Some(Stop::MaxTokens),
+                () if read.len() > context && self.tokenizer.byte_pairs().is_none() => Some(Stop::ContextFull),
+                () => None,
+            };
+            let new = stream.push(id);
+            let new = if stop.is_some() { new + &stream.rest() } else { new };
+            text += &new;
+            if let Some(stop) = stop.or(show(&new).is_break().then_some(Stop::Asked)) {
+                break stop;
+            }
+            if read.len() > context {
+                // The kept tokens move to other positions, so their keys and values are made again.
+                (read, pass) = (read.split_off(read.len() - context.div_ceil(2)), self.fresh_pass(writing));
+            }
+        };
+        Ok(Written { text, ids, prompt, stop })
+    }
+
+    fn fresh_pass(&self, writing: &Writing) -> Pass {
+        let mut pass = Pass::new().without_heads(&writing.heads_off).without_working();
+        // Without the mask a new token changes the earlier ones' keys, so nothing can be kept.
+        if writing.cache && self.model.config().causal_mask {
+            pass.start_cache();
+        }
+        pass
+    }
+
+    /// The model is given only the tokens that its cache lacks.
+    fn next_logits(&self, ids: &[usize], pass: &mut Pass) -> Result<Vec<f32>> {
+        let new = &ids[pass.decoded()..];
+        let s = self.model.read(new, pass)?.s;
+        pass.advance(new.len());
+        let logits = self.model.logits(&s.slice(s![.., -1..]))?;
+        check::finite("writing", "the matrix of logits", &logits)?;
+        let mut logits = logits.column(0).to_vec();
+        for &id in self.tokenizer.never_written() {
+            logits.get_mut(id).into_iter().for_each(|logit| *logit = f32::NEG_INFINITY);
+        }
+        Ok(logits)
+    }
+
+    /// The ids that the model reads for this prompt, inside the chat template if there is one.
+    pub fn encode(&self, prompt: &str) -> Result<Encoded> {
+        if prompt.is_empty() {
+            return Err(Error::Setting("the prompt is empty; give the model a text to go on from".into()));
+        }
+        check_length("the prompt", prompt)?;
+        let encoded = match (&self.template, &self.tokenizer.0) {
+            // The template writes any special tokens itself.
+            (Some(template), Kind::Verbatim(verbatim)) => verbatim.encode(&template.prompt(prompt)?, false)?,
+            _ => self.tokenizer.encode_any_length(prompt)?,
+        };
+        check_tokens("the prompt", &encoded.ids, self.model.config()).map(|()| encoded)
+    }
+
+    /// Reads `text`, and keeps every head's weights and the likeliest tokens after each token.
+    pub fn inspect(&self, text: &str) -> Result<Inspection> {
+        self.inspect_with(text, &Writing::at_most(0))
+    }
+
+    /// The same for `text` and what the model writes after it, which may be 0 tokens.
+    pub fn inspect_with(&self, text: &str, writing: &Writing) -> Result<Inspection> {
+        let mut encoded = self.encode(text)?;
+        Inspection::check_size(encoded.ids.len().saturating_add(writing.max_tokens))?;
+        let written = (writing.max_tokens > 0).then(|| self.write(text, writing)).transpose()?;
+        encoded.ids.extend(written.iter().flat_map(|written| &written.ids[..written.ids.len() - 1]));
+        let working = self.model.forward_with(&encoded.ids, &mut Pass::new().without_heads(&writing.heads_off))?;
+        let (p, kind) = (working.probabilities()?, AttentionKind::Decoder);
+        Ok(Inspection {
+            model_name: self.name.clone(),
+            output: written.map(|written| written.text),
+            heads_off: writing.heads_off.clone(),
+            ..Inspection::new(kind, text, encoded, &self.tokenizer, working.blocks, &p)
+        })
+    }
+}

@@ -1,0 +1,76 @@
+//! GPT-2: its settings and its tensors' names.
+
+use serde_json::json;
+
+use super::weights::Architecture;
+use crate::config::{Activation, Config};
+use crate::error::Result;
+use crate::limits::MAX_TOKENS;
+use crate::store::settings::Settings;
+use crate::store::torch::Form;
+
+pub(super) fn architecture(settings: &Settings) -> Result<Architecture> {
+    settings.require(&[
+        ("scale_attn_by_inverse_layer_idx", json!(false)),
+        ("add_cross_attention", json!(false)),
+        ("pruned_heads", json!({})),
+    ])?;
+    let (width, context) = (settings.number("n_embd", 768)?, settings.number("n_positions", 1024)?);
+    if context > MAX_TOKENS {
+        return Err(settings.unsupported("n_positions", format!("a number up to {MAX_TOKENS}")));
+    }
+    let config = Config {
+        hidden: settings.number("n_inner", width.saturating_mul(4))?,
+        activation: activation(settings)?,
+        scale: settings.get("scale_attn_weights", true, "true or false")?,
+        norm_epsilon: settings.get("layer_norm_epsilon", 1e-5, "a number")?,
+        tied_output: settings.get("tie_word_embeddings", true, "true or false")?,
+        context,
+        ..Config::gpt2().sized(width, settings.number("n_head", 12)?, settings.number("n_layer", 12)?)
+    };
+    // Older files store the causal mask.
+    let unused = &[".attn.bias", ".attn.masked_bias"];
+    Ok(Architecture {
+        config,
+        vocabulary: settings.number("vocab_size", 50_257)?,
+        module,
+        prefix: "transformer.",
+        unused,
+    })
+}
+
+fn activation(settings: &Settings) -> Result<Activation> {
+    match settings.json["activation_function"].as_str().unwrap_or("gelu_new") {
+        "gelu" => Ok(Activation::Gelu),
+        "gelu_new" | "gelu_pytorch_tanh" => Ok(Activation::GeluTanh),
+        "relu" => Ok(Activation::Relu),
+        _ => Err(settings.unsupported("activation_function", "gelu, gelu_new, gelu_pytorch_tanh or relu")),
+    }
+}
+
+fn module(ours: &[&str]) -> (String, Option<Form>) {
+    let ["blocks", block, layer, part, leaf] = *ours else {
+        let name = match ours[0] {
+            "embedding" => "wte",
+            "positions" => "wpe",
+            "final_norm" => "ln_f",
+            _ => "lm_head",
+        };
+        return (name.into(), None);
+    };
+    // GPT-2 stores each matrix transposed, and W_Q, W_K and W_V in one tensor.
+    let third =
+        |index| Some(if leaf == "w" { Form::TransposedThird(index) } else { Form::Third { index, is_vector: true } });
+    let transposed = (leaf == "w").then_some(Form::Transposed);
+    let (name, form) = match (layer, part) {
+        (_, "w_q") => ("attn.c_attn", third(0)),
+        (_, "w_k") => ("attn.c_attn", third(1)),
+        (_, "w_v") => ("attn.c_attn", third(2)),
+        (_, "w_o") => ("attn.c_proj", transposed),
+        (_, "w_u") => ("mlp.c_fc", transposed),
+        (_, "w_2") => ("mlp.c_proj", transposed),
+        ("around_self_attention", _) => ("ln_1", None),
+        _ => ("ln_2", None),
+    };
+    (format!("h.{block}.{name}"), form)
+}

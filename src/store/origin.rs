@@ -1,0 +1,66 @@
+//! Where a named model is, and which kind it is.
+
+use std::path::Path;
+
+#[cfg(feature = "pretrained")]
+use super::model_files::{CONFIG, Folder, ModelFiles};
+use crate::error::{Error, Result};
+
+pub(super) const DESCRIPTION: &str = "model.json";
+
+pub(super) enum Origin<'a> {
+    Checkpoint(&'a Path),
+    #[cfg(feature = "pretrained")]
+    Pretrained(Box<dyn ModelFiles + 'a>),
+}
+
+impl<'a> Origin<'a> {
+    /// A folder comes before a hub id of the same name.
+    pub(super) fn of(model: &'a Path) -> Result<Self> {
+        if model.join(DESCRIPTION).exists() {
+            return Ok(Self::Checkpoint(model));
+        }
+        #[cfg(feature = "pretrained")]
+        if model.join(CONFIG).exists() {
+            return Ok(Self::Pretrained(Box::new(Folder(model))));
+        } else if let Some(id) = super::hub::as_id(model) {
+            return Ok(Self::Pretrained(Box::new(super::hub::Hub::new(id)?)));
+        }
+        let problem = match (model.is_dir(), model.exists()) {
+            (true, _) => "this folder holds no model: it has no model.json",
+            (false, true) => "this is a file; name the model's folder",
+            (false, false) => "there is no such folder",
+        };
+        let hint = if cfg!(feature = "pretrained") { "" } else { " (T5 models need the `pretrained` feature)" };
+        Err(Error::file(model, format!("{problem}{hint}")))
+    }
+}
+
+/// For captions. Not the whole path, which would travel with every picture that is shared.
+pub(super) fn name(model: &Path) -> Option<String> {
+    model.file_name().map(|name| name.to_string_lossy().into_owned())
+}
+
+/// Which halves a model has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    /// Both.
+    Translator,
+    /// The decoder.
+    Writer,
+    /// The encoder.
+    #[cfg(feature = "pretrained")]
+    Filler,
+}
+
+impl Family {
+    /// What to do with such a model.
+    pub(super) fn advice(self) -> &'static str {
+        match self {
+            Self::Translator => "it is a translator, for `translate` or Translator::load",
+            Self::Writer => "it is a language model, for `generate` or Writer::load",
+            #[cfg(feature = "pretrained")]
+            Self::Filler => "it is a BERT, for `fill` or Filler::load",
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! What a run learns from, as ids.
+
+use std::borrow::Cow;
+
+use crate::error::Result;
+use crate::text::{Corpus, Pair};
+use crate::translate::Translator;
+
+/// A pair, or a stretch of a text.
+#[derive(Clone, Debug)]
+pub(super) struct Example {
+    /// A language model has none.
+    pub source: Vec<usize>,
+    /// Each of these but the first is predicted. In a pair: the start token, the sentence, and the end token.
+    pub target: Vec<usize>,
+}
+
+impl Example {
+    pub fn all(corpus: &Corpus, Translator { source, target, .. }: &Translator) -> Result<Vec<Self>> {
+        let example = |pair: &Pair| {
+            let sentence = target.encode(&pair.target)?.ids;
+            Ok(Self { source: source.encode(&pair.source)?.ids, target: [&[target.start()], &sentence[..]].concat() })
+        };
+        corpus.pairs.iter().map(example).collect()
+    }
+
+    pub fn tokens(&self) -> usize {
+        self.source.len() + self.predictions()
+    }
+
+    pub fn predictions(&self) -> usize {
+        self.target.len() - 1
+    }
+}
+
+#[derive(Debug)]
+pub(super) enum Examples {
+    Pairs(Vec<Example>),
+    /// One text, which each epoch cuts at other places, so that a token is met at every position.
+    #[cfg(feature = "language-models")]
+    Text {
+        ids: Vec<usize>,
+        context: usize,
+    },
+}
+
+impl Examples {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Pairs(pairs) => pairs.len(),
+            #[cfg(feature = "language-models")]
+            Self::Text { ids, context } => (ids.len() - 1).div_ceil(*context) + 1,
+        }
+    }
+
+    #[cfg_attr(not(feature = "language-models"), expect(unused_variables))]
+    pub fn get(&self, row: usize, epoch_seed: u64) -> Cow<'_, Example> {
+        match self {
+            Self::Pairs(pairs) => Cow::Borrowed(&pairs[row]),
+            #[cfg(feature = "language-models")]
+            Self::Text { ids, context } => {
+                let (length, shift) = (ids.len().min(context + 1), (epoch_seed % *context as u64) as usize);
+                let start = (row * context).saturating_sub(shift).min(ids.len() - length);
+                Cow::Owned(Example { source: Vec::new(), target: ids[start..start + length].to_vec() })
+            }
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! `train --language-model`, `generate`, `fill`, and `explain` for their models.
+
+use serde_json::{Value, json};
+
+use super::*;
+
+const TINY: &str = "--language-model --width 32 --heads 2 --blocks 1 --context 12 --learning-rate 0.01";
+const VERSE: &str = "床前明月光，疑是地上霜。\n";
+
+/// A desk with the tiny random models in it, and what transformers computes with them.
+fn desk_with_models() -> (Desk, Value) {
+    let (desk, fixtures) = (Desk::new(), repository("tests/fixtures/language-models"));
+    for model in ["gpt2", "llama", "bert-cased"] {
+        for file in fixtures.join(model).read_dir().unwrap().map(Result::unwrap) {
+            desk.write(&format!("{model}/{}", file.file_name().display()), std::fs::read(file.path()).unwrap());
+        }
+    }
+    (desk, serde_json::from_slice(&std::fs::read(fixtures.join("expected.json")).unwrap()).unwrap())
+}
+
+#[test]
+fn a_book_however_saved_trains_one_model_which_writes_and_resumes() {
+    let (desk, book) = (Desk::new(), VERSE.repeat(100));
+    desk.write("book.txt", &book);
+    desk.write("windows.txt", encoding_rs::GB18030.encode(&book.replace('\n', "\r\n")).0);
+    let result =
+        desk.run(&format!("train book.txt {TINY} --epochs 15 --out a --json")).ends(0, &["held-out loss"]).json();
+    assert!(result["dev_bits_per_byte"].as_f64().unwrap() < 0.05, "{result}");
+    desk.run(&format!("train windows.txt {TINY} --epochs 15 --out b")).ends(0, &["GB18030"]);
+    let weights = |model: &str| std::fs::read(desk.folder.join(model).join("model.safetensors")).unwrap();
+    assert!(weights("a") == weights("b") && desk.read("a/loss.svg").contains("held out"));
+
+    assert_eq!(desk.run("generate --model a 床前 --max-tokens 10").ends(0, &[]).out, "明月光，疑是地上霜。\n");
+    desk.run("generate --model a 床X").ends(0, &["not in the model's vocabulary: X"]);
+    desk.run(&format!("generate --model a {}", "床".repeat(13))).ends(1, &["prompt", "13", "12"]);
+    desk.run("generate --model a 床 --chat").ends(1, &["no chat template"]);
+    desk.run("translate --model a 床").ends(1, &["`generate`"]);
+
+    desk.run(&format!("train book.txt {TINY} --out a")).ends(1, &["already holds a model"]);
+    desk.run("train book.txt --out a --resume --subwords 300").ends(1, &["subwords was not set"]);
+    assert_eq!(desk.run("train book.txt --out a --resume --epochs 16 --json").ends(0, &[]).json()["epochs"], 16.0);
+}
+
+#[test]
+fn wrong_training_input_is_named_and_leaves_no_folder() {
+    let desk = Desk::new();
+    desk.write("book.txt", VERSE);
+    desk.write("blank.txt", " \n\n");
+    desk.run("train blank.txt --language-model --out a").ends(1, &["no text"]);
+    desk.run("train book.txt --language-model --out a --dev blank.txt").ends(1, &["blank.txt"]);
+    desk.run("train book.txt book.txt --language-model --out a").ends(2, &["one file"]);
+    desk.run("train book.txt --out a --context 8").ends(2, &["--language-model"]);
+    desk.run("train book.txt --language-model --out a --subwords 100").ends(2, &["258"]);
+    desk.run("train book.txt --language-model --out a --context 1025").ends(2, &["1024"]);
+    assert!(!desk.folder.join("a").exists());
+}
+
+#[test]
+fn generate_takes_standard_input_untouched_and_samples_by_its_seed() {
+    let (desk, expected) = desk_with_models();
+    for (flags, case) in
+        [("gpt2", "/gpt2/plain/7"), ("llama --no-cache", "/llama/plain/7"), ("llama --chat", "/llama/chat/7")]
+    {
+        let mut command = desk.command(&format!("generate --max-tokens 12 --json --model {flags}"));
+        let (result, case) =
+            (finish(&mut command, b"First line\nSecond line\n").json(), expected.pointer(case).unwrap());
+        assert_eq!(
+            [&result["prompt_ids"], &result["ids"], &result["text"]],
+            [&case["prompt"], &case["ids"], &case["text"]]
+        );
+        assert!(["prompt_tokens_per_second", "tokens_per_second"].iter().all(|key| result[key].as_f64() > Some(0.0)));
+    }
+    let ids = |flags: &str| {
+        desk.run(&format!("generate --model gpt2 A --max-tokens 12 --json {flags}")).json()["ids"].clone()
+    };
+    let greedy = &expected["gpt2"]["plain"][2]["ids"];
+    assert!(["--top-k 1", "--top-p 1e-9", "--temperature 0", "--seed 4"].iter().all(|flags| ids(flags) == *greedy));
+    assert_eq!(ids("--top-p 0.9 --seed 1"), ids("--top-p 0.9 --seed 1 --threads 1"));
+    assert_ne!(ids("--top-p 0.9 --seed 1"), ids("--top-p 0.9 --seed 2"));
+    for flags in ["--temperature -1", "--temperature nan", "--top-p 0", "--top-p 1.5", "--top-k 0", "--max-tokens 0"] {
+        desk.run(&format!("generate --model gpt2 A {flags}")).ends(2, &[flags.split(' ').next().unwrap()]);
+    }
+    desk.run("generate --model gpt2").ends(1, &["empty"]);
+    finish(&mut desk.command("generate --model gpt2"), b"\xff\xfeA\0").ends(1, &["UTF-8"]);
+    desk.run("generate --model gpt2 A").ends(0, &["at most 64 tokens"]);
+}
+
+#[test]
+fn fill_and_explain_give_the_same_guesses() {
+    let (desk, expected) = desk_with_models();
+    let (masks, right) = (
+        desk.run("fill --model bert-cased A[MASK] --top 3 --json").json()["masks"].clone(),
+        &expected["bert-cased"]["plain"][2],
+    );
+    assert_eq!(masks[0].as_array().unwrap().len(), 3);
+    assert!((masks[0][2]["probability"].as_f64().unwrap() - right["probabilities"][2].as_f64().unwrap()).abs() < 1e-5);
+    desk.run("fill --model bert-cased A").ends(1, &["no [MASK]"]);
+
+    desk.run("explain --model bert-cased A[MASK] --out a.json").ends(0, &[]);
+    let seen: Value = serde_json::from_str(&desk.read("a.json")).unwrap();
+    assert_eq!((&seen["source_tokens"], &seen["decoder"]), (&json!(["[CLS]", "A", "[MASK]", "[SEP]"]), &Value::Null));
+    assert_eq!(seen["likeliest"][2][0]["token"], masks[0][0]["token"]);
+
+    desk.run("explain --model gpt2 <&> --out a.json").ends(0, &[]);
+    let seen: Value = serde_json::from_str(&desk.read("a.json")).unwrap();
+    assert_eq!((&seen["target_tokens"], &seen["encoder"]), (&json!(["<", "&", ">"]), &Value::Null));
+    assert_eq!([&seen["decoder"][1][3][0][0], &seen["decoder"][1][3][1][0]], [1.0, 0.0]);
+    desk.run("explain --model llama <&> --chat --out a.svg --head decoder:1:2").ends(0, &[]);
+    assert!(
+        roxmltree::Document::parse(&desk.read("a.svg"))
+            .unwrap()
+            .descendants()
+            .any(|node| node.text().is_some_and(|text| text.trim() == "Input: <&>"))
+    );
+    desk.run("explain --model gpt2 A --out a.html --target B").ends(2, &["--target"]);
+    desk.run("explain A --out a.html --chat").ends(2, &["--chat"]);
+}
