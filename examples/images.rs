@@ -2,6 +2,7 @@
 
 use transformer_steps::plot::diagram;
 use transformer_steps::prelude::*;
+use transformer_steps::text::BytePairs;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let translator = Translator::phrasebook(Direction::ChineseToEnglish)?;
@@ -44,7 +45,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         ("norms", Figure::row([after?, before?])),
         ("attention-backward", diagram::attention_backward(&bare)?),
     ];
-    for (name, figure) in figures.into_iter().chain(diagrams) {
+    let later = [
+        ("gpt-2", diagram::changes(&paper, &Config::gpt2())?),
+        ("llama", diagram::changes(&Config::gpt2(), &Config::smollm2())?),
+        ("bert", diagram::changes(&paper, &Config::bert())?),
+        ("merges", diagram::merges(&BytePairs::learn(["banana bandana"], 259)?, "banana bandana")?),
+    ];
+    for (name, figure) in figures.into_iter().chain(diagrams).chain(later) {
         figure.save(format!("images/{name}.svg"))?;
     }
     for (lesson, map) in (0..).map_while(|lesson| diagram::you_are_here(lesson).ok()).enumerate() {

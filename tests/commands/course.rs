@@ -10,7 +10,7 @@ fn text(source: &serde_json::Value) -> String {
 fn every_notebook_is_small_and_its_outputs_come_from_its_code() {
     let paths = std::fs::read_dir(repository("notebooks")).unwrap().map(|entry| entry.unwrap().path());
     let paths: Vec<PathBuf> = paths.filter(|path| path.extension().is_some_and(|ending| ending == "ipynb")).collect();
-    assert_eq!(paths.len(), 17);
+    assert_eq!(paths.len(), 22);
     for path in paths {
         let (bytes, name) = (std::fs::read(&path).unwrap(), path.file_name().unwrap().to_str().unwrap());
         assert!(

@@ -27,7 +27,7 @@ def program(cells):
 
 
 def assert_compiles(cells, source):
-    features = ",".join(re.findall(r'features = \["(\w+)"\]', cells[0]))
+    features = ",".join(re.findall(r'features = \["([\w-]+)"\]', cells[0]))
     messages = map(json.loads, cargo("check", features, "--message-format=json").splitlines())
     built = {each["target"]["name"]: each["filenames"][0] for each in messages if "filenames" in each}
     folders = {f"-Ldependency={(ROOT / file).parent}" for file in built.values()}

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use chrono::NaiveDateTime;
 
-use super::check::{Check, sets_to_count};
+use super::check::Check;
 use super::counted::Counted;
 use super::{from_one_to, say};
 use crate::classroom::assignment::{self, Assignment};
@@ -63,7 +63,6 @@ enum Command {
         secret: Option<String>,
     },
     /// Write an autograder for Gradescope
-    #[command(mut_arg("set", sets_to_count))]
     Gradescope {
         #[command(flatten)]
         counted: Counted,
@@ -76,7 +75,6 @@ enum Command {
 }
 
 #[derive(clap::Args)]
-#[command(mut_arg("set", sets_to_count))]
 struct Class {
     #[command(flatten)]
     counted: Counted,

@@ -6,22 +6,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 
 use super::counted::Counted;
-use super::{from_one_to, say};
-use crate::classroom::catalogue::{EXERCISES, LAST_DEFAULT_SET, SETS, THE_SETS};
+use super::say;
+use crate::classroom::catalogue::{EXERCISES, LAST_DEFAULT_SET};
 use crate::classroom::check::judge::Judge;
 use crate::classroom::check::toolchain::Toolchain;
 use crate::classroom::check::{finale, report};
 use crate::classroom::work::{NO_EXERCISE, Work, unasked_notice};
 
-/// Lets the shared `--set` take every set, and says which there are.
-pub fn sets_to_count(set: clap::Arg) -> clap::Arg {
-    set.value_parser(from_one_to(SETS.len())).help(format!(
-        "Count these sets, with their usual points: {THE_SETS} [default: what assignment.toml lists, or else 1,2,3,4]"
-    ))
-}
-
 #[derive(clap::Args)]
-#[command(mut_arg("set", sets_to_count))]
 pub struct Check {
     #[arg(default_value = ".")]
     dir: PathBuf,

@@ -6,19 +6,22 @@ use anyhow::Result;
 
 use super::from_one_to;
 use crate::classroom::assignment::{Assignment, SETTINGS};
+use crate::classroom::catalogue::{SETS, THE_SETS};
 
 #[derive(clap::Args)]
 pub struct Counted {
     /// The assignment.toml, or its folder, that says which exercises count and for how many points
     #[arg(long, value_name = "FILE")]
     assignment: Option<PathBuf>,
-    /// Count these sets, with their usual points
-    #[arg(long, alias = "sets", value_name = "N", value_delimiter = ',', value_parser = from_one_to(4), conflicts_with = "assignment")]
+    #[arg(long, alias = "sets", value_name = "N", value_delimiter = ',', conflicts_with = "assignment")]
+    #[arg(value_parser = from_one_to(SETS.len()), help = format!(
+        "Count these sets, with their usual points: {THE_SETS} [default: what assignment.toml lists, or else 1,2,3,4]"
+    ))]
     set: Vec<usize>,
 }
 
 impl Counted {
-    /// Without either option: the settings in `folder` if it has them, or else every set.
+    /// Without either option: the settings in `folder` if it has them, or else the default sets.
     pub fn read(&self, folder: &Path) -> Result<Assignment> {
         let nearby = Some(folder.join(SETTINGS)).filter(|path| self.set.is_empty() && path.exists());
         self.assignment

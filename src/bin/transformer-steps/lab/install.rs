@@ -23,7 +23,7 @@ profile.dev.package.ctx = { opt-level = 0, debug-assertions = true, overflow-che
 ";
 
 /// Crates that do no heavy work for the notebooks' library, and so are not optimised.
-const IDLE_IN_LIBRARY: &str = "aho-corasick fancy-regex icu_locale_core idna indicatif nom regex-automata \
+const IDLE_IN_LIBRARY: &str = "aho-corasick fancy-regex icu_locale_core idna indicatif minijinja nom regex-automata \
     regex-syntax rustls rustls-webpki typed-path ureq url zip";
 /// The same for the kernel, whose time goes into resolving names and inferring types.
 const IDLE_IN_KERNEL: &str = "backtrace cargo_metadata chrono evcxr evcxr_jupyter gimli notify object pulldown-cmark \

@@ -2,6 +2,7 @@
 
 Until `lab` has built the kernel and the library, a stand-in answers. Each notebook then gets a build folder of its own,
 because two kernels in one folder overwrite each other's code. It starts as a copy of the finished build, and stays.
+The lessons on language models need the same extra crates, so they take turns in the same folders.
 """
 
 import hashlib
@@ -17,8 +18,8 @@ TEMPLATE = BUILDS / "template"
 READY = BUILDS / "ready"
 
 
-def try_lock(path: Path) -> bool:
-    """The lock lasts as long as the kernel does."""
+def try_lock(path: Path) -> int | None:
+    """The lock lasts until this descriptor is closed, or the kernel ends."""
     descriptor = os.open(path, os.O_CREAT | os.O_RDWR)
     try:
         if sys.platform == "win32":
@@ -31,9 +32,9 @@ def try_lock(path: Path) -> bool:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except (BlockingIOError, PermissionError):
         os.close(descriptor)
-        return False
+        return None
     os.set_inheritable(descriptor, True)
-    return True
+    return descriptor
 
 
 def link_or_copy(source: str, target: str) -> None:
@@ -48,14 +49,34 @@ def link_or_copy(source: str, target: str) -> None:
         shutil.copy2(source, target)
 
 
+def copy_build(source: Path, folder: Path) -> None:
+    """Over what is there, so that a notebook keeps the extra crates it built."""
+    locks = shutil.ignore_patterns(".cargo-*lock")
+    shutil.copytree(source, folder, copy_function=link_or_copy, ignore=locks, dirs_exist_ok=True)
+
+
+def copy_unless_building(source: Path, folder: Path) -> None:
+    locks = [try_lock(path) for path in source.rglob(".cargo-lock")]
+    if locks and None not in locks:
+        try:
+            copy_build(source, folder)
+        except OSError:
+            shutil.rmtree(folder, ignore_errors=True)
+    for descriptor in filter(None, locks):
+        os.close(descriptor)
+
+
 def folder_for(notebook: str) -> Path:
-    name = hashlib.sha256(os.fsencode(Path(notebook).name)).hexdigest()[:12]
+    path = Path(Path(notebook).name)
+    is_shared = path.is_file() and b'features = [\\"language-models\\"]' in path.read_bytes()
+    name = "language-models" if is_shared else hashlib.sha256(os.fsencode(path.name)).hexdigest()[:12]
     folders = (BUILDS / f"{name}-{number}" for number in itertools.count())
-    folder = next(folder for folder in folders if try_lock(folder.with_suffix(".lock")))
+    folder = next(folder for folder in folders if try_lock(folder.with_suffix(".lock")) is not None)
+    if is_shared and not folder.exists():
+        copy_unless_building(BUILDS / f"{name}-0", folder)
     copied = folder / "copied-from"
     if not copied.exists() or copied.read_bytes() != READY.read_bytes():
-        # Over what is there, so that a notebook keeps the extra crates it built.
-        shutil.copytree(TEMPLATE, folder, copy_function=link_or_copy, dirs_exist_ok=True)
+        copy_build(TEMPLATE, folder)
         copied.write_bytes(READY.read_bytes())
     return folder
 

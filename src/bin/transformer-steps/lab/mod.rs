@@ -76,10 +76,10 @@ impl Lab {
         Ok(())
     }
 
-    /// Notebooks 14 and 15 need more crates and a download, which otherwise wait for their first use.
+    /// These notebooks need more crates or a download, which otherwise wait for their first use.
     pub fn prepare(&self) -> Result<()> {
-        self.check(&["14".into(), "15".into()], false)?;
-        tell!("Every notebook now runs without a network.");
+        self.check(&["14", "15", "17", "19", "20", "21"].map(String::from), false)?;
+        tell!("Every notebook now runs without a network, but for any cell that was skipped above.");
         Ok(())
     }
 }

@@ -1,7 +1,8 @@
 """Runs notebooks on the real kernel, and fails on a compile error, a panic or an `Err`.
 
 The kernel reports a panic or an `Err` only on standard error, and calls the cell a success. So anything on standard
-error counts as a failure here, except a download's progress.
+error counts as a failure here, except a download's progress. A cell whose metadata has `needs_model` is skipped, with
+a message, where that model cannot be fetched.
 """
 
 import argparse
@@ -63,13 +64,18 @@ def run(notebook: NotebookNode, name: str, folder: Path) -> bool:
         for index, cell in enumerate(notebook.cells):
             if cell.cell_type != "code" or not cell.source.strip():
                 continue
+            stored = list(cell.outputs), cell.execution_count
             client.execute_cell(cell, index, execution_count=len(seconds) + 1)
             seconds.append(time.monotonic() - started - sum(seconds))
             # Standard error travels apart from the reply, and can come after it.
             time.sleep(0.05)
             cell.outputs += late_errors(client)
             tidy(cell)
-            if failure := failure_in(cell):
+            failure = failure_in(cell)
+            if "needs_model" in cell.metadata and failure.startswith(f"{cell.metadata.needs_model}: "):
+                print(f"skipped {name}, code cell {len(seconds)}: {failure.strip()}", flush=True)
+                cell.outputs, cell.execution_count = stored
+            elif failure:
                 print(f"FAILED {name}, code cell {len(seconds)}:\n{cell.source}\n---\n{failure}", flush=True)
                 return False
     later = f", later cells' median {statistics.median(seconds[1:]):.1f} s" if seconds[1:] else ""
