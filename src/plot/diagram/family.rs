@@ -7,7 +7,7 @@ use crate::plot::Figure;
 use crate::plot::canvas::{LABEL, NOTE, Pen};
 use crate::plot::palette::{ATTENDING, DENSE, FAINT, INK, SERIES};
 
-const WIDTH: i32 = 216;
+const WIDTH: i32 = 180;
 const GAP: i32 = 18;
 /// The places of a half's stages, from the bottom up. A block reaches from the first of these to the last.
 const SELF_ATTENTION: usize = 1;
@@ -117,11 +117,11 @@ fn removed(sketch: &mut Sketch, (x, foot): (i32, i32), width: i32, name: &str) -
 }
 
 fn encoder(sketch: &mut Sketch, y: i32, is_kept: bool) {
-    let x = -WIDTH / 2 - 76;
-    sketch.arrow(&[(x + 44, y), (-WIDTH / 2, y)], if is_kept { INK } else { FAINT });
+    let x = -WIDTH / 2 - 62;
+    sketch.arrow(&[(x + 36, y), (-WIDTH / 2, y)], if is_kept { INK } else { FAINT });
     if is_kept {
-        sketch.step((x, y), (88, 42), ATTENDING, "encoder", &["gives U".into()]);
+        sketch.step((x, y), (72, 42), ATTENDING, "encoder", &["gives U".into()]);
     } else {
-        removed(sketch, (x, y + 21), 88, "encoder");
+        removed(sketch, (x, y + 21), 72, "encoder");
     }
 }
