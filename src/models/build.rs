@@ -61,7 +61,15 @@ fn blocks(config: &Config, mask: Mask, init: &mut Init) -> Vec<Block> {
         },
         around: std::array::repeat(Residual::build(config)).into(),
     };
-    (0..config.encoder_blocks + config.decoder_blocks).map(block).collect()
+    let mut blocks: Vec<Block> = (0..config.encoder_blocks + config.decoder_blocks).map(block).collect();
+    if config.residuals {
+        // As in GPT-2: 2n layers add to each column, and at first their sum should not drown the token.
+        let factor = 1.0 / (2.0 * blocks.len() as f32).sqrt();
+        let last_matrices =
+            blocks.iter_mut().flat_map(|block| block.self_attention.w_o.iter_mut().chain([&mut block.dense.w_2]));
+        last_matrices.for_each(|projection| *projection.w *= factor);
+    }
+    blocks
 }
 
 /// Its columns have a length of about 1, so that the first logits are about 1 too.

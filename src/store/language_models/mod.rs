@@ -23,6 +23,7 @@ use crate::parts::AttentionKind;
 use crate::steps::Transformer;
 use crate::text::Tokenizer;
 
+#[cfg(feature = "cli")]
 impl Family {
     /// Reads only the model's settings.
     pub fn of(model: &Path) -> Result<Self> {
