@@ -196,6 +196,7 @@ impl Writer {
         Inspection::check_size(encoded.ids.len().saturating_add(writing.max_tokens))?;
         let written = (writing.max_tokens > 0).then(|| self.write(text, writing)).transpose()?;
         encoded.ids.extend(written.iter().flat_map(|written| &written.ids[..written.ids.len() - 1]));
+        check_tokens("the text and what was written after it", &encoded.ids, self.model.config())?;
         let working = self.model.forward_with(&encoded.ids, &mut Pass::new().without_heads(&writing.heads_off))?;
         let (p, kind) = (working.probabilities()?, AttentionKind::Decoder);
         Ok(Inspection {

@@ -74,9 +74,13 @@ pub fn loss(history: &History) -> Result<Figure> {
 
 /// Up to 64 named bars. A bar is the mean of its values, and several values are drawn as dots too.
 pub fn bars(axis: &str, bars: &[(impl AsRef<str>, Vec<f32>)]) -> Result<Figure> {
+    bars_with_room_for(0.0, axis, bars)
+}
+
+pub(super) fn bars_with_room_for(value: f32, axis: &str, bars: &[(impl AsRef<str>, Vec<f32>)]) -> Result<Figure> {
     from_one_to("the number of bars", bars.len(), 64)?;
     bars.iter().try_for_each(|(_, values)| from_one_to("the number of values in a bar", values.len(), 32))?;
-    let range = span(bars.iter().flat_map(|(_, values)| values).copied())?;
+    let range = span(bars.iter().flat_map(|(_, values)| values).copied().chain([value]))?;
     let (names, axis): (Vec<String>, _) =
         (bars.iter().map(|(name, _)| shortened(name.as_ref(), 40)).collect(), shortened(axis, 80));
     let left = LABEL.widest(&names) + 10;

@@ -1,8 +1,9 @@
 //! Pictures of what a GPT or a BERT worked out.
 
 use super::canvas::shortened;
+use super::charts::bars_with_room_for;
 use super::explorer::{Attention, Subject, page};
-use super::{Figure, Page, bars, caption, heatmap};
+use super::{Figure, Page, caption, heatmap};
 use crate::error::Result;
 use crate::generate::{Guess, Inspection};
 use crate::parts::{AttentionKind, Head};
@@ -13,9 +14,13 @@ pub fn head(inspection: &Inspection, head: Head) -> Result<Figure> {
     Ok(caption::of_head(figure, head, &inspection.heads_off, None, lines(inspection, 70)))
 }
 
-/// A bar for the probability of each of up to 64 tokens.
+/// A bar for the probability of each of up to 64 tokens. The scale always runs to 1, so that figures compare.
 pub fn guesses(guesses: &[Guess]) -> Result<Figure> {
-    bars("probability", &guesses.iter().map(|guess| (&guess.token, vec![guess.probability])).collect::<Vec<_>>())
+    bars_with_room_for(
+        1.0,
+        "probability",
+        &guesses.iter().map(|guess| (&guess.token, vec![guess.probability])).collect::<Vec<_>>(),
+    )
 }
 
 /// The [explorer](super::explorer), which here also shows the likeliest tokens at each query.

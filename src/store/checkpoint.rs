@@ -95,7 +95,7 @@ fn vocabulary_mark(saved: &impl Saved) -> String {
     let tokens = saved.tokenizers().into_iter().map(|side| {
         let token = |id| match side.words() {
             Some(words) => Some(words.token(id)?.trim().to_owned()),
-            None => side.byte_pairs()?.token(id),
+            None => side.byte_pairs()?.pairs.merges().get(id).map(|(first, second)| format!("{first} {second}")),
         };
         (0..side.size()).filter_map(token).collect::<Vec<_>>().join("\n")
     });

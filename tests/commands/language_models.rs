@@ -52,7 +52,18 @@ fn wrong_training_input_is_named_and_leaves_no_folder() {
     desk.run("train book.txt --out a --context 8").ends(2, &["--language-model"]);
     desk.run("train book.txt --language-model --out a --subwords 100").ends(2, &["258"]);
     desk.run("train book.txt --language-model --out a --context 1025").ends(2, &["1024"]);
+    desk.write("prose.txt", "It was a dark night.\nNobody came.\n");
+    desk.run("train prose.txt --out a").ends(1, &["--language-model"]);
     assert!(!desk.folder.join("a").exists());
+}
+
+#[test]
+fn a_book_that_is_cut_inside_a_character_keeps_its_encoding_and_names_the_damage() {
+    let (desk, book) = (Desk::new(), format!("{}霜", VERSE.repeat(100)));
+    let bytes = encoding_rs::GB18030.encode(&book).0;
+    desk.write("cut.txt", &bytes[..bytes.len() - 1]);
+    let says = ["GB18030", "it begins \"床前明月光", "damaged characters: 1, the first on line 101"];
+    desk.run(&format!("train cut.txt {TINY} --epochs 1 --out a")).ends(0, &says);
 }
 
 #[test]

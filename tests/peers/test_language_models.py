@@ -16,6 +16,8 @@ BERTS = [f"google-bert/bert-base-{name}" for name in ("uncased", "chinese", "mul
 # Some mirrors hold only a list of models.
 NOT_EVERYWHERE = [SMOLLM2, "google-bert/bert-base-chinese"]
 torch.set_num_threads(1)
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
 
 
 def served(name):
@@ -105,9 +107,14 @@ def test_a_bert_has_the_same_tokens_attention_and_guesses(tmp_path, name):
 
 @pytest.mark.parametrize("name", [SMOLLM2, None])
 def test_500_tokens_of_smollm2_take_under_1200_megabytes(request, tmp_path, name):
-    name = served(name) if name else request.getfixturevalue("random_smollm2")
-    command = [BINARY, "generate", "--model", name, "1, 2, 3, 4, 5, 6,", "--max-tokens", "500", "--json"]
+    folder = tmp_path if name else request.getfixturevalue("random_smollm2")
+    if name:
+        for file in ("config.json", "tokenizer.json", "model.safetensors"):
+            (folder / file).symlink_to(huggingface_hub.hf_hub_download(served(name), file))
+        # With no end token it cannot stop early.
+        (folder / "generation_config.json").write_text("{}")
+    command = [BINARY, "generate", "--model", folder, "1, 2, 3, 4, 5, 6,", "--max-tokens", "500", "--json"]
     written = subprocess.check_output(["/usr/bin/time", "-f", "%M", "-o", tmp_path / "kilobytes", *command])
     peak = int((tmp_path / "kilobytes").read_text()) * 1024
-    print(f"{name}: peak memory {peak / 1e6:.0f} MB")
+    print(f"{name or folder.name}: peak memory {peak / 1e6:.0f} MB")
     assert (len(json.loads(written)["ids"]), peak < 1.2e9) == (500, True)

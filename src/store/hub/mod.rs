@@ -79,7 +79,7 @@ impl<'a> Hub<'a> {
         let problem = match cause {
             Failure::Status(401 | 403 | 404) if self.cache.find(CONFIG).is_none() => format!(
                 "it is not a folder here, and the hub gives no {file} for that name; check the spelling, as in \
-                 google-t5/t5-small. A private model needs HF_TOKEN"
+                 google-t5/t5-small. A private model needs HF_TOKEN, and a mirror may lack a model"
             ),
             Failure::Status(404) => format!("the hub has this model, but no {file} for it"),
             Failure::Status(status @ (401 | 403)) => {

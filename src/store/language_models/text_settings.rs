@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use tokenizers::pre_tokenizers::byte_level::ByteLevel;
 use tokenizers::{NormalizerWrapper, PreTokenizerWrapper};
 
 use crate::error::{Error, Result};
@@ -23,7 +24,7 @@ fn optional(files: &dyn ModelFiles, file: &'static str) -> Result<Settings> {
 
 pub(super) fn tokenizer(files: &dyn ModelFiles, settings: &Settings) -> Result<Tokenizer> {
     let mut inner = read_tokenizer(&files.fetch("tokenizer.json")?)?;
-    // As in transformers, these settings overrule the tokenizer's own file.
+    // As in transformers 5, these settings overrule the tokenizer's own file.
     let overrule = optional(files, TOKENIZER_CONFIG)?;
     let flag = |name, default| overrule.get(name, default, "true or false");
     if let Some(&NormalizerWrapper::BertNormalizer(mut normalizer)) = inner.get_normalizer() {
@@ -32,7 +33,12 @@ pub(super) fn tokenizer(files: &dyn ModelFiles, settings: &Settings) -> Result<T
         normalizer.strip_accents = overrule.get("strip_accents", normalizer.strip_accents, "true or false")?;
         inner.with_normalizer(Some(normalizer));
     }
-    if let Some(&PreTokenizerWrapper::ByteLevel(bytes)) = inner.get_pre_tokenizer() {
+    let bytes = match (inner.get_pre_tokenizer(), overrule.json["tokenizer_class"].as_str()) {
+        (Some(&PreTokenizerWrapper::ByteLevel(bytes)), _) => Some(bytes),
+        (_, Some("GPT2Tokenizer" | "GPT2TokenizerFast")) => Some(ByteLevel::new(false, true, true)),
+        _ => None,
+    };
+    if let Some(bytes) = bytes {
         inner.with_pre_tokenizer(Some(bytes.add_prefix_space(flag("add_prefix_space", bytes.add_prefix_space)?)));
     }
     let id = |token, name| match inner.token_to_id(token) {

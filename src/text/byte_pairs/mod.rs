@@ -151,7 +151,7 @@ fn check_size(size: usize, special: usize) -> Result<()> {
 pub(crate) fn label(bytes: &[u8]) -> String {
     let shown = |c: char| match c {
         ' ' => "␣".to_owned(),
-        c if c.is_control() => c.escape_default().to_string(),
+        c if c.is_control() || c.is_whitespace() => c.escape_default().to_string(),
         c => c.to_string(),
     };
     let pieces = bytes.utf8_chunks().flat_map(|chunk| {

@@ -13,9 +13,10 @@ pub(super) fn detect(bytes: &[u8]) -> &'static Encoding {
         return UTF_8;
     }
     let sample = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(100)..];
-    let (sample, is_all) = (&sample[..sample.len().min(1 << 20)], sample.len() <= 1 << 20);
+    let sample = &sample[..sample.len().min(1 << 20)];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(sample, is_all);
+    // A long text may be cut inside a character, here or by a broken download.
+    detector.feed(sample, sample.len() < 1000);
     let [guess, if_from_china] = [None, Some(&b"cn"[..])].map(|domain| detector.guess(domain, Utf8Detection::Deny));
     // A few Chinese characters pass for Thai or Cyrillic, or for Japanese without kana, and four or fewer for anything.
     let is_weak = guess.is_single_byte()

@@ -6,8 +6,8 @@ use std::path::Path;
 use crate::error::{Error, Result};
 use crate::limits::{MAX_TEXT_BYTES, at_most};
 
-const WORKBOOK: &str =
-    "this is a spreadsheet or office file (.xlsx, .xls, .ods), not text; save the sheet as CSV UTF-8";
+const WORKBOOK: &str = "this is a spreadsheet or office file (.xlsx, .ods, .docx, .epub), not text; \
+    save the sheet as CSV UTF-8, or the document as plain text";
 
 /// The name and content of a file of at most [`MAX_TEXT_BYTES`], or of the one that it holds.
 pub(super) fn unpack(path: &Path) -> Result<(String, Vec<u8>)> {

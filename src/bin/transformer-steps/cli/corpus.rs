@@ -70,7 +70,15 @@ impl Files {
             );
         }
         let file = TextFile::read_as(other.unwrap_or(&self.file), self.encoding.name.as_deref())?;
-        tell!("{}: {} characters", file.note(), file.text.chars().count());
+        let start: String = file.text.split_whitespace().flat_map(|word| word.chars().chain([' '])).take(40).collect();
+        tell!("{}; it begins {:?}", file.note(), start.trim_end());
+        if let Some((first, _)) = file.text.split_once(char::REPLACEMENT_CHARACTER) {
+            let (count, line) =
+                (file.text.matches(char::REPLACEMENT_CHARACTER).count(), 1 + first.matches('\n').count());
+            tell!(
+                "warning: damaged characters: {count}, the first on line {line}; the model will learn each as \u{fffd}"
+            );
+        }
         Ok(file.text)
     }
 

@@ -129,7 +129,7 @@ impl Arguments {
     }
 
     fn corpora(&self) -> Result<(Corpus, Corpus)> {
-        let corpus = self.checked(self.files.read()?, "")?;
+        let corpus = self.checked(self.files.read().map_err(with_plain_text_hint)?, "")?;
         let Some(path) = &self.dev else { return Ok(corpus.split((corpus.pairs.len() / 20).min(250), 0)) };
         Ok((corpus, self.checked(self.files.read_alike(path)?, "in --dev, ")?))
     }
@@ -154,6 +154,16 @@ impl Arguments {
             );
         }
         Ok(corpus)
+    }
+}
+
+/// A book that is read as pairs fails in many ways, none of which names the flag that was left out.
+fn with_plain_text_hint(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref() {
+        Some(transformer_steps::Error::File { .. }) => {
+            anyhow::anyhow!("{error}\n(For plain text and not pairs, add --language-model.)")
+        }
+        _ => error,
     }
 }
 
