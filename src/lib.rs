@@ -14,11 +14,21 @@
 //! ```
 
 mod api;
+#[cfg(feature = "_book")]
+#[doc(hidden)]
+pub mod book;
 mod config;
 mod engine;
 mod error;
 #[cfg(feature = "language-models")]
 pub mod generate;
+/// Sampling alone needs neither a tokenizer nor a network, so it runs in a browser.
+#[cfg(all(feature = "_book", not(feature = "language-models")))]
+#[expect(dead_code, reason = "the book draws no token")]
+mod generate {
+    mod sampling;
+    pub use sampling::Sampling;
+}
 pub mod limits;
 #[cfg(feature = "language-models")]
 pub mod models;

@@ -16,7 +16,7 @@ mod caption;
 mod cells;
 mod charts;
 pub mod diagram;
-mod explorer;
+pub(crate) mod explorer;
 mod figure;
 #[cfg(feature = "language-models")]
 pub mod language_model;

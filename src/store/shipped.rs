@@ -27,6 +27,10 @@ impl Translator {
             Direction::ChineseToEnglish => files!("zh-en"),
             Direction::EnglishToChinese => files!("en-zh"),
         };
+        Self::from_bytes(name, json, weights)
+    }
+
+    pub(crate) fn from_bytes(name: &str, json: &[u8], weights: &'static [u8]) -> Result<Self> {
         let translator = assemble(&Json::new(json, Path::new(name))?, || TensorFile::embedded(name, weights))?;
         Ok(Self { name: Some(name.into()), ..translator })
     }

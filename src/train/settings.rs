@@ -7,6 +7,9 @@ use crate::config::{Config, NormPlacement};
 use crate::error::{Error, Result};
 use crate::limits::from_one_to;
 
+/// In a browser, asking `Instant` for the time panics.
+pub(super) const HAS_CLOCK: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
+
 /// How long to train.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -102,6 +105,9 @@ impl Training {
         let length = match self.length {
             Length::Epochs(epochs) => ("the number of epochs", epochs as f64),
             Length::Steps(steps) => ("the number of steps", steps as f64),
+            Length::Minutes(_) if !HAS_CLOCK => {
+                return Err(Error::Setting("there is no clock here; give the length in steps or epochs".into()));
+            }
             Length::Minutes(minutes) => ("the number of minutes", minutes),
         };
         for (name, value) in [length, ("the learning rate", self.learning_rate.into()), ("clip", self.clip.into())] {

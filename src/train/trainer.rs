@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use super::batch::{self, TOKENS_AT_ONCE, Trainable};
 use super::examples::{Example, Examples};
+use super::settings::HAS_CLOCK;
 use super::{AdamW, History, Length, Progress, Training, clip};
 use crate::config::Activation;
 use crate::engine::random::mix;
@@ -104,7 +105,8 @@ impl<T: Trainable> Trainer<T> {
     }
 
     fn learn(&mut self) -> Result<()> {
-        let (started, before) = (Instant::now(), self.progress);
+        let (started, before) = (HAS_CLOCK.then(Instant::now), self.progress);
+        let seconds = || before.seconds + started.map_or(0.0, |started| started.elapsed().as_secs_f64());
         let (rows, epoch_seed) = self.next_rows();
         let batch: Vec<Cow<Example>> = rows.iter().map(|&row| self.examples.get(row, epoch_seed)).collect();
         let examples: Vec<&Example> = batch.iter().map(Cow::as_ref).collect();
@@ -127,7 +129,7 @@ impl<T: Trainable> Trainer<T> {
         now.step += 1;
         now.target_tokens += batch::predictions(&examples) as u64;
         now.loss += (loss - now.loss) / now.step.min(10) as f32;
-        now.seconds = before.seconds + started.elapsed().as_secs_f64();
+        now.seconds = seconds();
         self.measure_done();
         // The rate at the middle of the step, so that neither the first nor the last step is wasted.
         let rate = self.settings.rate_at(f64::midpoint(before.done, self.progress.done) as f32);
@@ -135,7 +137,7 @@ impl<T: Trainable> Trainer<T> {
 
         let measures = !self.dev.is_empty() && passed_a_mark(before.done, self.progress.done, 10.0);
         self.progress.dev_loss = measures.then(|| self.finite_loss(&self.dev)).transpose()?;
-        self.progress.seconds = before.seconds + started.elapsed().as_secs_f64();
+        self.progress.seconds = seconds();
         if before.step == 0 || passed_a_mark(before.done, self.progress.done, 100.0) {
             self.history.records.push(self.progress);
         }

@@ -3,7 +3,7 @@
 use super::*;
 
 const FROM_THE_TOP: &str = "main cli lab classroom process home embedded \
-    plot train store generate translate text models api steps working parts engine config parameters whole_file limits error";
+    book plot train store generate translate text models api steps working parts engine config parameters whole_file limits error";
 
 /// Each source file's layer and path, and its code without comments.
 fn sources() -> Vec<(String, PathBuf, String)> {

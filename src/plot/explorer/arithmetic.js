@@ -37,7 +37,7 @@ function arithmetic(kind, head, j) {
   const how = [
     head.divisor === 1 ? "This model does not scale q·k." : "q·k is divided by the square root of the number of entries in a key.",
     head.hasBias ? "The bias is a learned number for the distance from query to key." : "",
-    `Shown: ${v.length} of each value's ${head.width} numbers.`,
+    v.length < head.width ? `Shown: ${v.length} of each value's ${head.width} numbers.` : "",
   ];
   return [title, note(how.join(" ")), make("div", { class: "scroll" }, make("table", {},
     make("thead", {}, make("tr", {},

@@ -32,7 +32,7 @@ pub(super) fn data(subject: &Subject, first: Head) -> Result<Value> {
         let mut blocks = Vec::new();
         for (block, layer) in layers.iter().take(most_blocks(subject)).enumerate() {
             let is_off = |head| subject.heads_off.contains(&Head::new(*kind, block, head));
-            let shown = (0..layer.alpha.len().min(MOST_HEADS)).map(|n| head(&layer.head(n)?, is_off(n), most));
+            let shown = (0..layer.alpha.len().min(MOST_HEADS)).map(|n| head(&layer.head(n)?, is_off(n), most, packed));
             blocks.push(shown.collect::<Result<Vec<_>>>()?);
         }
         kinds.push(json!({
@@ -46,8 +46,13 @@ pub(super) fn data(subject: &Subject, first: Head) -> Result<Value> {
     }))
 }
 
-fn head(working: &AttentionWorking, is_off: bool, most: usize) -> Result<Value> {
-    let cut = |x: &Matrix, rows: usize| packed(&x.slice(s![..rows.min(x.nrows()), ..most.min(x.ncols())]).to_owned());
+pub(crate) fn head(
+    working: &AttentionWorking,
+    is_off: bool,
+    most: usize,
+    write: fn(&Matrix) -> Value,
+) -> Result<Value> {
+    let cut = |x: &Matrix, rows: usize| write(&x.slice(s![..rows.min(x.nrows()), ..most.min(x.ncols())]).to_owned());
     let (dots, final_scores) = (scores(&working.k, &working.q)?, working.scores()?);
     let scaled = working.scoring.scaled(dots.clone(), working.k.nrows());
     let has_bias = final_scores.iter().zip(&scaled).any(|(score, scaled)| score.is_finite() && score != scaled);

@@ -1,4 +1,4 @@
-/* exported ABOUT_KIND, likeliest, legend, glossary */
+/* exported ABOUT_KIND, chances, likeliest, legend, glossary */
 // The explorer's words for someone who has not taken the course.
 
 const ABOUT_KIND = {
@@ -9,13 +9,18 @@ const ABOUT_KIND = {
   bert: "An encoder alone: each token looks at the whole text, to guess what stands in its place.",
 };
 
+/** @param {[string, number][]} guesses */
+function chances(guesses) {
+  const rows = guesses.map(([token, p]) => make("tr", {}, make("th", { scope: "row" }, token), make("td", {}, number(p, 3)),
+    make("td", {}, make("div", { class: "bar" }, make("div", { style: `width: ${100 * p}%` })))));
+  return make("div", { class: "scroll" }, make("table", { class: "likeliest" }, ...rows));
+}
+
 /** @param {Kind} kind @param {[string, number][] | undefined} guesses @param {number} j @returns {HTMLElement[]} */
 function likeliest(kind, guesses, j) {
   if (!guesses) return [];
-  const rows = guesses.map(([token, p]) => make("tr", {}, make("th", { scope: "row" }, token), make("td", {}, number(p, 3)),
-    make("td", {}, make("div", { class: "bar" }, make("div", { style: `width: ${100 * p}%` })))));
   return [make("h2", {}, `The likeliest tokens ${kind.about === "gpt" ? "after" : "in the place of"} `, make("span", { class: "query" }, `“${kind.keys[j]}”`)),
-    make("div", { class: "scroll" }, make("table", { class: "likeliest" }, ...rows))];
+    chances(guesses)];
 }
 
 /** @param {boolean} hasMask */

@@ -2,7 +2,8 @@
 // What data.rs writes, and how to read it.
 
 /**
- * @typedef {[columns: number, step: number, base64: string]} Packed
+ * @typedef {{rows: (number | null)[][]}} Exact As the book's live figures get a matrix. Null stands for −∞.
+ * @typedef {[columns: number, step: number, base64: string] | Exact} Packed
  * @typedef {object} HeadData
  * @property {Packed} dots
  * @property {Packed} scores
@@ -25,7 +26,9 @@
  */
 
 /** @param {Packed} packed */
-function unpack([columns, step, text]) {
+function unpack(packed) {
+  if ("rows" in packed) return packed.rows.map((row) => row.map((x) => x ?? -Infinity));
+  const [columns, step, text] = packed;
   const bytes = new DataView(Uint8Array.from(atob(text), (c) => c.charCodeAt(0)).buffer);
   return Array.from({ length: bytes.byteLength / 2 / columns }, (_, i) =>
     Array.from({ length: columns }, (_, j) => {

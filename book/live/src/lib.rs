@@ -1,0 +1,65 @@
+//! Works out what the book's live figures show. A question and its answer are JSON, and an answer depends on its
+//! question alone. `book/scripts/` has a view of the same name for each figure.
+
+#[cfg(target_family = "wasm")]
+mod browser;
+mod files;
+mod head;
+mod input;
+mod merges;
+mod order;
+mod playground;
+mod sampling;
+mod training;
+mod views;
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::files::{Files, Missing};
+
+#[derive(Deserialize)]
+#[serde(tag = "figure", rename_all = "snake_case")]
+enum Question {
+    Head(head::Question),
+    Order(order::Question),
+    Playground(playground::Question),
+    Training(training::Question),
+    Merges(merges::Question),
+    Sampling(sampling::Question),
+}
+
+/// What is too slow to make again for each question.
+#[derive(Default)]
+pub struct Figures {
+    files: Files,
+    run: Option<training::Run>,
+    lines: Option<merges::Lines>,
+}
+
+impl Figures {
+    /// The figure's numbers; or `problem`, a message for the reader; or `needs`, a file to [`give`](Self::give) first.
+    pub fn answer(&mut self, question: &[u8]) -> Value {
+        self.work_out(question).unwrap_or_else(|error| match error.downcast_ref() {
+            Some(Missing(path)) => json!({ "needs": path }),
+            None => json!({ "problem": error.to_string() }),
+        })
+    }
+
+    /// Hands over the file that the last answer needed.
+    pub fn give(&mut self, content: Vec<u8>) {
+        self.files.give(content);
+    }
+
+    fn work_out(&mut self, question: &[u8]) -> Result<Value> {
+        match serde_json::from_slice(question)? {
+            Question::Head(question) => head::answer(question),
+            Question::Order(question) => order::answer(&question),
+            Question::Playground(question) => playground::answer(&question, &mut self.files),
+            Question::Training(question) => training::answer(&question, &mut self.run),
+            Question::Merges(question) => merges::answer(&question, self.lines.get_or_insert_with(merges::Lines::new)),
+            Question::Sampling(question) => sampling::answer(&question, &mut self.files),
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! Lesson 19: GPT-2's stored logits, under a temperature, top-k and top-p.
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use transformer_steps::book::Sampling;
+
+use crate::files::Files;
+
+#[derive(Deserialize)]
+pub struct Question {
+    prompt: usize,
+    temperature: f32,
+    top_k: Option<usize>,
+    top_p: f32,
+}
+
+/// An entry of `data/gpt2.json`. Its file of logits is sorted, so `tokens` names the first few.
+#[derive(Deserialize)]
+struct Stored {
+    prompt: String,
+    tokens: Vec<String>,
+}
+
+pub fn answer(question: &Question, files: &mut Files) -> Result<Value> {
+    let all: Vec<Stored> = serde_json::from_slice(files.read("data/gpt2.json")?)?;
+    let tokens = &all.get(question.prompt).context("There is no such prompt.")?.tokens;
+    let (numbers, _) = files.read(&format!("data/gpt2-{}.f32", question.prompt))?.as_chunks();
+    let logits: Vec<f32> = numbers.iter().copied().map(f32::from_le_bytes).collect();
+
+    let mut sampling = Sampling::at_temperature(question.temperature);
+    (sampling.top_k, sampling.top_p) = (question.top_k, Some(question.top_p).filter(|&p| p < 1.0));
+    let p = sampling.probabilities(&logits)?;
+    Ok(json!({
+        "notes": [], "prompts": all.iter().map(|stored| &stored.prompt).collect::<Vec<_>>(),
+        "likeliest": tokens.iter().zip(&p).collect::<Vec<_>>(),
+        "others": p.iter().skip(tokens.len()).map(|&p| f64::from(p)).sum::<f64>(),
+        "kept": p.iter().filter(|&&p| p > 0.0).count(), "vocabulary": p.len(),
+    }))
+}

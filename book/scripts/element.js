@@ -1,0 +1,93 @@
+// The frame around a live figure: it asks the worker, and shows either the answer or what is wrong.
+
+const STYLES = `/* styles */`;
+const WORKER = new URL("worker.js", /** @type {HTMLScriptElement} */ (document.currentScript).src);
+
+/**
+ * @template A
+ * @typedef {object} Figure
+ * @property {string} title
+ * @property {string} about What it shows, and what to do with it.
+ * @property {Node[]} controls
+ * @property {Node[]} views These fade while the input is wrong.
+ * @property {() => object} question
+ * @property {(answer: A) => void} draw
+ */
+
+/** @type {Record<string, (refresh: () => void) => Figure<any>>} */
+const FIGURES = {
+  projections: (refresh) => headFigure(refresh, "projections"),
+  weights: (refresh) => headFigure(refresh, "weights"),
+  context: (refresh) => headFigure(refresh, "context"),
+  order: (refresh) => orderFigure(refresh, false),
+  parts: (refresh) => orderFigure(refresh, true),
+  training: trainingFigure,
+  merges: mergesFigure,
+  sampling: samplingFigure,
+  playground: playgroundFigure,
+};
+
+class LiveFigure extends HTMLElement {
+  figure = FIGURES[this.dataset.figure ?? ""](() => this.refresh());
+  message = make("div", { role: "status" });
+  views = make("div", { class: "results" }, ...this.figure.views);
+  /** One question is out at a time, and of those that wait only the newest is asked. */
+  isStale = false;
+
+  connectedCallback() {
+    const near = new IntersectionObserver((entries) => {
+      if (!entries.some((entry) => entry.isIntersecting)) return;
+      near.disconnect();
+      this.start();
+    }, { rootMargin: "100% 0px" });
+    near.observe(this);
+    // mdBook and the slides turn the page on an arrow key.
+    this.addEventListener("keydown", (event) => event.key.startsWith("Page") || event.stopPropagation());
+  }
+
+  start() {
+    if (location.protocol === "file:") return this.giveUp("A live figure cannot load from a file; serve the book over HTTP.");
+    this.replaceChildren(note("Loading a live figure…"));
+    this.worker = new Worker(WORKER);
+    this.worker.addEventListener("error", () => this.giveUp("The figure could not load."));
+    this.worker.addEventListener("message", ({ data }) => this.show(data));
+    this.refresh();
+  }
+
+  /** @param {string} why */
+  giveUp(why) {
+    this.replaceChildren(note(`${why} The stored picture stands in its place.`));
+  }
+
+  refresh() {
+    this.isStale = this.ariaBusy === "true";
+    this.ariaBusy = "true";
+    if (!this.isStale) this.worker?.postMessage(this.figure.question());
+  }
+
+  /** @param {{problem?: string, failed?: boolean, notes?: string[]}} answer */
+  show(answer) {
+    this.ariaBusy = "false";
+    if (answer.failed && !this.shadowRoot) return this.giveUp(answer.problem ?? "");
+    if (!this.shadowRoot) this.open();
+    const lines = answer.problem ? [answer.problem] : answer.notes ?? [];
+    if (this.message.textContent !== lines.join("")) {
+      this.message.replaceChildren(...lines.map((line) => make("p", { class: "notice" }, line)));
+    }
+    this.views.inert = Boolean(answer.problem);
+    const wasStale = this.isStale;
+    if (!answer.problem) this.figure.draw(answer);
+    if (wasStale) this.refresh();
+  }
+
+  open() {
+    const { title, about, controls } = this.figure;
+    followTheme(this);
+    this.setAttribute("ready", "");
+    this.attachShadow({ mode: "open" }).append(make("style", {}, STYLES),
+      make("h2", { class: "title" }, make("span", { class: "badge" }, "live"), title),
+      make("p", {}, ...subscripted(about)), ...controls, this.message, this.views);
+  }
+}
+
+customElements.define("live-figure", LiveFigure);

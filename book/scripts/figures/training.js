@@ -1,0 +1,77 @@
+/* exported trainingFigure */
+// Lesson 12.
+
+/**
+ * @typedef {object} TrainingAnswer
+ * @property {number} step
+ * @property {number} steps
+ * @property {number} weights
+ * @property {[step: number, loss: number][]} losses
+ * @property {string} source
+ * @property {string} target
+ * @property {string} translation
+ * @property {Kind} kind
+ * @property {HeadData[]} heads
+ * @property {number} sharpest
+ * @property {number | null} exact Measured at the end.
+ * @property {number} heldOut
+ */
+
+const STEPS_AT_ONCE = 5;
+
+/** @param {TrainingAnswer} answer */
+function lossCurve({ losses, steps }) {
+  /** @param {number} step @param {number} loss */
+  const at = (step, loss) => ({ x: 24 + 262 * step / steps, y: 190 - 25 * loss });
+  const rules = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((loss) => {
+    const { x, y } = at(0, loss);
+    return [shape("line", { x1: x, y1: y, x2: at(steps, 0).x, y2: y, class: loss ? "rule" : "axis" }), shape("text", { x: 16, y: y + 3, class: "mark" }, String(loss))];
+  });
+  const marks = [0, steps / 3, 2 * steps / 3, steps].map((step) => shape("text", { x: at(step, 0).x, y: 203, class: "mark" }, String(step)));
+  const points = losses.map(([step, loss]) => Object.values(at(step, loss)).join()).join(" ");
+  return shape("svg", { class: "plane", viewBox: "0 0 300 220", role: "img", "aria-label": "The loss at each step" }, ...rules, ...marks,
+    shape("text", { x: 155, y: 217, class: "mark" }, "step"), shape("text", { x: 16, y: 8, class: "mark" }, "loss"), shape("polyline", { points, class: "loss" }));
+}
+
+/** @param {() => void} refresh @returns {Figure<TrainingAnswer>} */
+function trainingFigure(refresh) {
+  let [step, isRunning] = [0, false];
+  /** @param {boolean} goes */
+  const run = (goes) => {
+    [isRunning, train.textContent] = [goes, goes ? "Pause" : "Train"];
+    if (goes) refresh();
+  };
+  const train = button("Train", () => run(!isRunning), { class: "action main" });
+  const restart = button("Start again", () => {
+    [step, train.disabled] = [0, false];
+    run(false);
+    refresh();
+  });
+  const shown = menu("Head", { "": "the sharpest" }, refresh);
+  const [reading, view] = [make("div", {}), make("div", { class: "pair" })];
+  return {
+    title: "Train a translator here",
+    about: "This model starts from random weights, and is smaller than the lesson's, with one block on each side. Press Train. The loss falls, and the cross-attention turns from noise into an alignment.",
+    controls: [row(train, restart, shown.label)],
+    views: [reading, view],
+    question: () => ({ figure: "training", step }),
+    draw(answer) {
+      const { steps, weights, losses, source, target, translation, kind, heads, sharpest, exact, heldOut } = answer;
+      if (shown.input.length === 1) shown.input.append(...heads.map((_, n) => new Option(String(n))));
+      const [loss, open] = [losses.at(-1)?.[1], Number(shown.input.value || sharpest)];
+      refill(reading,
+        make("p", { class: "verdict" }, `Step ${answer.step} of ${steps}. `, loss ? `Loss ${number(loss)}. ` : `${weights.toLocaleString("en")} random weights.`,
+          exact === null ? "" : `Of ${heldOut} held-out sentences, ${number(100 * exact, 0)}% are exactly right.`),
+        make("p", {}, `${source} should be: ${target}`), make("p", { class: "attempt" }, "It writes: ", make("b", {}, translation)));
+      refill(view, lossCurve(answer), make("div", { class: "roomy" }, note(`Cross-attention head ${open}, given the right translation`), weightTable(kind, heads[open])));
+      if (answer.step !== step) return;
+      if (step >= steps) {
+        train.disabled = true;
+        run(false);
+      } else if (isRunning) {
+        step += STEPS_AT_ONCE;
+        refresh();
+      }
+    },
+  };
+}
