@@ -23,12 +23,14 @@ profile.dev.package.ctx = { opt-level = 0, debug-assertions = true, overflow-che
 ";
 
 /// Crates that do no heavy work for the notebooks' library, and so are not optimised.
-const IDLE_IN_LIBRARY: &str = "aho-corasick fancy-regex icu_locale_core idna indicatif minijinja nom regex-automata \
-    regex-syntax rustls rustls-webpki typed-path ureq url zip";
-/// The same for the kernel, whose time goes into resolving names and inferring types.
-const IDLE_IN_KERNEL: &str = "backtrace cargo_metadata chrono evcxr evcxr_jupyter gimli notify object pulldown-cmark \
-    ra_ap_ide ra_ap_ide_assists ra_ap_ide_completion ra_ap_ide_db ra_ap_ide_diagnostics ra_ap_ide_ssr \
-    ra_ap_project_model ra_ap_vfs-notify regex-automata regex-syntax rustix tokio toml url winnow zeromq";
+const IDLE_IN_LIBRARY: &str = "aho-corasick fancy-regex icu_locale_core idna indicatif libc libm minijinja nom \
+    rand_distr regex-automata regex-syntax rustix rustls rustls-webpki safetensors tempfile tokenizers typed-path ureq \
+    url zerocopy zip";
+/// The same for the kernel, whose time goes into parsing the standard library and resolving its names.
+const IDLE_IN_KERNEL: &str = "backtrace cargo_metadata chrono evcxr evcxr_jupyter futures-util gimli icu_locale_core \
+    idna notify object petgraph pulldown-cmark ra_ap_hir ra_ap_hir_ty ra_ap_ide ra_ap_ide_assists ra_ap_ide_completion \
+    ra_ap_ide_db ra_ap_ide_diagnostics ra_ap_ide_ssr ra_ap_intern ra_ap_project_model ra_ap_test_utils ra_ap_vfs-notify \
+    regex-automata regex-syntax rustix serde_core serde_json tokio toml tracing-subscriber url winnow zerocopy zeromq";
 
 /// A line of cargo's settings for each crate.
 fn unoptimised(profile: &str, crates: &str) -> Vec<String> {
@@ -75,7 +77,7 @@ impl Tools {
         if self.has_kernel() {
             return Ok(());
         }
-        tell!("Building the Rust kernel, evcxr {EVCXR} (once; 5 to 10 minutes on 2 cores).");
+        tell!("Building the Rust kernel, evcxr {EVCXR} (once; 2 to 6 minutes on 2 cores).");
         let (log, target) = (self.folder.join("kernel-install.log"), self.folder.join("kernel-target"));
         let mut cargo = Command::new("cargo");
         cargo
@@ -122,7 +124,7 @@ impl Tools {
         if self.is_ready() {
             return Ok(());
         }
-        tell!("Building the library for the notebooks (about 2 minutes the first time).");
+        tell!("Building the library for the notebooks (1 or 2 minutes the first time).");
         let log = self.folder.join("library-build.log");
         let fetch = |offline: &[&str]| {
             let mend = "cargo could not download the library's crates. Check the network, or set a mirror in ~/.cargo/config.toml.";
