@@ -1,4 +1,5 @@
-// The explorer's scripts share one scope, so the type checker, which sees them together, finds undefined names.
+// The scripts of the explorer share one scope, as do those of the live figures. The type checker sees them together,
+// and finds undefined names.
 module.exports = [
   require("@eslint/js").configs.recommended,
   { languageOptions: { sourceType: "script" }, rules: { "no-undef": "off" } },

@@ -1,4 +1,4 @@
-"""The explorer in Firefox, which Playwright cannot drive unless it is its own build."""
+"""The explorer and the playground in Firefox, which Playwright cannot drive unless it is its own build."""
 
 import json
 import shutil
@@ -44,3 +44,10 @@ def test_it_shows_keeps_and_saves_the_true_numbers(firefox, tmp_path, screenshot
         button.click()
         saved = tmp_path / f"cross-0-1.{name}"
         Wait(firefox, 60).until(lambda _, file=saved, start=start: file.exists() and file.read_bytes()[:4] == start)
+
+
+def test_the_book_translates_in_its_playground(firefox, site, screenshots):
+    firefox.navigate(f"{site.address}en/playground.html#text=她喝茶。")
+    shown = "return document.querySelector('live-figure').shadowRoot?.querySelector('.translation').textContent"
+    assert Wait(firefox, 120).until(lambda _: firefox.execute_script(shown)) == "She drinks tea."
+    (screenshots / "firefox-playground.png").write_bytes(firefox.screenshot(format="binary"))

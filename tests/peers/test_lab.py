@@ -177,3 +177,20 @@ def test_a_course_of_the_release_runs_its_edited_library_and_then_moves_on(relea
     write_only(course)
     assert {name: zlib.crc32((course / name).read_bytes()) for name in current} == current
     assert not (course / "src/math").exists() and (course / "notebooks/mine.ipynb").exists()
+
+
+def test_a_codespace_is_let_in_with_the_token_and_no_other_address_is(course):
+    if not (Path(os.environ.get("TRANSFORMER_STEPS_HOME", "")) / "jupyter/config/jupyter_server_config.py").exists():
+        pytest.skip("`.devcontainer/steps.sh prepare` has not been run")
+    with lab(course, CODESPACE_NAME="mine", GITHUB_CODESPACES_PORT_FORWARDING_DOMAIN="example") as address:
+
+        def ask(host, query):
+            headers = {"Host": host, "Origin": f"https://{host}"}
+            url = f"{address.split('/lab/')[0]}/api/contents?{query}"
+            return urllib.request.urlopen(urllib.request.Request(url, headers=headers)).headers
+
+        token = address.split("?")[1]
+        assert ask("mine-8888.example", token)["Access-Control-Allow-Origin"] == "https://mine-8888.example"
+        for host, query in [("mine-8888.example", ""), ("other-8888.example", token)]:
+            with pytest.raises(urllib.error.HTTPError, match="403"):
+                ask(host, query)

@@ -35,29 +35,6 @@ def loaded(name, kind):
     return transformers.AutoTokenizer.from_pretrained(name), model.eval().requires_grad_(False)
 
 
-@pytest.fixture(scope="module")
-def random_smollm2(tmp_path_factory):
-    """SmolLM2's sizes and number format, with random weights and the fixtures' tokenizer. It writes no end token."""
-    folder = tmp_path_factory.mktemp("random-smollm2")
-    torch.manual_seed(0)
-    config = transformers.LlamaConfig(
-        vocab_size=49152,
-        hidden_size=576,
-        intermediate_size=1536,
-        num_hidden_layers=30,
-        num_attention_heads=9,
-        num_key_value_heads=3,
-        rope_parameters={"rope_type": "default", "rope_theta": 100000},
-        rms_norm_eps=1e-5,
-        tie_word_embeddings=True,
-        initializer_range=0.05,
-        eos_token_id=None,
-    )
-    transformers.LlamaForCausalLM(config).to(torch.bfloat16).save_pretrained(folder)
-    transformers.AutoTokenizer.from_pretrained(FIXTURES / "llama").save_pretrained(folder)
-    return folder
-
-
 def assert_same_attention(name, tokenizer, model, text, kind, folder):
     steps("explain", "--model", name, text, "--out", folder / "a.json")
     ours, ids = json.loads((folder / "a.json").read_text()), tokenizer(text).input_ids
@@ -78,10 +55,9 @@ def assert_same_text(name, tokenizer, model, prompt, ids, *flags):
         assert ours["text"] == tokenizer.decode(new, skip_special_tokens=True)
 
 
-@pytest.mark.parametrize(("name", "prompts"), [(GPT2, 30), ("distilbert/distilgpt2", 3), (SMOLLM2, 30), (None, 3)])
-def test_a_gpt_has_the_same_tokens_attention_and_greedy_text(request, tmp_path, name, prompts):
-    name = served(name) if name else request.getfixturevalue("random_smollm2")
-    tokenizer, model = loaded(name, transformers.AutoModelForCausalLM)
+@pytest.mark.parametrize(("name", "prompts"), [(GPT2, 30), ("distilbert/distilgpt2", 3), (SMOLLM2, 30)])
+def test_a_gpt_has_the_same_tokens_attention_and_greedy_text(tmp_path, name, prompts):
+    tokenizer, model = loaded(served(name), transformers.AutoModelForCausalLM)
     assert_same_attention(name, tokenizer, model, " ".join(PROMPTS[5:7] + PROMPTS[18:23]), "decoder", tmp_path)
     for prompt in PROMPTS[:prompts]:
         assert_same_text(name, tokenizer, model, prompt, tokenizer(prompt).input_ids)
@@ -105,16 +81,27 @@ def test_a_bert_has_the_same_tokens_attention_and_guesses(tmp_path, name):
         assert [guess["probability"] for guess in ours["masks"][0]] == pytest.approx(best.values.tolist(), abs=1e-4)
 
 
-@pytest.mark.parametrize("name", [SMOLLM2, None])
-def test_500_tokens_of_smollm2_take_under_1200_megabytes(request, tmp_path, name):
-    folder = tmp_path if name else request.getfixturevalue("random_smollm2")
-    if name:
-        for file in ("config.json", "tokenizer.json", "model.safetensors"):
-            (folder / file).symlink_to(huggingface_hub.hf_hub_download(served(name), file))
-        # With no end token it cannot stop early.
-        (folder / "generation_config.json").write_text("{}")
-    command = [BINARY, "generate", "--model", folder, "1, 2, 3, 4, 5, 6,", "--max-tokens", "500", "--json"]
+def test_500_tokens_of_smollm2_take_under_1200_megabytes(tmp_path):
+    for file in ("config.json", "tokenizer.json", "model.safetensors"):
+        (tmp_path / file).symlink_to(huggingface_hub.hf_hub_download(served(SMOLLM2), file))
+    # With no end token it cannot stop early.
+    (tmp_path / "generation_config.json").write_text("{}")
+    command = [BINARY, "generate", "--model", tmp_path, "1, 2, 3, 4, 5, 6,", "--max-tokens", "500", "--json"]
     written = subprocess.check_output(["/usr/bin/time", "-f", "%M", "-o", tmp_path / "kilobytes", *command])
     peak = int((tmp_path / "kilobytes").read_text()) * 1024
-    print(f"{name or folder.name}: peak memory {peak / 1e6:.0f} MB")
+    print(f"{SMOLLM2}: peak memory {peak / 1e6:.0f} MB")
     assert (len(json.loads(written)["ids"]), peak < 1.2e9) == (500, True)
+
+
+def test_the_logits_that_the_book_stores_are_those_of_gpt2():
+    tokenizer, model = (
+        transformers.AutoTokenizer.from_pretrained(GPT2),
+        transformers.GPT2LMHeadModel.from_pretrained(GPT2),
+    )
+    for number, stored in enumerate(json.loads((ROOT / "book/data/gpt2.json").read_text())):
+        with torch.no_grad():
+            logits = model(**tokenizer(stored["prompt"], return_tensors="pt")).logits[0, -1]
+        ours = torch.frombuffer(bytearray((ROOT / f"book/data/gpt2-{number}.f32").read_bytes()), dtype=torch.float32)
+        p, ids = logits.softmax(0).sort(descending=True)
+        assert (ours.softmax(0) - p).abs().max() < 1e-4
+        assert stored["tokens"] == [tokenizer.decode(token).replace(" ", "␣") for token in ids[:10]]

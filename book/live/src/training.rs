@@ -42,7 +42,7 @@ pub fn answer(question: &Question, run: &mut Option<Run>) -> Result<Value> {
 
     let (translator, progress, kind) = (trainer.translator(), trainer.progress(), AttentionKind::Cross);
     let seen = translator.explain_with(SOURCE, Some(TARGET), &Decoding::greedy())?;
-    let heads = translator.model.heads(kind).into_iter().map(|head| views::head(&seen.head(head)?, false));
+    let alphas = translator.model.heads(kind).into_iter().map(|head| Ok(views::matrix(&seen.head(head)?.alpha)));
     let mut short = Decoding::greedy();
     short.max_tokens = Some(12);
     let mut held_out = book.test_corpus();
@@ -52,7 +52,7 @@ pub fn answer(question: &Question, run: &mut Option<Run>) -> Result<Value> {
         "notes": [], "step": progress.step, "steps": STEPS, "weights": translator.model.parameter_count(),
         "losses": trainer.history().records.iter().map(|record| (record.step, record.loss)).collect::<Vec<_>>(),
         "source": SOURCE, "target": TARGET, "translation": translator.translate_with(SOURCE, &short)?.text,
-        "kind": views::kind(&seen.keys(kind), &seen.queries(kind), &[]), "heads": heads.collect::<Result<Vec<_>>>()?,
+        "kind": views::kind(&seen.keys(kind), &seen.queries(kind), &[]), "alphas": alphas.collect::<Result<Vec<_>>>()?,
         "sharpest": seen.most_telling_head(kind).head, "exact": exact, "heldOut": held_out.pairs.len(),
     }))
 }

@@ -20,15 +20,16 @@ function numberTable(name, matrix, columns, rows) {
 
 /**
  * A row for each key and a column for each query. With `choice`, each weight is a button.
- * @param {Kind} kind @param {HeadData} head @param {{key: number, query: number, choose: (i: number, j: number) => void}} [choice]
+ * @param {Kind} kind @param {{alpha: Packed, scores?: Packed}} head
+ * @param {{key: number, query: number, choose: (i: number, j: number) => void}} [choice]
  */
 function weightTable(kind, head, choice) {
-  const scores = unpack(head.scores);
+  const scores = head.scores && unpack(head.scores);
   /** @type {HTMLElement[]} */
   const buttons = [];
   /** @param {number} weight @param {number} i @param {number} j */
   const cell = (weight, i, j) => {
-    const isMasked = scores[i][j] === -Infinity;
+    const isMasked = scores?.[i][j] === -Infinity;
     const [text, look] = [isMasked ? "" : number(weight), { class: isMasked ? "masked" : "", style: `background-color: ${tint(weight)}` }];
     if (!choice) return make("td", look, text);
     buttons.push(make("button", {

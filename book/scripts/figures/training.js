@@ -11,7 +11,7 @@
  * @property {string} target
  * @property {string} translation
  * @property {Kind} kind
- * @property {HeadData[]} heads
+ * @property {Packed[]} alphas
  * @property {number} sharpest
  * @property {number | null} exact Measured at the end.
  * @property {number} heldOut
@@ -56,14 +56,14 @@ function trainingFigure(refresh) {
     views: [reading, view],
     question: () => ({ figure: "training", step }),
     draw(answer) {
-      const { steps, weights, losses, source, target, translation, kind, heads, sharpest, exact, heldOut } = answer;
-      if (shown.input.length === 1) shown.input.append(...heads.map((_, n) => new Option(String(n))));
+      const { steps, weights, losses, source, target, translation, kind, alphas, sharpest, exact, heldOut } = answer;
+      if (shown.input.length === 1) shown.input.append(...alphas.map((_, n) => new Option(String(n))));
       const [loss, open] = [losses.at(-1)?.[1], Number(shown.input.value || sharpest)];
       refill(reading,
         make("p", { class: "verdict" }, `Step ${answer.step} of ${steps}. `, loss ? `Loss ${number(loss)}. ` : `${weights.toLocaleString("en")} random weights.`,
           exact === null ? "" : `Of ${heldOut} held-out sentences, ${number(100 * exact, 0)}% are exactly right.`),
         make("p", {}, `${source} should be: ${target}`), make("p", { class: "attempt" }, "It writes: ", make("b", {}, translation)));
-      refill(view, lossCurve(answer), make("div", { class: "roomy" }, note(`Cross-attention head ${open}, given the right translation`), weightTable(kind, heads[open])));
+      refill(view, lossCurve(answer), make("div", { class: "roomy" }, note(`Cross-attention head ${open}, given the right translation`), weightTable(kind, { alpha: alphas[open] })));
       if (answer.step !== step) return;
       if (step >= steps) {
         train.disabled = true;

@@ -25,11 +25,11 @@ Message = dict[str, Any]
 
 def progress(evcxr: Path) -> str:
     if evcxr.exists():
-        return "Step 2 of 2: compiling the library, which takes about 2 minutes the first time."
+        return "Step 2 of 2: compiling the library, which takes 1 or 2 minutes the first time."
     log = TOOLS / "kernel-install.log"
     lines = log.read_text(errors="replace").splitlines() if log.exists() else []
     begun = len({line for line in lines if "Compiling " in line})
-    return f"Step 1 of 2: compiling part {begun} of about {CRATES}. The whole step takes 5 to 10 minutes."
+    return f"Step 1 of 2: compiling part {begun} of about {CRATES}. The whole step takes 2 to 6 minutes."
 
 
 def stored_outputs(notebook: Path, code: str) -> list[Message]:
