@@ -26,7 +26,7 @@ fn every_notebook_is_small_and_its_outputs_come_from_its_code() {
         for line in code.iter().flat_map(|cell| cell.lines()) {
             assert!(line.chars().count() <= 120, "{name} has a line of over 120 characters: {line}");
         }
-        let mend = "its code changed; run `cargo run --release -- lab . --check --save`";
+        let mend = "its code changed; run `cargo lab . --check --save`";
         assert_eq!(
             notebook["metadata"]["outputs_made_from"],
             crc32fast::hash(code.join("\n").as_bytes()),

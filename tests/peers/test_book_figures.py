@@ -140,7 +140,7 @@ def test_10_each_switch_does_what_its_formula_says(driven):
 
 def test_12_trains_in_a_worker_from_noise_to_a_translator(driven):
     # Training magnifies a difference in the last digit, so two processors agree only at its start.
-    with driven("12", compared=lambda question: question["step"] <= 10) as (page, figure):
+    with driven("12", compared=lambda question: question["step"] <= 50) as (page, figure):
         assert len(page.workers) == 1
         noise = figure.locator(".results").inner_text()
         figure.get_by_role("button", name="Train").click()
