@@ -47,11 +47,12 @@ impl Listings {
         Ok(address)
     }
 
-    /// A lesson's steps stand open, and the rest are folded.
+    /// A lesson's steps and models stand open, and the rest are folded.
     pub fn markdown(&self) -> Result<String> {
         let mut markdown = String::from(if self.paths.is_empty() { "" } else { "\n\n## The files" });
         for path in &self.paths {
-            let open = if path.starts_with("src/steps/") && self.folder == "notebooks" { " open" } else { "" };
+            let is_taught = path.starts_with("src/steps/") || path.starts_with("src/models/");
+            let open = if is_taught && self.folder == "notebooks" { " open" } else { "" };
             let language = [(".rs", "rust"), (".py", "python")].into_iter().find(|(ending, _)| path.ends_with(ending));
             let code = fenced(language.map_or("text", |(_, language)| language), &read(path)?);
             let (name, id) = (escaped(path), escaped(&anchor(path)));

@@ -46,7 +46,14 @@ pub fn rewritten(markdown: &str, mut address: impl FnMut(&str) -> Result<String>
     let mut edits: Vec<(Range<usize>, String)> = Vec::new();
     for (event, range) in parse(markdown) {
         match event {
-            Event::InlineMath(latex) => edits.push((range, typeset(&latex, MathDisplay::Inline)?)),
+            Event::InlineMath(latex) => {
+                // A browser would otherwise begin a line with the mark that follows a formula.
+                let rest = &markdown[range.end..];
+                let marks = &rest[..rest.len() - rest.trim_start_matches(['.', ',', ':', ';', '?']).len()];
+                let unbroken =
+                    format!("<span class=\"unbroken\">{}{marks}</span>", typeset(&latex, MathDisplay::Inline)?);
+                edits.push((range.start..range.end + marks.len(), unbroken));
+            }
             Event::DisplayMath(latex) => {
                 edits.push((range, format!("<span class=\"formula\">{}</span>", typeset(&latex, MathDisplay::Block)?)));
             }
@@ -84,6 +91,11 @@ mod tests {
     }
 
     #[test]
+    fn a_formula_keeps_its_full_stop() {
+        assert!(page("It is $x$. So").unwrap().contains("</math>.</span> So"));
+    }
+
+    #[test]
     fn a_formula_that_cannot_be_set_is_named() {
         assert!(page(r"$\nonsense x$").unwrap_err().to_string().contains(r"\nonsense x"));
     }
@@ -91,6 +103,6 @@ mod tests {
     #[test]
     fn only_the_address_of_a_link_in_the_repository_changes() {
         let html = page("[a.ipynb $x$](a.ipynb) [b](https://example.org/b.ipynb)").unwrap();
-        assert!(html.contains("<a href=\"a.html\">a.ipynb <math") && html.contains("org/b.ipynb"), "{html}");
+        assert!(html.contains("<a href=\"a.html\">a.ipynb <span") && html.contains("org/b.ipynb"), "{html}");
     }
 }

@@ -99,6 +99,11 @@ fn blocks(cell: &Cell) -> Vec<Block> {
     }
 }
 
+/// A sentence or two, which are too little for a slide of their own.
+fn is_remark(slide: &[Block]) -> bool {
+    matches!(slide, [Block { role: Role::Prose | Role::Opening, lines: ..=3, .. }])
+}
+
 fn belongs(block: &Block, slide: &[Block]) -> bool {
     let Some(last) = slide.last() else { return true };
     let lines = block.lines + slide.iter().map(|block| block.lines).sum::<usize>();
@@ -109,8 +114,9 @@ fn belongs(block: &Block, slide: &[Block]) -> bool {
         (Role::Picture, Role::Point) => true,
         (Role::Printed, Role::Point) => lines <= ROOM + 2,
         (Role::Picture, _) | (_, Role::Point | Role::Opening) => false,
+        (Role::Sequel, Role::Sequel) if block.text.starts_with("$$") => true,
         (_, Role::Sequel | Role::Printed) => lines <= ROOM + 4 || last.text.trim_end().ends_with(':'),
-        (_, Role::Picture | Role::Code) => is_all_prose && lines <= ROOM,
+        (_, Role::Picture | Role::Code) => is_remark(slide) || is_all_prose && lines <= ROOM,
         (_, Role::Prose) => lines <= ROOM && !has_cell,
     }
 }
@@ -130,6 +136,12 @@ fn cut(cells: &[Cell]) -> Vec<(String, String)> {
         }
     }
     slides.retain(|(_, slide)| !slide.is_empty());
+    slides.dedup_by(|(heading, slide), (earlier_heading, earlier)| {
+        let has_room = earlier.iter().map(|block| block.lines).sum::<usize>() <= ROOM + 4;
+        let joins = is_remark(slide) && heading == earlier_heading && has_room && earlier[0].role != Role::Live;
+        earlier.extend(slide.extract_if(.., |_| joins));
+        joins
+    });
     let joined = |slide: Vec<Block>| slide.into_iter().map(|block| block.text + "\n\n").collect();
     slides.into_iter().map(|(heading, slide)| (heading, joined(slide))).collect()
 }
@@ -166,5 +178,14 @@ mod tests {
         assert!(slides[2].1.contains(&"see.**") && slides[2].1.concat().contains("<img>"));
         assert!(slides[3].1.contains(&"One?") && slides[3].1.contains(&"**Two.**"));
         assert_eq!(slides[4], ("## Try it", vec!["**2.**", "Three?"]));
+    }
+
+    #[test]
+    fn a_short_remark_stays_with_its_result() {
+        let remark =
+            |text: &str| cut(&[Cell::Code("sum()".into()), Cell::Printed("3".into()), Cell::Prose(text.into())]);
+        assert_eq!(remark("It is three.").len(), 1);
+        assert_eq!(remark(&"It is three. ".repeat(20)).len(), 2);
+        assert_eq!(remark("## Next\n\nIt is three.").len(), 2);
     }
 }

@@ -60,7 +60,7 @@ def test_a_lesson_reads_whole_without_scripts(site, browser):
         expect(page.locator("math mfrac").first).to_be_visible()
         expect(page.locator(".picture img")).to_have_count(4)
         expect(page.locator(".printed").first).to_contain_text("[[0.965, 0.018],")
-        assert page.locator(".file code").text_content() == (ROOT / "src/steps/alpha.rs").read_text()
+        assert page.locator(".file code").text_content() == (ROOT / "src/steps/alpha.rs").read_text().rstrip()
         assert "$" not in page.locator("main").inner_text()
         assert page.locator("html").evaluate("root => getComputedStyle(root).colorScheme") == "dark"
         answer = page.get_by_text("Two good matches share the weight.")
