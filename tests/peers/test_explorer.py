@@ -155,7 +155,7 @@ def test_a_real_model_stays_under_2_mb_and_says_what_it_left_out(browser, tmp_pa
         print(f"{words + 1} tokens: {(tmp_path / 'a.html').stat().st_size / 1e6:.2f} MB")
         assert (tmp_path / "a.html").stat().st_size < 2e6
         page = opened(browser, tmp_path / "a.html")
-        expect(page.locator("canvas")).to_have_count(48)
+        expect(page.locator(".thumbnail")).to_have_count(48)
         expect(page.get_by_text("of 512 source tokens")).to_have_count(left_out)
     choose(page, kind="encoder")
     expect(page.locator("thead")).to_contain_text("q·k+ biasscore")

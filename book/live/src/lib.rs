@@ -34,6 +34,7 @@ enum Question {
 #[derive(Default)]
 pub struct Figures {
     files: Files,
+    translators: playground::Translators,
     run: Option<training::Run>,
     lines: Option<merges::Lines>,
 }
@@ -56,7 +57,7 @@ impl Figures {
         match serde_json::from_slice(question)? {
             Question::Head(question) => head::answer(question),
             Question::Order(question) => order::answer(&question),
-            Question::Playground(question) => playground::answer(&question, &mut self.files),
+            Question::Playground(question) => playground::answer(&question, &mut self.files, &mut self.translators),
             Question::Training(question) => training::answer(&question, &mut self.run),
             Question::Merges(question) => merges::answer(&question, self.lines.get_or_insert_with(merges::Lines::new)),
             Question::Sampling(question) => sampling::answer(&question, &mut self.files),

@@ -109,8 +109,9 @@ function playgroundFigure(refresh) {
       const shown = writtenSoFar(answer, go);
       refill(sentence, ...shown.sentence);
       refill(tokens, ...shown.tokens);
-      diagram.draw(answer);
       refill(detail, ...boxDetail(answer, place.matrix, go));
+      // Last, because it measures its boxes, which lays the page out.
+      diagram.draw(answer);
     },
   };
 }

@@ -4,13 +4,15 @@
 /** @param {HeadData} head */
 function thumbnail(head) {
   const [alpha, scores] = [unpack(head.alpha), unpack(head.scores)];
-  const canvas = make("canvas", { width: alpha[0].length, height: alpha.length });
-  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  /** One path for each shade is far quicker to show than a canvas, or a shape for each weight. @type {Map<string, string>} */
+  const shades = new Map();
   alpha.forEach((row, i) => row.forEach((weight, j) => {
-    pen.fillStyle = scores[i][j] === -Infinity ? "#c4c4c4" : `rgba(8, 60, 130, ${weight})`;
-    pen.fillRect(j, i, 1, 1);
+    const shade = Math.round(32 * weight) / 32;
+    const fill = scores[i][j] === -Infinity ? "#c4c4c4" : shade && `rgba(8, 60, 130, ${shade})`;
+    if (fill) shades.set(fill, `${shades.get(fill) ?? ""}M${j} ${i}h1v1h-1z`);
   }));
-  return canvas;
+  return shape("svg", { class: "thumbnail", viewBox: `0 0 ${alpha[0].length} ${alpha.length}`, preserveAspectRatio: "none" },
+    ...[...shades].map(([fill, d]) => shape("path", { fill, d })));
 }
 
 /** @param {Kind} kind @param {HeadData} head @param {string} title @param {string[]} below */

@@ -2,6 +2,8 @@
 
 mod boxes;
 
+use std::collections::HashMap;
+
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -14,6 +16,8 @@ use crate::{input, views};
 
 const MOST_WRITTEN: usize = 30;
 const GUESSES: usize = 5;
+
+pub type Translators = HashMap<&'static str, Translator>;
 
 #[derive(Deserialize)]
 pub struct Question {
@@ -29,10 +33,13 @@ pub struct Question {
 }
 
 /// The shipped model that reads this text's script.
-fn translator(text: &str, files: &mut Files) -> Result<Translator> {
+fn translator<'a>(text: &str, files: &mut Files, loaded: &'a mut Translators) -> Result<&'a Translator> {
     let name = if text.contains(|c| ('\u{3400}'..='\u{9fff}').contains(&c)) { "zh-en" } else { "en-zh" };
-    let json = files.read(&format!("models/{name}/model.json"))?;
-    Ok(book::translator(name, json, files.read(&format!("models/{name}/model.safetensors"))?)?)
+    if !loaded.contains_key(name) {
+        let json = files.read(&format!("models/{name}/model.json"))?;
+        loaded.insert(name, book::translator(name, json, files.read(&format!("models/{name}/model.safetensors"))?)?);
+    }
+    Ok(&loaded[name])
 }
 
 fn notes(Translation { unknown, note, cut_short, .. }: &Translation) -> Vec<String> {
@@ -41,9 +48,9 @@ fn notes(Translation { unknown, note, cut_short, .. }: &Translation) -> Vec<Stri
     [unknown, note.as_ref().map(|note| format!("The input is {note}.")), cut].into_iter().flatten().collect()
 }
 
-pub fn answer(question: &Question, files: &mut Files) -> Result<Value> {
+pub fn answer(question: &Question, files: &mut Files, loaded: &mut Translators) -> Result<Value> {
     input::check_words(&question.text)?;
-    let translator = translator(&question.text, files)?;
+    let translator = translator(&question.text, files, loaded)?;
     let source = translator.source.encode(&question.text)?.ids;
     input::check_tokens(source.len() - 1)?;
     // The address may have been cut short or edited, so what the model lacks is passed over.
