@@ -13,6 +13,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+# A page can be slow to answer while CI's other jobs share its cores.
+expect.set_options(timeout=60_000)
+
 ROOT = Path(__file__).parents[2]
 CARGO = ["cargo", "run", "--quiet", "--locked", "--release", "--manifest-path", ROOT / "book/Cargo.toml"]
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}

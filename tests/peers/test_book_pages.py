@@ -69,6 +69,7 @@ def test_a_lesson_reads_whole_without_scripts(site, browser):
         expect(answer).to_be_visible()
         page.locator("a.mobile-nav-chapters.next").click()
         expect(page.locator("main h1")).to_contain_text("03 · Context vectors")
+        page.locator("#mdbook-sidebar-toggle").click()
         page.frame_locator("iframe").get_by_text("05 · Multi-head").click()
         expect(page.locator("main h1")).to_contain_text("05 · Multi-head")
 
