@@ -4,7 +4,7 @@
 /** @param {HeadData} head */
 function thumbnail(head) {
   const [alpha, scores] = [unpack(head.alpha), unpack(head.scores)];
-  /** One path for each shade is far quicker to show than a canvas, or a shape for each weight. @type {Map<string, string>} */
+  /** One path for each of 32 shades, so that a large head has few shapes. @type {Map<string, string>} */
   const shades = new Map();
   alpha.forEach((row, i) => row.forEach((weight, j) => {
     const shade = Math.round(32 * weight) / 32;
