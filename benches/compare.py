@@ -1,10 +1,11 @@
 """Runs this project and its peers in turn, on the same work and 2 threads, and prints medians and ratios.
 
-It needs tests/peers/requirements.txt and GNU time, and an otherwise idle machine.
+It needs tests/peers/requirements.txt, GNU time, what peer_llama.py names, and an otherwise idle machine.
 """
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -17,7 +18,17 @@ HERE = Path(__file__).parent
 BINARY = HERE.parent / "target/release/transformer-steps"
 WORK = ["cargo", "bench", "--quiet", "--manifest-path", HERE.parent / "Cargo.toml", "--bench", "work", "--"]
 INFERENCE = [sys.executable, HERE / "peer_inference.py"]
-PARTS = ["forward", "t5", "training", "scaling", "bleu"]
+PARTS = ["forward", "t5", "smollm2", "long", "training", "gpt", "scaling", "loss", "bleu"]
+# What keeps each engine from AVX-512. llama.cpp is told when it is compiled.
+AVX2 = {
+    "TRANSFORMER_STEPS_NO_AVX512": "1",
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "CT2_FORCE_CPU_ISA": "AVX2",
+}
+Figures = dict[str, float]
+Run = Callable[[], Figures]
 
 
 def output(*command: object, text: str = "") -> str:
@@ -27,79 +38,122 @@ def output(*command: object, text: str = "") -> str:
     return done.stdout
 
 
-def figure(key: str, *command: object) -> Callable[[], float]:
-    return lambda: float(json.loads(output(*command))[key])
+def figures(*command: object) -> Run:
+    return lambda: json.loads(output(*command))
 
 
-def row(work: str, rounds: int, ours: Callable[[], float], *peers: tuple[str, Callable[[], float]]) -> None:
-    runs = [[ours(), *(peer() for _, peer in peers)] for _ in range(rounds)]
-    own, *theirs = map(statistics.median, zip(*runs, strict=True))
-    for (name, _), other in zip(peers, theirs, strict=True):
-        print(f"| {work} | {own:.5g} | {name} {other:.5g} | {own / other:.2f} |", flush=True)
+def row(work: str, ours: list[float], peer: str, theirs: list[float]) -> None:
+    ratios = [own / other for own, other in zip(ours, theirs, strict=True)]
+    own, other, ratio = map(statistics.median, (ours, theirs, ratios))
+    spread = f" ({min(ratios):.2f} to {max(ratios):.2f})" if len(ratios) > 1 else ""
+    print(f"| {work} | {own:.5g} | {peer} {other:.5g} | {ratio:.2f}{spread} |", flush=True)
 
 
 class Bench:
     def __init__(self, arguments: argparse.Namespace, scratch: Path) -> None:
-        self.train, self.dev, self.rounds, self.scratch = arguments.train, arguments.dev, arguments.rounds, scratch
-        self.news = scratch / "news.txt"
-        self.news.write_text("".join(arguments.news.read_text("utf-8").splitlines(True)[:30]), "utf-8")
-        self.training_command = [BINARY, "train", self.train, "--reverse", "--out", scratch, "--overwrite", "--json"]
-        self.peer_command = [sys.executable, HERE / "peer_train.py", self.train, self.dev]
+        self.rounds, self.scratch = arguments.rounds, scratch
+        self.pairs, self.text = (
+            [folder / "train.txt", folder / "dev.txt"] for folder in (arguments.pairs, arguments.text)
+        )
+        self.news, self.model = self.first_lines(arguments.news, 30), scratch / "model"
+        self.train = [BINARY, "train", "--out", self.model, "--overwrite", "--json"]
+        self.peer_train = [sys.executable, HERE / "peer_train.py"]
+
+    def in_turn(self, works: dict[str, str], ours: Run, peers: dict[str, Run]) -> None:
+        """`works` gives the title of each figure's rows."""
+        turns = [(ours(), {name: peer() for name, peer in peers.items()}) for _ in range(self.rounds)]
+        for key, work in works.items():
+            for name in peers:
+                row(work, [own[key] for own, _ in turns], name, [theirs[name][key] for _, theirs in turns])
 
     def forward(self) -> None:
         for tokens in (32, 128, 512):
-            ours, torch = (figure("milliseconds", *program, "forward", tokens) for program in (WORK, INFERENCE))
-            row(f"forward, {tokens} tokens, ms", self.rounds, ours, ("PyTorch", torch))
+            ours, torch = (figures(*program, "forward", tokens) for program in (WORK, INFERENCE))
+            self.in_turn({"milliseconds": f"forward, {tokens} tokens, ms"}, ours, {"PyTorch": torch})
 
     def t5(self) -> None:
+        engines = {"CTranslate2 8-bit": "int8", "CTranslate2": "float32", "transformers": "transformers"}
         for beam in (1, 4):
-            speed = partial(figure, "tokens_per_second")
-            peers = [(name, speed(*INFERENCE, name, self.news, beam)) for name in ("ctranslate2", "transformers")]
-            row(f"t5-small, beam {beam}, tokens/s", self.rounds, speed(*WORK, "t5", self.news, beam), *peers)
+            peers = {name: figures(*INFERENCE, engine, self.news, beam) for name, engine in engines.items()}
+            ours = figures(*WORK, "t5", self.news, beam)
+            self.in_turn({"tokens_per_second": f"t5-small, beam {beam}, tokens/s"}, ours, peers)
+
+    def smollm2(self) -> None:
+        llama = partial(figures, sys.executable, HERE / "peer_llama.py", self.scratch)
+        works = {
+            "tokens_per_second": "SmolLM2, writing, tokens/s",
+            "prompt_tokens_per_second": "SmolLM2, reading, tokens/s",
+        }
+        self.in_turn(works, figures(*WORK, "smollm2"), {f"llama.cpp {bits}-bit": llama(bits) for bits in (16, 8)})
+
+    def long(self) -> None:
+        runs = [figures(*WORK, "long")() for _ in range(self.rounds)]
+        row("SmolLM2, token 1,000, ms", [run["late"] for run in runs], "token 10", [run["early"] for run in runs])
+
+    def first_lines(self, path: Path, count: int) -> Path:
+        copy = self.scratch / f"first-{path.name}"
+        copy.write_text("".join(path.read_text("utf-8").splitlines(True)[:count]), "utf-8")
+        return copy
 
     def training(self) -> None:
-        speed = partial(figure, "target_tokens_per_second")
-        size = ["--width", 128, "--heads", 4, "--blocks", 2, "--hidden", 512, "--batch", 128, "--minutes", 0.25]
-        two, one = (speed(*self.training_command, *size, "--threads", threads) for threads in (2, 1))
-        row("training, tokens/s", self.rounds, two, ("PyTorch", speed(*self.peer_command, 0.25)), ("one thread", one))
+        # Our clock counts ten looks at the held-out examples, and PyTorch's none. So a short run holds out few.
+        train, dev = self.pairs[0], self.first_lines(self.pairs[1], 20)
+        ours = partial(figures, *self.train, train, "--dev", dev, "--reverse", "--minutes", 0.25, "--threads")
+        peers = {"PyTorch": figures(*self.peer_train, train, dev, 0.25), "one thread": ours(1)}
+        self.in_turn({"target_tokens_per_second": "training the translator, tokens/s"}, ours(2), peers)
 
-    def measured(self, what: str, *command: object) -> float:
-        """`what` is a format of GNU time: %e for seconds, %M for peak kilobytes."""
-        output("/usr/bin/time", "-f", what, "-o", self.scratch / "time", *command)
-        return float((self.scratch / "time").read_text())
+    def both_gpts(self, dev: Path, minutes: float) -> tuple[Run, Run]:
+        ours = figures(
+            *self.train, self.text[0], "--dev", dev, "--language-model", "--minutes", minutes, "--threads", 2
+        )
+        return ours, figures(sys.executable, HERE / "peer_gpt.py", self.text[0], dev, minutes)
+
+    def gpt(self) -> None:
+        ours, torch = self.both_gpts(self.first_lines(self.text[1], 20), 0.25)
+        self.in_turn({"target_tokens_per_second": "training the GPT, tokens/s"}, ours, {"PyTorch": torch})
+
+    def loss(self) -> None:
+        ours, torch = self.both_gpts(self.text[1], 3)
+        row("the GPT's held-out loss after 3 minutes", [ours()["dev_loss"]], "PyTorch", [torch()["dev_loss"]])
+
+    def measured(self, *command: object) -> Figures:
+        output("/usr/bin/time", "-f", "%e %M", "-o", self.scratch / "time", *command)
+        seconds, kilobytes = map(float, (self.scratch / "time").read_text().split())
+        return {"s": seconds, "MB": kilobytes * 1024 / 1e6}
 
     def scaling(self) -> None:
         small, large = self.scratch / "small.tsv", self.scratch / "large.tsv"
-        small.write_bytes(self.train.read_bytes() * 2)
-        large.write_bytes(self.train.read_bytes() * 20)
-        for unit, what in (("s", "%e"), ("KB", "%M")):
-            once, tenfold = (partial(self.measured, what, BINARY, "corpus", path) for path in (small, large))
-            row(f"reading 10 times the corpus, {unit}", self.rounds, tenfold, ("once", once))
-        cost = json.loads(output(*WORK, "long"))
-        row("t5-small, token 200, ms", 1, lambda: float(cost["late"]), ("token 10", lambda: float(cost["early"])))
+        small.write_bytes(self.pairs[0].read_bytes() * 2)
+        large.write_bytes(self.pairs[0].read_bytes() * 20)
+        once, tenfold = (partial(self.measured, BINARY, "corpus", path) for path in (small, large))
+        self.in_turn({unit: f"reading 10 times the corpus, {unit}" for unit in ("s", "MB")}, tenfold, {"once": once})
+
+    def our_bleu(self) -> Figures:
+        peak = self.measured(*self.train, self.pairs[0], "--reverse", "--minutes", 4, "--threads", 2)["MB"]
+        print(f"| training for 4 minutes, peak MB | {peak:.0f} | | |")
+        pairs = [line.split("\t") for line in self.pairs[1].read_text("utf-8").splitlines()]
+        written, right = self.scratch / "written.txt", self.scratch / "right.txt"
+        sources = "\n".join(pair[1] for pair in pairs)
+        written.write_text(output(BINARY, "translate", "--model", self.model, text=sources), "utf-8")
+        right.write_text("\n".join(pair[0] for pair in pairs), "utf-8")
+        return figures(BINARY, "score", written, right, "--lowercase", "--json")()
 
     def bleu(self) -> None:
-        def ours() -> float:
-            peak = self.measured("%M", *self.training_command, "--minutes", 10, "--threads", 2)
-            print(f"| training for 10 minutes, peak MB | {peak * 1024 / 1e6:.0f} | | |")
-            pairs = [line.split("\t") for line in self.dev.read_text("utf-8").splitlines()]
-            written, right = self.scratch / "written.txt", self.scratch / "right.txt"
-            sources = "\n".join(pair[1] for pair in pairs)
-            written.write_text(output(BINARY, "translate", "--model", self.scratch, text=sources), "utf-8")
-            right.write_text("\n".join(pair[0] for pair in pairs), "utf-8")
-            return figure("bleu", BINARY, "score", written, right, "--lowercase", "--json")()
-
-        row("BLEU after 10 minutes", 1, ours, ("PyTorch", figure("bleu", *self.peer_command, 10)))
+        torch = figures(*self.peer_train, *self.pairs, 10)
+        self.in_turn({"bleu": "BLEU after 4 minutes"}, self.our_bleu, {"PyTorch after 10": torch})
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("train", type=Path, help="English<TAB>Chinese pairs to train on")
-    parser.add_argument("dev", type=Path, help="other pairs, to score on")
+    parser.add_argument("pairs", type=Path, help="a folder with train.txt and dev.txt: English<TAB>Chinese pairs")
+    parser.add_argument("text", type=Path, help="a folder with train.txt and dev.txt: text for the language model")
     parser.add_argument("news", type=Path, help="English sentences; the first 30 are translated")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--avx2", action="store_true", help="keep every engine from using AVX-512")
     arguments = parser.parse_args()
+    if arguments.avx2:
+        os.environ.update(AVX2)
     output("cargo", "build", "--release", "--manifest-path", HERE.parent / "Cargo.toml")
     print("| work | ours | beside | ratio |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:

@@ -1,6 +1,7 @@
-"""The inference baselines, in float32 on 2 threads. Loading is not timed.
+"""The inference baselines, on 2 threads. Loading is not timed.
 
-usage: peer_inference.py forward TOKENS | ctranslate2 SENTENCES_FILE BEAM | transformers SENTENCES_FILE BEAM
+usage: peer_inference.py forward TOKENS | PEER SENTENCES_FILE BEAM
+PEER is transformers, or the numbers that CTranslate2 works in: float32 or int8.
 """
 
 import json
@@ -47,7 +48,7 @@ def translate(peer: str, sentences: Path, beam: int) -> dict[str, float]:
         )
     with tempfile.TemporaryDirectory() as folder:
         ctranslate2.converters.TransformersConverter(T5).convert(folder, force=True)
-        engine = ctranslate2.Translator(folder, compute_type="float32", intra_threads=2)
+        engine = ctranslate2.Translator(folder, compute_type=peer, intra_threads=2)
 
         def tokens_written(ids: list[int]) -> int:
             batch = [tokenizer.convert_ids_to_tokens(ids)]
@@ -59,7 +60,7 @@ def translate(peer: str, sentences: Path, beam: int) -> dict[str, float]:
 
 if __name__ == "__main__":
     torch.set_num_threads(2)
-    with torch.no_grad() if sys.argv[1] == "ctranslate2" else torch.inference_mode():
+    with torch.no_grad() if sys.argv[1] in ("float32", "int8") else torch.inference_mode():
         if sys.argv[1] == "forward":
             print(json.dumps(forward(int(sys.argv[2]))))
         else:

@@ -1,22 +1,27 @@
 //! This crate's side of the benchmarks that have no command. `benches/compare.py` runs it.
 //!
-//! `cargo bench --bench work -- forward TOKENS | t5 SENTENCES_FILE BEAM | long`
+//! `cargo bench --bench work -- forward TOKENS | t5 SENTENCES_FILE BEAM | smollm2 | long`
 
 use std::error::Error;
+use std::ops::ControlFlow;
 use std::time::Instant;
 
 use serde_json::json;
+use transformer_steps::generate::{Writer, Writing};
 use transformer_steps::prelude::*;
 use transformer_steps::with_threads;
 
-type Outcome = Result<serde_json::Value, Box<dyn Error + Send + Sync>>;
+type Outcome<T = serde_json::Value> = Result<T, Box<dyn Error + Send + Sync>>;
 
-fn main() -> Result<(), Box<dyn Error + Send + Sync>> {
+const SMOLLM2: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
+
+fn main() -> Outcome<()> {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     let result = with_threads(2, || match arguments[..] {
         ["forward", tokens] => forward(tokens.parse()?),
         ["t5", sentences, beam] => t5(sentences, beam.parse()?),
+        ["smollm2"] => smollm2(),
         ["long"] => long(),
         _ => Ok(json!("run benches/compare.py")),
     })??;
@@ -32,8 +37,13 @@ fn median_milliseconds<T>(mut work: impl FnMut() -> transformer_steps::Result<T>
         drop(work()?);
         times.push(started.elapsed().as_secs_f64() * 1e3);
     }
-    times[1..].sort_by(f64::total_cmp);
-    Ok(times[4])
+    Ok(median(&times[1..]))
+}
+
+fn median(numbers: &[f64]) -> f64 {
+    let mut sorted = numbers.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    sorted[sorted.len() / 2]
 }
 
 fn forward(tokens: usize) -> Outcome {
@@ -59,20 +69,30 @@ fn t5(sentences: &str, beam: usize) -> Outcome {
     Ok(json!({ "tokens": tokens, "tokens_per_second": tokens as f64 / started.elapsed().as_secs_f64() }))
 }
 
-/// What a token costs near the start of a long output, and near the 200th.
+/// The milliseconds that each token takes. The model counts, because then it never ends its text.
+fn counting(writer: &Writer, tokens: usize) -> Outcome<Vec<f64>> {
+    let (mut times, mut last) = (Vec::new(), Instant::now());
+    writer.stream("1, 2, 3,", &Writing::at_most(tokens), |_| {
+        let now = Instant::now();
+        times.push((now - std::mem::replace(&mut last, now)).as_secs_f64() * 1e3);
+        ControlFlow::Continue(())
+    })?;
+    if times.len() == tokens { Ok(times) } else { Err(format!("the text ended before token {tokens}").into()) }
+}
+
+/// Reading a prompt of 128 tokens, and writing 128.
+fn smollm2() -> Outcome {
+    let (writer, prompt) = (Writer::load(SMOLLM2)?, " tea".repeat(128));
+    assert_eq!(writer.encode(&prompt)?.ids.len(), 128);
+    let reading = median_milliseconds(|| writer.write(&prompt, &Writing::at_most(1)))?;
+    let writing: Vec<f64> = (0..3).map(|_| Ok(counting(&writer, 128)?.iter().sum())).collect::<Outcome<_>>()?;
+    Ok(json!({ "prompt_tokens_per_second": 128e3 / reading, "tokens_per_second": 128e3 / median(&writing) }))
+}
+
+/// The median cost of the 19 tokens around the 10th, and around the 1,000th.
 fn long() -> Outcome {
-    let t5 = Translator::load("google-t5/t5-small")?;
-    let prompt = "translate English to German: the old man reads a book";
-    // t5-small ends sooner unless it cannot see what it wrote. A head that is off is still worked out in full.
-    let blind = t5.model.heads(AttentionKind::Decoder);
-    let mut times = Vec::new();
-    for tokens in [1, 21, 190, 210] {
-        let mut decoding = Decoding::greedy().without_heads(&blind);
-        decoding.max_tokens = Some(tokens);
-        if !t5.translate_with(prompt, &decoding)?.cut_short {
-            return Err(format!("the output ended before token {tokens}").into());
-        }
-        times.push(median_milliseconds(|| t5.translate_with(prompt, &decoding))?);
-    }
-    Ok(json!({ "early": (times[1] - times[0]) / 20.0, "late": (times[3] - times[2]) / 20.0 }))
+    let writer = Writer::load(SMOLLM2)?;
+    counting(&writer, 10)?;
+    let times = counting(&writer, 1010)?;
+    Ok(json!({ "early": median(&times[1..20]), "late": median(&times[991..]) }))
 }

@@ -2,6 +2,7 @@
 
 use super::matrix::View;
 use super::slices::all;
+use super::threads;
 use crate::error::{Error, Result};
 use crate::limits::{MAX_BLOCKS, MAX_TOKENS, at_most, from_one_to};
 
@@ -42,9 +43,14 @@ pub(crate) fn entries(
     operation: &'static str,
     name: &str,
     x: &View,
-    allowed: impl Fn(f32) -> bool + Copy,
+    allowed: impl Fn(f32) -> bool + Copy + Sync,
 ) -> Result<()> {
-    let fine = |numbers: Option<&[f32]>| numbers.is_some_and(|numbers| all(numbers, allowed));
+    let fine = |numbers: Option<&[f32]>| {
+        numbers.is_some_and(|numbers| match threads::part_of(numbers.len(), 1) {
+            Some(part) => threads::all(numbers, part, &|part| all(part, allowed)),
+            None => all(numbers, allowed),
+        })
+    };
     // A head's band of a matrix is no slice, but each of its columns is.
     if fine(x.as_slice_memory_order()) || x.columns().into_iter().all(|column| fine(column.to_slice())) {
         return Ok(());

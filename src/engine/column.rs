@@ -2,7 +2,7 @@
 
 use std::ops::{Div, Mul, Sub};
 
-use super::matrix::{Matrix, View, by_columns, columns, columns_mut, owned};
+use super::matrix::{Matrix, View, by_columns, columns, from_each_column};
 use super::slices;
 
 /// One column of a matrix that is being made. Each operation uses it up and returns the result.
@@ -10,11 +10,9 @@ pub(crate) struct Column<'a>(&'a mut [f32]);
 
 /// The matrix whose column j is `formula(x_j)`.
 pub(crate) fn each_column(x: &View, formula: impl Fn(Column) -> Column) -> Matrix {
-    let mut result = owned(x);
-    for x_j in columns_mut(&mut result) {
+    from_each_column(x, |x_j| {
         formula(Column(x_j));
-    }
-    result
+    })
 }
 
 /// The matrix whose column j is `formula(x_j, y_j)`.
@@ -23,11 +21,11 @@ pub(crate) fn each_column_with(
     y: &View,
     formula: impl for<'a> Fn(Column<'a>, &[f32]) -> Column<'a>,
 ) -> Matrix {
-    let (mut result, y) = (owned(x), by_columns(y));
-    for (x_j, y_j) in columns_mut(&mut result).zip(columns(&y)) {
-        formula(Column(x_j), y_j);
-    }
-    result
+    let y = by_columns(y);
+    let mut y_j = columns(&y);
+    from_each_column(x, |x_j| {
+        formula(Column(x_j), y_j.next().expect("the shapes are equal"));
+    })
 }
 
 impl Column<'_> {

@@ -4,15 +4,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use ndarray::{ArrayView2, ArrayViewMut2, Axis};
+use ndarray::{ArrayView2, Axis};
 
 use super::cache::KeysAndValues;
 use super::head::{AttentionKind, Head};
-use super::matrix::{Matrix, View, zeros};
+use super::matrix::{Matrix, View, by_columns, columns, columns_mut, zeros};
 use super::pass::{BackwardPass, Pass};
 use super::relative::RelativePositions;
 use super::spans::Spans;
-use super::{check, threads};
+use super::{check, slices, threads};
 use crate::error::Result;
 
 /// Where one head's scores stand in the model and in the sentence.
@@ -69,9 +69,13 @@ impl Piece {
         matrix.slice_axis(Axis(1), self.columns.clone().into())
     }
 
-    fn of_mut<'a>(&self, matrix: &'a mut Matrix) -> ArrayViewMut2<'a, f32> {
+    /// Changes this piece of `matrix`, a column at a time, by that column of `part`.
+    fn update(&self, matrix: &mut Matrix, part: &Matrix, change: impl Fn(&mut [f32], &[f32])) {
         let rows = band(matrix.nrows(), self.band, self.bands);
-        matrix.slice_axis_mut(Axis(0), rows.into()).slice_axis_move(Axis(1), self.columns.clone().into())
+        assert_eq!(part.dim(), (rows.len(), self.columns.len()));
+        for (whole, part) in columns_mut(matrix).skip(self.columns.start).zip(columns(&by_columns(part))) {
+            change(&mut whole[rows.clone()], part);
+        }
     }
 }
 
@@ -130,7 +134,10 @@ impl Split<'_> {
         attend: impl Fn([&View; 3], Place) -> Result<(Matrix, Matrix)> + Sync,
     ) -> Result<(Vec<Matrix>, Vec<Matrix>)> {
         let Self { bands, whole: [k, v, q], cached, is_off } = self;
-        let multiplications = q.len() * 16 * (bands.keys.longest() + bands.first.first_query);
+        // However short its sentence, a head costs as much as 128,000 multiplications.
+        let fixed = 128_000 * bands.count * bands.keys.len();
+        let multiplications =
+            (16 * q.len()).saturating_mul(bands.keys.longest() + bands.first.first_query).saturating_add(fixed);
         let results = threads::map(bands.all().collect(), multiplications, |(sentence, head)| {
             let (keys, queries, place) = bands.pieces(sentence, head);
             let [k, v] = match cached {
@@ -148,7 +155,7 @@ impl Split<'_> {
         let [_, v, q] = self.whole;
         let mut c = zeros(self.bands.rows_of_c(v), q.ncols());
         for ((sentence, head), c_l) in self.bands.all().zip(contexts) {
-            self.bands.pieces(sentence, head).1.of_mut(&mut c).assign(&c_l);
+            self.bands.pieces(sentence, head).1.update(&mut c, &c_l, <[f32]>::copy_from_slice);
         }
         c
     }
@@ -171,9 +178,9 @@ impl BackwardPass<'_> {
             let (keys, queries, place) = bands.pieces(sentence, head);
             let [d_k_l, d_v_l, d_q_l, d_scores] =
                 attend_backward([&keys.of(k), &keys.of(v), &queries.of(q)], alpha, &queries.of(d_c), place)?;
-            *keys.of_mut(&mut d_k) += &*d_k_l;
-            *keys.of_mut(&mut d_v) += &*d_v_l;
-            queries.of_mut(&mut d_q).assign(&d_q_l);
+            keys.update(&mut d_k, &d_k_l, slices::add);
+            keys.update(&mut d_v, &d_v_l, slices::add);
+            queries.update(&mut d_q, &d_q_l, <[f32]>::copy_from_slice);
             if let (Some(_), Some(d_relative)) = (&bands.first.relative, &mut self.d_relative) {
                 d_relative.add_gradient(&d_scores, head);
             }

@@ -1,23 +1,21 @@
 //! Functions of one number, with no call or branch in them, so that a loop over a matrix uses wide instructions.
 
-use super::matrix::{Matrix, View, by_columns, columns, columns_mut, owned};
+use super::matrix::{Matrix, View, by_columns, columns, from_each_column};
 use super::simd::Fma;
 use super::slices;
 
 /// `f` of each entry.
 #[inline(always)]
 pub(crate) fn each_entry(x: &View, f: impl Fn(f32) -> f32) -> Matrix {
-    let mut result = owned(x);
-    columns_mut(&mut result).for_each(|x| slices::update(x, &f));
-    result
+    from_each_column(x, |x| slices::update(x, &f))
 }
 
 /// `f` of each pair of entries, for two matrices of one shape.
 #[inline(always)]
 pub(crate) fn each_entry_with(x: &View, y: &View, f: impl Fn(f32, f32) -> f32) -> Matrix {
-    let (mut result, y) = (owned(x), by_columns(y));
-    columns_mut(&mut result).zip(columns(&y)).for_each(|(x, y)| slices::update_with(x, y, &f));
-    result
+    let y = by_columns(y);
+    let mut y_j = columns(&y);
+    from_each_column(x, |x| slices::update_with(x, y_j.next().expect("the shapes are equal"), &f))
 }
 
 #[inline(always)]

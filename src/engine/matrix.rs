@@ -7,6 +7,8 @@ use std::slice::{ChunksExact, ChunksExactMut};
 
 use ndarray::{Array2, ArrayRef2, CowArray, Ix2, ShapeBuilder};
 
+use super::{allocator, slices, threads};
+
 /// A matrix of `f32`. Where it holds a sentence, each token is a column.
 pub type Matrix = Array2<f32>;
 
@@ -25,20 +27,33 @@ pub fn from_columns<const ROWS: usize>(columns: &[[f32; ROWS]]) -> Matrix {
 }
 
 pub(crate) fn zeros(rows: usize, columns: usize) -> Matrix {
-    keep_freed_memory();
+    allocator::keep_freed_memory();
     Matrix::zeros((rows, columns).f())
-}
-
-/// glibc gives large freed blocks back to the system, and pays a page fault for every 4 KB when the
-/// next pass asks again. Freeing one block of nearly 32 MB raises the size up to which it keeps them.
-fn keep_freed_memory() {
-    static ONCE: std::sync::Once = std::sync::Once::new();
-    ONCE.call_once(|| drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20))));
 }
 
 /// A copy that lies column by column.
 pub(crate) fn owned(x: &ArrayRef2<f32>) -> Matrix {
-    x.t().as_standard_layout().into_owned().reversed_axes()
+    match x.t().to_slice() {
+        Some(numbers) => from_numbers(x.dim(), threads::copied(numbers)),
+        None => x.t().as_standard_layout().into_owned().reversed_axes(),
+    }
+}
+
+/// A copy in which `change` has worked on each column, while that was still in the nearest cache.
+#[inline(always)]
+pub(super) fn from_each_column(x: &ArrayRef2<f32>, mut change: impl FnMut(&mut [f32])) -> Matrix {
+    let mut numbers = Vec::with_capacity(x.len());
+    for column in columns(&by_columns(x)) {
+        let first = numbers.len();
+        numbers.extend_from_slice(column);
+        change(&mut numbers[first..]);
+    }
+    from_numbers(x.dim(), numbers)
+}
+
+/// The matrix that has these numbers, column after column.
+fn from_numbers(dim: (usize, usize), numbers: Vec<f32>) -> Matrix {
+    Matrix::from_shape_vec(dim.f(), numbers).expect("one number for each entry")
 }
 
 /// `x` lying column by column, copied only if it does not already.
@@ -62,8 +77,13 @@ pub(crate) fn columns_mut(x: &mut Matrix) -> ChunksExactMut<'_, f32> {
 
 /// `x` with the single column `b` added to each of its columns.
 pub(crate) fn add_to_columns(mut x: Matrix, b: &Matrix) -> Matrix {
+    if !x.t().is_standard_layout() {
+        x = owned(&x);
+    }
+    let rows = x.nrows().max(1);
     for b in columns(b) {
-        columns_mut(&mut x).for_each(|column| super::slices::add(column, b));
+        let numbers = x.as_slice_memory_order_mut().expect("the matrix is contiguous");
+        threads::each_column(numbers, rows, &|column| slices::add(column, b));
     }
     x
 }
@@ -72,6 +92,6 @@ pub(crate) fn add_to_columns(mut x: Matrix, b: &Matrix) -> Matrix {
 pub(crate) fn add_row_sums(total: &mut Matrix, x: &ArrayRef2<f32>) {
     let x = by_columns(x);
     for total in columns_mut(total) {
-        columns(&x).for_each(|column| super::slices::add(total, column));
+        columns(&x).for_each(|column| slices::add(total, column));
     }
 }

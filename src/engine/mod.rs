@@ -1,6 +1,7 @@
 //! What lies under the formulas. A step says what to work out; this decides how it is multiplied,
 //! batched, cached and shared between threads. Kernels, SIMD, spans and the cache are private to it.
 
+mod allocator;
 mod cache;
 pub(crate) mod check;
 mod column;
@@ -8,22 +9,24 @@ mod each_block;
 mod each_head;
 #[cfg(feature = "language-models")]
 pub(crate) mod entrywise;
+mod halves;
 mod head;
 mod matrix;
 pub(crate) mod memory;
 mod pass;
+mod prefetch;
 mod product;
 pub(crate) mod random;
 mod relative;
 mod simd;
 pub(crate) mod slices;
-mod small_product;
 mod spans;
 mod thin_product;
 pub(crate) mod threads;
+mod tile;
+mod tiled_product;
+mod vector;
 mod weights;
-#[cfg(target_arch = "x86_64")]
-mod wide_product;
 
 pub(crate) use column::{each_column, each_column_with};
 pub(crate) use each_block::Kept;

@@ -1,96 +1,119 @@
 //! The matrix product: picks a kernel, and shares large products between threads.
 
-use ndarray::linalg::general_mat_mul;
-use ndarray::{ArrayRef2, ArrayView2, ArrayViewMut2, Axis};
+use std::mem::MaybeUninit;
 
-use super::thin_product::Stored;
-use super::{Matrix, small_product, thin_product, threads, zeros};
+use ndarray::{Array2, ArrayRef2, ArrayView2, ArrayViewMut2, Axis, ShapeBuilder};
+
+use super::halves::Halves;
+use super::simd::Instructions;
+use super::tiled_product::{Entry, has_columns};
+use super::{Matrix, allocator, thin_product, threads, tiled_product, zeros};
 use crate::error::{Error, Result};
-
-type Kernel<A = f32> = fn(ArrayViewMut2<f32>, ArrayView2<A>, ArrayView2<f32>);
 
 /// `A B`
 pub(crate) fn product(a: &ArrayRef2<f32>, b: &ArrayRef2<f32>) -> Result<Matrix> {
-    let mut c = zeros(a.nrows(), b.ncols());
-    // Writing without reading first: fresh memory then costs one page fault and not two.
-    multiply(&mut c, a, b, general_product::<false>)?;
-    Ok(c)
+    let (a, b, (m, k), n) = (a.view(), b.view(), a.dim(), b.ncols());
+    check_shapes((m, n), &a, &b)?;
+    if m * k * n == 0 || thin_product::suits(&a, &b) {
+        let mut c = zeros(m, n);
+        return add_product(&mut c, &a, &b).map(|()| c);
+    }
+    Ok(fresh(m, n, |c| tiled(c, a, b)))
 }
 
 /// `C += A B`
 pub(crate) fn add_product(c: &mut ArrayRef2<f32>, a: &ArrayRef2<f32>, b: &ArrayRef2<f32>) -> Result<()> {
-    multiply(c, a, b, general_product::<true>)
-}
-
-fn general_product<const ADD: bool>(mut c: ArrayViewMut2<f32>, a: ArrayView2<f32>, b: ArrayView2<f32>) {
-    #[cfg(target_arch = "x86_64")]
-    if super::wide_product::multiply(c.view_mut(), a, b, ADD) {
-        return;
-    }
-    general_mat_mul(1.0, &a, &b, f32::from(ADD), &mut c);
-}
-
-/// With AVX-512, copying a large `A` pays from fewer columns on.
-fn copying_pays(m: usize, k: usize, n: usize) -> bool {
-    #[cfg(target_arch = "x86_64")]
-    let has_avx512 = super::wide_product::is_available();
-    #[cfg(not(target_arch = "x86_64"))]
-    let has_avx512 = false;
-    has_avx512 && n > 12 && m * k >= 1 << 16
-}
-
-fn multiply(c: &mut ArrayRef2<f32>, a: &ArrayRef2<f32>, b: &ArrayRef2<f32>, general: Kernel) -> Result<()> {
-    let ((m, k), (inner, n), (rows, columns)) = (a.dim(), b.dim(), c.dim());
-    if k != inner || (m, n) != (rows, columns) {
-        let problem = format!("{m} × {k} times {inner} × {n} cannot give {rows} × {columns}");
-        return Err(Error::shape("matrix product", problem));
-    }
-    if c.is_empty() || k == 0 {
+    let (a, b) = (a.view(), b.view());
+    check_shapes(c.dim(), &a, &b)?;
+    if c.is_empty() || a.is_empty() {
         return Ok(());
     }
-    let (a, b) = (a.view(), b.view());
-    let threads = threads_for(m, k, n);
-    if thin_product::suits(&a, &b) && !copying_pays(m, k, n) {
-        share(thin_product::add_thin_product, c.view_mut(), a, b, threads);
-    } else if small_product::suits(&c.view(), &a, &b) {
-        small_product::add_small_product(c.view_mut(), a, b);
+    if thin_product::suits(&a, &b) {
+        share(c.view_mut(), b, |c, first, b| {
+            let a = rows(a, first, c.nrows());
+            thin_product::add_thin_product(c, a, b);
+        });
+    } else if has_columns(c) || has_columns(&c.t()) {
+        tiled(c.view_mut(), a, b);
     } else {
-        share(general, c.view_mut(), a, b, threads);
+        *c += &*product(&a, &b)?;
     }
     Ok(())
 }
 
-/// `A B` for a stored form of an `A` that the thin kernel suits.
-pub(super) fn thin_product_of<A: Stored>(a: ArrayView2<A>, b: ArrayView2<f32>) -> Matrix {
-    let mut c = zeros(a.nrows(), b.ncols());
-    share(thin_product::add_thin_product, c.view_mut(), a, b, threads_for(a.nrows(), b.nrows(), b.ncols()));
-    c
+/// `A B` for the 16-bit copy of an `A` of `m` rows. `B` fits it, and is not empty.
+pub(super) fn product_of_halves(a: &Halves, m: usize, b: ArrayView2<f32>) -> Matrix {
+    fresh(m, b.ncols(), |c| share(c, b, |c, first, b| a.multiply(c, first, b)))
 }
 
-fn threads_for(m: usize, k: usize, n: usize) -> usize {
-    // Fetching A from memory takes as long as about eight columns' arithmetic.
-    threads::worth_using(m * k * n.max(8))
+fn tiled<C: Entry>(c: ArrayViewMut2<C>, a: ArrayView2<f32>, b: ArrayView2<f32>) {
+    share(c, b, |c, first, b| {
+        let a = rows(a, first, c.nrows());
+        tiled_product::multiply(c, a, b, Instructions::widest());
+    });
 }
 
-/// Halves the longer side of `C`. No sum is split, so the thread count changes no digit.
-fn share<A: Sync>(kernel: Kernel<A>, c: ArrayViewMut2<f32>, a: ArrayView2<A>, b: ArrayView2<f32>, pieces: usize) {
+fn rows(a: ArrayView2<f32>, first: usize, count: usize) -> ArrayView2<f32> {
+    if count == a.nrows() { a } else { a.slice_axis_move(Axis(0), (first..first + count).into()) }
+}
+
+/// A matrix that the tiled product fills.
+#[allow(unsafe_code)]
+fn fresh(m: usize, n: usize, fill: impl FnOnce(ArrayViewMut2<MaybeUninit<f32>>)) -> Matrix {
+    allocator::keep_freed_memory();
+    let mut c = Array2::uninit((m, n).f());
+    fill(c.view_mut());
+    // SAFETY: `share` hands every part of C to a kernel, which writes all of its entries.
+    unsafe { c.assume_init() }
+}
+
+fn check_shapes((rows, columns): (usize, usize), a: &ArrayView2<f32>, b: &ArrayView2<f32>) -> Result<()> {
+    let ((m, k), (inner, n)) = (a.dim(), b.dim());
+    if k != inner || (m, n) != (rows, columns) {
+        let problem = format!("{m} × {k} times {inner} × {n} cannot give {rows} × {columns}");
+        return Err(Error::shape("matrix product", problem));
+    }
+    Ok(())
+}
+
+/// Hands `kernel` a part of `C` for each thread, with the number of its first row and its columns of `B`.
+fn share<C: Send>(
+    c: ArrayViewMut2<C>,
+    b: ArrayView2<f32>,
+    kernel: impl Fn(ArrayViewMut2<C>, usize, ArrayView2<f32>) + Sync,
+) {
+    // Fetching A from memory takes as long as about sixteen columns' arithmetic.
+    let pieces = threads::worth_using(c.nrows() * b.nrows() * b.ncols().max(16));
+    halve(c, 0, b, pieces, &kernel);
+}
+
+/// No sum is split, so the thread count changes no digit.
+fn halve<C: Send>(
+    c: ArrayViewMut2<C>,
+    first: usize,
+    b: ArrayView2<f32>,
+    pieces: usize,
+    kernel: &(impl Fn(ArrayViewMut2<C>, usize, ArrayView2<f32>) + Sync),
+) {
     let (m, n) = c.dim();
-    if pieces < 2 || m.max(n) < 32 {
-        return kernel(c, a, b);
+    if pieces < 2 || m.max(n) < 64 {
+        return kernel(c, first, b);
     }
     let (few, rest) = (pieces / 2, pieces - pieces / 2);
-    let ((c_1, c_2), (a_1, a_2), (b_1, b_2)) = if m >= n {
-        let cut = m * few / pieces;
-        (c.split_at(Axis(0), cut), a.split_at(Axis(0), cut), (b, b))
+    let ((c_1, c_2), second, (b_1, b_2)) = if m >= n {
+        let cut = (m * few / pieces + 16) / 32 * 32;
+        (c.split_at(Axis(0), cut), first + cut, (b, b))
     } else {
         let cut = n * few / pieces;
-        (c.split_at(Axis(1), cut), (a, a), b.split_at(Axis(1), cut))
+        (c.split_at(Axis(1), cut), first, b.split_at(Axis(1), cut))
     };
-    rayon::join(|| share(kernel, c_1, a_1, b_1, few), || share(kernel, c_2, a_2, b_2, rest));
+    rayon::join(|| halve(c_1, first, b_1, few, kernel), || halve(c_2, second, b_2, rest, kernel));
 }
 
 #[cfg(test)]
 mod tests {
+    use ndarray::s;
+
     use super::*;
     use crate::engine::{owned, random_matrix, with_threads};
 
@@ -111,24 +134,77 @@ mod tests {
         }
     }
 
+    /// The matrix by columns, by rows, upside down, and with gaps both ways.
+    fn orders(x: Matrix) -> [Matrix; 4] {
+        let mut backwards = x.slice(s![..;-1, ..]).as_standard_layout().into_owned();
+        backwards.invert_axis(Axis(0));
+        let gaps = Matrix::from_shape_fn((2 * x.nrows(), 3 * x.ncols()), |(i, j)| x[[i / 2, j / 3]]);
+        [owned(&x), x, backwards, gaps.slice_move(s![..;2, ..;3])]
+    }
+
+    const RAGGED: [(usize, usize, usize); 8] = [
+        (1, 257, 50),
+        (17, 1, 61),
+        (65, 300, 15),
+        (113, 17, 1),
+        (176, 32, 14),
+        (3, 529, 49),
+        (261, 260, 3),
+        (130, 1024, 13),
+    ];
+
     #[test]
-    fn large_products_equal_ndarrays_with_ragged_edges_in_every_memory_order() {
-        let orders = |x: Matrix| {
-            let mut backwards = x.slice(ndarray::s![..;-1, ..]).as_standard_layout().into_owned();
-            backwards.invert_axis(Axis(0));
-            [owned(&x), backwards, x]
-        };
-        for (m, k, n) in [(1, 257, 50), (17, 1, 601), (65, 300, 55), (113, 17, 1), (96, 32, 613), (3, 529, 49)] {
+    fn adding_a_product_equals_ndarrays_with_ragged_edges_in_every_memory_order() {
+        for (m, k, n) in RAGGED {
             let [a, b, c] = [(m, k), (k, n), (m, n)].map(|(rows, columns)| random_matrix(rows, columns, 1).unwrap());
-            let (right, sum) = (a.dot(&b), a.dot(&b) + &c);
-            for a in orders(a) {
-                for b in orders(b.clone()) {
-                    for mut c in orders(c.clone()) {
-                        general_product::<true>(c.view_mut(), a.view(), b.view());
-                        approx::assert_abs_diff_eq!(c, sum, epsilon = 1e-4);
-                        general_product::<false>(c.view_mut(), a.view(), b.view());
-                        approx::assert_abs_diff_eq!(c, right, epsilon = 1e-4);
-                    }
+            let right = a.dot(&b) + &c;
+            for (a, b) in orders(a).iter().flat_map(|a| orders(b.clone()).map(|b| (a, b))) {
+                for mut c in orders(c.clone()) {
+                    add_product(&mut c, a, &b).unwrap();
+                    approx::assert_abs_diff_eq!(c, right, epsilon = 1e-4);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn tiles_of_every_width_write_all_of_c_and_nothing_beside_it() {
+        for ((m, k, n), with) in RAGGED.into_iter().flat_map(|shape| Instructions::all().map(move |with| (shape, with)))
+        {
+            let (a, b) = (random_matrix(m, k, 1).unwrap(), random_matrix(k, n, 2).unwrap());
+            let mut right = Matrix::from_elem((m + 2, n + 2), 1e9);
+            right.slice_mut(s![1..=m, 1..=n]).assign(&a.dot(&b));
+            for (a, b) in orders(a).iter().flat_map(|a| orders(b.clone()).map(|b| (a, b))) {
+                for by_columns in [true, false] {
+                    let mut c = Array2::from_elem(right.dim().set_f(by_columns), MaybeUninit::new(1e9));
+                    tiled_product::multiply(c.slice_mut(s![1..=m, 1..=n]), a.view(), b.view(), with);
+                    approx::assert_abs_diff_eq!(filled(c), right, epsilon = 1e-4);
+                }
+            }
+        }
+    }
+
+    #[allow(unsafe_code)]
+    fn filled(c: Array2<MaybeUninit<f32>>) -> Matrix {
+        // SAFETY: the tests start every entry with a number.
+        unsafe { c.assume_init() }
+    }
+
+    #[test]
+    fn halves_change_no_digit_at_any_width() {
+        for (m, k, n) in [(2, 8, 1), (33, 48, 2), (100, 264, 4), (70, 576, 5), (129, 512, 13)] {
+            let a = random_matrix(m, k, 1).unwrap().mapv(|a| f32::from_bits(a.to_bits() & 0xffff_0000));
+            for (b, with) in orders(random_matrix(k, n, 2).unwrap())
+                .iter()
+                .flat_map(|b| Instructions::all().map(move |with| (b, with)))
+            {
+                let mut right = Matrix::zeros((m, n));
+                tiled_product::multiply(right.view_mut(), a.view(), b.view(), with);
+                let halves = Halves::of(&a.view(), with).unwrap();
+                for threads in [1, 2, 3, 7] {
+                    let mut c = Array2::from_elem((m, n).f(), MaybeUninit::new(f32::NAN));
+                    halve(c.view_mut(), 0, b.view(), threads, &|c, first, b| halves.multiply(c, first, b));
+                    assert_eq!(filled(c), right);
                 }
             }
         }
@@ -139,7 +215,7 @@ mod tests {
         for (m, n) in [(700, 3), (200, 90), (70, 300)] {
             let (a, b) = (random_matrix(m, 300, 1).unwrap(), owned(&random_matrix(300, n, 2).unwrap()));
             let on = |threads| with_threads(threads, || product(&a, &b).unwrap()).unwrap();
-            assert_eq!(on(1), on(3));
+            assert_eq!((on(3), on(40)), (on(1), on(1)));
         }
     }
 }

@@ -4,11 +4,11 @@ use super::simd::{Fma, widest};
 
 pub(super) const LANES: usize = 8;
 
-/// Folds eight running values side by side: a compiler may not reorder one chain of float sums.
+/// Folds `N` running values side by side: a compiler may not reorder one chain of float sums.
 #[inline(always)]
-fn fold(x: &[f32], start: f32, combine: impl Fn(f32, f32) -> f32) -> f32 {
-    let (chunks, rest) = x.as_chunks::<LANES>();
-    let mut lanes = [start; LANES];
+fn fold<const N: usize>(x: &[f32], start: f32, combine: impl Fn(f32, f32) -> f32) -> f32 {
+    let (chunks, rest) = x.as_chunks::<N>();
+    let mut lanes = [start; N];
     for chunk in chunks {
         lanes = std::array::from_fn(|lane| combine(lanes[lane], chunk[lane]));
     }
@@ -16,12 +16,16 @@ fn fold(x: &[f32], start: f32, combine: impl Fn(f32, f32) -> f32) -> f32 {
 }
 
 pub(crate) fn sum(x: &[f32]) -> f32 {
-    widest!(|_| fold(x, 0.0, |a, b| a + b))
+    widest!(|_| fold::<LANES>(x, 0.0, |a, b| a + b))
 }
 
 /// The largest entry, NaN aside; −∞ if there is none.
 pub(crate) fn max(x: &[f32]) -> f32 {
-    widest!(|_| fold(x, f32::NEG_INFINITY, |a, b| if b > a { b } else { a }))
+    let larger = |a, b| if b > a { b } else { a };
+    widest!(|_| match x.len() {
+        ..512 => fold::<LANES>(x, f32::NEG_INFINITY, larger),
+        _ => fold::<{ 4 * LANES }>(x, f32::NEG_INFINITY, larger),
+    })
 }
 
 pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
@@ -37,7 +41,7 @@ pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
 
 pub(super) fn all(x: &[f32], allowed: impl Fn(f32) -> bool) -> bool {
     // No early exit, so that it vectorises.
-    widest!(|_| x.iter().fold(true, |so_far, &value| so_far & allowed(value)))
+    widest!(x, |_| x.iter().fold(0, |faults, &value| faults | u32::from(!allowed(value))) == 0)
 }
 
 /// `x ← f(x)`, entry by entry.

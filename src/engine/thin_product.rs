@@ -7,47 +7,24 @@ use super::simd::{Fma, widest};
 use super::slices::LANES;
 
 const MAX_COLUMNS: usize = 48;
-
-/// How the entries of `A` lie in memory.
-pub(super) trait Stored: Copy + Sync {
-    /// The entries that one value holds. They are `LANES` apart in their row.
-    const NUMBERS: usize;
-
-    fn number(self, which: usize) -> f32;
-}
-
-impl Stored for f32 {
-    const NUMBERS: usize = 1;
-
-    #[inline(always)]
-    fn number(self, _: usize) -> f32 {
-        self
-    }
-}
+/// With four columns they make twelve sums, which fit in the registers.
+const ROWS: usize = 3;
 
 /// True if `B` is thin and each entry of the product is a dot product of two slices.
 pub(super) fn suits(a: &ArrayView2<f32>, b: &ArrayView2<f32>) -> bool {
-    b.ncols() <= MAX_COLUMNS && a.ncols() >= LANES && a.strides()[1] == 1 && b.strides()[0] == 1
+    // Copying a large `A` pays from fewer columns on.
+    let most = if a.len() >= 1 << 16 { 12 } else { MAX_COLUMNS };
+    b.ncols() <= most && a.ncols() >= LANES && a.strides()[1] == 1 && b.strides()[0] == 1
 }
 
 /// `C += A B`, for matrices that [`suits`] accepts.
-pub(super) fn add_thin_product<A: Stored>(c: ArrayViewMut2<f32>, a: ArrayView2<A>, b: ArrayView2<f32>) {
+pub(super) fn add_thin_product(c: ArrayViewMut2<f32>, a: ArrayView2<f32>, b: ArrayView2<f32>) {
     let columns: Vec<&[f32]> = b.columns().into_iter().filter_map(|column| column.to_slice()).collect();
-    // Three rows and four columns make twelve sums, which leave no register for unpacking.
-    if A::NUMBERS == 1 {
-        widest!(c, |fma| add_rows::<A, 3, _>(c, &a, &columns, fma))
-    } else {
-        widest!(c, |fma| add_rows::<A, 2, _>(c, &a, &columns, fma))
-    }
+    widest!(AVX512 = false, c, |fma| add_rows(c, &a, &columns, fma))
 }
 
 #[inline(always)]
-fn add_rows<A: Stored, const ROWS: usize, const FUSED: bool>(
-    mut c: ArrayViewMut2<f32>,
-    a: &ArrayView2<A>,
-    columns: &[&[f32]],
-    fma: Fma<FUSED>,
-) {
+fn add_rows<const FUSED: bool>(mut c: ArrayViewMut2<f32>, a: &ArrayView2<f32>, columns: &[&[f32]], fma: Fma<FUSED>) {
     let m = a.nrows();
     // Rows far apart make a few long streams, which the processor prefetches.
     let apart = m.div_ceil(ROWS);
@@ -74,25 +51,22 @@ fn add_rows<A: Stored, const ROWS: usize, const FUSED: bool>(
 /// Hands `add` each column's dot products with the rows.
 #[inline(always)]
 #[allow(clippy::needless_range_loop, reason = "plain counted loops are what the compiler unrolls")]
-fn dots<A: Stored, const ROWS: usize, const COLUMNS: usize, const FUSED: bool>(
-    rows: [&[A]; ROWS],
+fn dots<const COLUMNS: usize, const FUSED: bool>(
+    rows: [&[f32]; ROWS],
     columns: [&[f32]; COLUMNS],
     fma: Fma<FUSED>,
     add: &mut impl FnMut(usize, [f32; ROWS]),
 ) {
     let length = rows[0].len();
     let steps = length / LANES;
-    let a: [&[[A; LANES]]; ROWS] = std::array::from_fn(|i| &rows[i].as_chunks().0[..steps]);
-    let b: [&[[f32; LANES]]; COLUMNS] = std::array::from_fn(|j| &columns[j].as_chunks().0[..steps * A::NUMBERS]);
+    let a: [&[[f32; LANES]]; ROWS] = std::array::from_fn(|i| &rows[i].as_chunks().0[..steps]);
+    let b: [&[[f32; LANES]]; COLUMNS] = std::array::from_fn(|j| &columns[j].as_chunks().0[..steps]);
     let mut lanes = [[[0.0; LANES]; ROWS]; COLUMNS];
     for step in 0..steps {
-        for which in 0..A::NUMBERS {
-            for i in 0..ROWS {
-                let a: [f32; LANES] = std::array::from_fn(|lane| a[i][step][lane].number(which));
-                for j in 0..COLUMNS {
-                    let b = &b[j][step * A::NUMBERS + which];
-                    lanes[j][i] = std::array::from_fn(|lane| fma.mul_add(a[lane], b[lane], lanes[j][i][lane]));
-                }
+        for i in 0..ROWS {
+            for j in 0..COLUMNS {
+                let (a, b) = (&a[i][step], &b[j][step]);
+                lanes[j][i] = std::array::from_fn(|lane| fma.mul_add(a[lane], b[lane], lanes[j][i][lane]));
             }
         }
     }
@@ -102,7 +76,7 @@ fn dots<A: Stored, const ROWS: usize, const COLUMNS: usize, const FUSED: bool>(
         let mut sums = lanes[j].map(|l| ((l[0] + l[4]) + (l[2] + l[6])) + ((l[1] + l[5]) + (l[3] + l[7])));
         for k in steps * LANES..length {
             for i in 0..ROWS {
-                sums[i] += rows[i][k].number(0) * columns[j][k];
+                sums[i] += rows[i][k] * columns[j][k];
             }
         }
         add(j, sums);

@@ -1,41 +1,29 @@
 //! A matrix of weights, which may keep a half-size copy of itself for decoding.
 //!
 //! Writing one token reads every weight once and does little with it, so memory sets the speed. Models that were saved
-//! in bfloat16, as t5-small was, use only the upper 16 bits of each `f32`. For them the copy loses nothing, and the
-//! product is the same to the last digit.
+//! in bfloat16, as t5-small was, use only the upper 16 bits of each `f32`. For them the copy loses nothing.
 
 use std::ops::{Deref, DerefMut};
 use std::sync::OnceLock;
 
-use ndarray::{Array2, ArrayRef2, ArrayView2};
+use ndarray::{ArrayRef2, ArrayView2};
 
-use super::product::{product, thin_product_of};
-use super::slices::LANES;
-use super::thin_product::Stored;
-use super::{Matrix, thin_product};
+use super::Matrix;
+use super::halves::Halves;
+use super::product::{product, product_of_halves};
+use super::simd::Instructions;
 use crate::error::Result;
 
 /// With more columns than this the arithmetic sets the speed, and a copy would only cost memory.
-const FEW_COLUMNS: usize = 8;
+const FEW_COLUMNS: usize = 48;
+/// A matrix of fewer entries stays in the cache, and gains nothing from a copy.
+const LARGE: usize = 1 << 16;
 
 #[derive(Clone)]
 pub(crate) struct Weights {
     matrix: Matrix,
     /// Made on first use, and dropped whenever the matrix may change. None if it would lose a bit.
-    halves: OnceLock<Option<Array2<Halves>>>,
-}
-
-/// The upper halves of two numbers that lie `LANES` apart in a row.
-#[derive(Clone, Copy)]
-struct Halves(u32);
-
-impl Stored for Halves {
-    const NUMBERS: usize = 2;
-
-    #[inline(always)]
-    fn number(self, which: usize) -> f32 {
-        f32::from_bits(if which == 0 { self.0 & 0xffff_0000 } else { self.0 << 16 })
-    }
+    halves: OnceLock<Option<Halves>>,
 }
 
 impl Weights {
@@ -49,27 +37,19 @@ impl Weights {
         self.multiply(self.matrix.t(), x)
     }
 
-    /// Only one of W and Wᵀ can have long rows that are slices, so one copy serves.
+    /// Only one of W and Wᵀ lies row by row, so one copy serves. A single row or column does both ways.
     fn multiply(&self, a: ArrayView2<f32>, x: &ArrayRef2<f32>) -> Result<Matrix> {
-        let fits = a.ncols() == x.nrows() && a.ncols().is_multiple_of(2 * LANES) && a.is_standard_layout();
-        if fits
-            && x.ncols() <= FEW_COLUMNS
-            && thin_product::suits(&a, &x.view())
-            && let Some(halves) = self.halves.get_or_init(|| halved(&a))
+        if a.ncols() == x.nrows()
+            && (1..=FEW_COLUMNS).contains(&x.ncols())
+            && a.len() >= LARGE
+            && a.is_standard_layout()
+            && !a.t().is_standard_layout()
+            && let Some(halves) = self.halves.get_or_init(|| Halves::of(&a, Instructions::widest()))
         {
-            return Ok(thin_product_of(halves.view(), x.view()));
+            return Ok(product_of_halves(halves, a.nrows(), x.view()));
         }
         product(&a, x)
     }
-}
-
-fn halved(a: &ArrayView2<f32>) -> Option<Array2<Halves>> {
-    let numbers = a.as_slice().filter(|numbers| numbers.iter().all(|number| number.to_bits() << 16 == 0))?;
-    let mut halves = Vec::with_capacity(numbers.len() / 2);
-    for [first, second] in numbers.as_chunks::<LANES>().0.as_chunks().0 {
-        halves.extend(first.iter().zip(second).map(|(first, second)| Halves(first.to_bits() | second.to_bits() >> 16)));
-    }
-    Array2::from_shape_vec((a.nrows(), a.ncols() / 2), halves).ok()
 }
 
 impl From<Matrix> for Weights {
@@ -120,22 +100,21 @@ mod tests {
     }
 
     #[test]
-    fn the_copy_changes_no_digit() {
-        for (m, k) in [(2, 16), (7, 48), (700, 512)] {
-            for n in 1..=FEW_COLUMNS {
-                let (a, x) = (in_16_bits(m, k), owned(&random_matrix(k, n, 2).unwrap()));
-                let (w, table) = (Weights::from(a.clone()), Weights::from(a.clone().reversed_axes()));
-                assert_eq!(w.times(&x).unwrap(), product(&a, &x).unwrap());
-                assert_eq!(table.transposed_times(&x).unwrap(), product(&a, &x).unwrap());
-                assert!(has_copy(&w) && has_copy(&table));
-            }
-        }
+    fn a_layer_and_a_table_are_read_from_their_copies() {
+        let (a, x) = (in_16_bits(300, 256), owned(&random_matrix(256, 3, 2).unwrap()));
+        let (w, table) = (Weights::from(a.clone()), Weights::from(a.clone().reversed_axes()));
+        approx::assert_abs_diff_eq!(w.times(&x).unwrap(), a.dot(&x), epsilon = 1e-4);
+        assert_eq!(table.transposed_times(&x).unwrap(), w.times(&x).unwrap());
+        assert!(has_copy(&w) && has_copy(&table));
+        let y = a.dot(&x) / 256.0;
+        approx::assert_abs_diff_eq!(w.transposed_times(&y).unwrap(), a.t().dot(&y), epsilon = 1e-4);
     }
 
     #[test]
     fn a_changed_weight_counts_at_once_and_in_full() {
-        let (mut w, x) = (Weights::from(in_16_bits(4, 16)), owned(&Matrix::ones((16, 1))));
+        let (mut w, x) = (Weights::from(in_16_bits(256, 256)), owned(&Matrix::ones((256, 1))));
         w.times(&x).unwrap();
+        assert!(has_copy(&w));
         w.row_mut(3).fill(0.0);
         w[[3, 15]] = 1.000_001;
         assert_eq!(w.times(&x).unwrap()[[3, 0]], 1.000_001);

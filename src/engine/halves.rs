@@ -1,0 +1,94 @@
+//! A half-size copy of a matrix whose numbers use only their upper 16 bits, and its product.
+#![allow(unsafe_code)]
+
+use std::mem::MaybeUninit;
+
+use ndarray::{ArrayView2, ArrayViewMut2};
+
+use super::prefetch::{Ahead, STREAMS};
+use super::simd::{Instructions, Kernel};
+use super::slices::all;
+use super::tile::{COLUMNS, DEPTH, Grid, Tile};
+use super::tiled_product::has_columns;
+use super::vector::Vector;
+
+/// How many words of each plane are asked for before they are needed.
+const LEAD: usize = 512;
+
+/// The rows are cut into strips, two registers tall, so that a column of a strip is one register of pairs. These are
+/// dealt in turn to [`STREAMS`] planes, and a product reads all the planes side by side, from start to end.
+#[derive(Clone)]
+pub(super) struct Halves {
+    words: Vec<u32>,
+    /// The words before the first that starts a line of the cache, and those from one plane to the next.
+    start: usize,
+    plane: usize,
+    dim: (usize, usize),
+    instructions: Instructions,
+}
+
+impl Halves {
+    /// None if it would lose a bit, or if `a` does not lie row by row or cannot be dealt evenly.
+    pub(super) fn of(a: &ArrayView2<f32>, instructions: Instructions) -> Option<Self> {
+        let (dim @ (m, k), wide) = (a.dim(), instructions.wide());
+        let is_exact = |numbers: &&[f32]| numbers.chunks(1024).all(|some| all(some, |x| x.to_bits() << 16 == 0));
+        let numbers = a.as_slice().filter(|_| k > 0 && k % STREAMS == 0).filter(is_exact)?;
+        // The gap keeps the planes from competing for the same places in the cache.
+        let (strip, gap) = (k / STREAMS * wide, 128);
+        let plane = (m.div_ceil(2 * wide) * strip).next_multiple_of(1024) + gap;
+        let mut words = vec![0; STREAMS * plane];
+        let start = words.as_ptr().align_offset(64).min(gap);
+        for (index, rows) in numbers.chunks(2 * wide * k).enumerate() {
+            let bits = |i: usize, l: usize| rows.get(i * k + l).map_or(0, |number| number.to_bits());
+            for l in 0..k {
+                let first = start + l % STREAMS * plane + index * strip + l / STREAMS * wide;
+                (0..)
+                    .zip(&mut words[first..first + wide])
+                    .for_each(|(i, pair)| *pair = bits(i, l) | bits(wide + i, l) >> 16);
+            }
+        }
+        Some(Self { words, start, plane, dim, instructions })
+    }
+
+    /// Writes `A B` for the rows of `A` from `first` on, which is a multiple of 32.
+    pub(super) fn multiply(&self, mut c: ArrayViewMut2<MaybeUninit<f32>>, first: usize, b: ArrayView2<f32>) {
+        let ((m, n), (rows, k), wide) = (c.dim(), self.dim, self.instructions.wide());
+        assert!(
+            b.dim() == (k, n) && has_columns(&c) && first + m <= rows && (m == 0 || first.is_multiple_of(2 * wide))
+        );
+        let words = self.words[self.start..].as_ptr().cast();
+        let a = Grid { first: words, down: self.plane as isize, across: wide as isize };
+        let c = Grid { first: c.as_mut_ptr().cast(), down: 1, ..Grid::of(&c) };
+        let a = a.from(0, first / (2 * wide) * k / STREAMS);
+        // SAFETY: the shapes were checked above, and the strips were made for these instructions.
+        unsafe { self.instructions.run(Product { c, a, b: Grid::of(&b), m, k, n }) }
+    }
+}
+
+struct Product {
+    c: Grid,
+    a: Grid,
+    b: Grid,
+    m: usize,
+    k: usize,
+    n: usize,
+}
+
+impl Kernel for Product {
+    #[inline(always)]
+    unsafe fn run<V: Vector>(self) {
+        let Self { c, mut a, b, m, k, n } = self;
+        for i in (0..m).step_by(2 * V::WIDE) {
+            for l in (0..k).step_by(DEPTH) {
+                let (rows, depth) = ((2 * V::WIDE).min(m - i), DEPTH.min(k - l));
+                let (later, length) = (a.first.wrapping_add(LEAD), depth / STREAMS * V::WIDE);
+                let mut ahead = Ahead::new(later, length, a.down, STREAMS, n.div_ceil(COLUMNS) * depth / STREAMS);
+                for j in (0..n).step_by(COLUMNS) {
+                    let (c, b, columns) = (c.from(i, j), b.from(l, j), COLUMNS.min(n - j));
+                    unsafe { Tile { c, a, b, rows, depth, columns, add: l > 0 }.work_out_from_halves::<V>(&mut ahead) };
+                }
+                a = a.from(0, depth / STREAMS);
+            }
+        }
+    }
+}
