@@ -4,8 +4,8 @@
 use std::path::Path;
 use std::{env, fs, io};
 
-const FOLDERS: [&str; 6] = ["src", "models", "notebooks", "docs", "images", "assignments"];
-const FILES: [&str; 4] = ["Cargo.toml", "Cargo.lock", "build.rs", "README.md"];
+const FOLDERS: [&str; 7] = ["src", "locales/zh/messages", "models", "notebooks", "docs", "images", "assignments"];
+const FILES: [&str; 5] = ["Cargo.toml", "Cargo.lock", "build.rs", "README.md", "README.zh.md"];
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
@@ -33,7 +33,7 @@ fn list(folder: &str, files: &mut Vec<String>) -> io::Result<()> {
         match Path::new(&path).is_dir() {
             _ if name.starts_with('.') || name == "__pycache__" => {}
             // Folders that running the notebooks in place leaves behind.
-            true if folder == "notebooks" => {}
+            true if folder.starts_with("notebooks") && path != "notebooks/zh" => {}
             true => list(&path, files)?,
             false => files.push(path),
         }

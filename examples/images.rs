@@ -1,10 +1,17 @@
-//! Redraws `images/`, and rewrites the phrasebook's word list: `cargo run --release --example images`
+//! Redraws `images/` in both languages, and rewrites the phrasebook's word list: `cargo run --release --example images`
 
+use transformer_steps::_translated as t;
+use transformer_steps::internal::{Catalogue, Language};
 use transformer_steps::plot::diagram;
 use transformer_steps::prelude::*;
 use transformer_steps::text::BytePairs;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+mod locale {
+    use super::Catalogue;
+    pub static CATALOGUE: Catalogue = Catalogue::new(&[include_str!("../locales/zh/messages/images.po")]);
+}
+
+fn draw(folder: &str) -> Result<(), Error> {
     let translator = Translator::phrasebook(Direction::ChineseToEnglish)?;
     let best = translator.alignment_agreement(&Phrasebook::generate(Direction::ChineseToEnglish).test)?[0].0;
     let learned = translator.explain("玛丽明天会在公园打网球。")?;
@@ -20,15 +27,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         ("alignment", plot::head(&learned, best)?),
         ("heads", plot::all_heads(&learned, AttentionKind::Cross)?),
         ("query", plot::query(&working, 5, tokens, "it")?),
-        ("lines", plot::lines(&working.alpha, tokens, tokens)?.titled("A head set by hand")),
+        ("lines", plot::lines(&working.alpha, tokens, tokens)?.titled(t!("A head set by hand"))),
         ("matrix", plot::labelled_matrix("X", &sentence.x, &lexicon.features(), tokens)?),
-        ("mask", plot::mask(&causal_mask(4)?, &tokens[..4])?.titled("The causal mask")),
-        ("positions", plot::positions(&sinusoids(24, 32)?)?.titled("Sinusoidal positions")),
+        ("mask", plot::mask(&causal_mask(4)?, &tokens[..4])?.titled(t!("The causal mask"))),
+        ("positions", plot::positions(&sinusoids(24, 32)?)?.titled(t!("Sinusoidal positions"))),
     ];
     let (bare, paper) = (Config::bare(), Config::paper());
     let mut pre_norm = paper.clone();
     pre_norm.norm_placement = NormPlacement::Before;
-    let norms = [("Post-norm: the paper", &paper), ("Pre-norm: most later models", &pre_norm)];
+    let norms = [(t!("Post-norm: the paper"), &paper), (t!("Pre-norm: most later models"), &pre_norm)];
     let [after, before] = norms.map(|(title, config)| diagram::encoder_block(config).map(|block| block.titled(title)));
     let diagrams = [
         ("from-rnn", diagram::from_rnn(&bare)?),
@@ -52,11 +59,17 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         ("merges", diagram::merges(&BytePairs::learn(["banana bandana"], 259)?, "banana bandana")?),
     ];
     for (name, figure) in figures.into_iter().chain(diagrams).chain(later) {
-        figure.save(format!("images/{name}.svg"))?;
+        figure.save(format!("{folder}/{name}.svg"))?;
     }
     for (lesson, map) in (0..).map_while(|lesson| diagram::you_are_here(lesson).ok()).enumerate() {
-        map.save(format!("images/map-{lesson:02}.svg"))?;
+        map.save(format!("{folder}/map-{lesson:02}.svg"))?;
     }
+    Ok(())
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    Language::English.during(|| draw("images"))?;
+    Language::Chinese.during(|| draw("images/zh"))?;
 
     let page = std::fs::read_to_string("docs/phrasebook.md")?;
     let (prose, _) = page.split_once("## Word list\n").ok_or("docs/phrasebook.md has no word list")?;

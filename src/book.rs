@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::engine::Matrix;
 use crate::error::Result;
 pub use crate::generate::Sampling;
+pub use crate::locale::{Catalogue, Language};
 use crate::steps::AttentionWorking;
 use crate::text::BytePairs;
 use crate::translate::Translator;

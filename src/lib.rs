@@ -30,6 +30,7 @@ mod generate {
     pub use sampling::Sampling;
 }
 pub mod limits;
+mod locale;
 #[cfg(feature = "language-models")]
 pub mod models;
 mod parameters;
@@ -53,6 +54,7 @@ pub use parameters::Parameters;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::locale::{Catalogue, Language};
     pub use crate::store::origin::Family;
     pub use crate::text::bleu_doubts::bleu_doubt;
     pub use crate::text::pieces::is_blank;

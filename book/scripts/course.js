@@ -1,8 +1,8 @@
 // On every page and every deck of slides.
 
 (() => {
-  const figures = new URL("../live/figures.js", /** @type {HTMLScriptElement} */ (document.currentScript).src);
   const root = document.documentElement;
+  const figures = new URL(`../live/figures-${root.lang.slice(0, 2)}.js`, /** @type {HTMLScriptElement} */ (document.currentScript).src);
 
   // The explorer and the live figures follow this attribute, which is JupyterLab's.
   const passTheme = () => (document.body.dataset.jpThemeLight = String(root.matches(".light, .rust")));
@@ -16,4 +16,41 @@
     if (!document.querySelector("live-figure") || location.pathname.endsWith("/print.html")) return;
     document.head.append(Object.assign(document.createElement("script"), { src: figures.href }));
   });
+})();
+
+// The other edition has the same headings and blocks, at other heights. `?at=HEADING_BLOCK_SHARE` names a place in both.
+(() => {
+  const link = /** @type {HTMLAnchorElement | null} */ (document.querySelector("#mdbook-menu-bar .switch"));
+  if (!link) return;
+  /** Just below the menu bar. */
+  const LINE = 80;
+  /** @type {Element[][]} */
+  const sections = [[]];
+  for (const block of document.querySelectorAll("main > *")) {
+    if (block.matches("h1, h2, h3")) sections.push([]);
+    sections[sections.length - 1].push(block);
+  }
+
+  const aim = () => {
+    const places = sections.flatMap((blocks, h) => blocks.map((block, b) => ({ h, b, box: block.getBoundingClientRect() })));
+    const place = places.findLast(({ box }) => box.height && box.top <= LINE);
+    link.search = place && scrollY ? `at=${place.h}_${place.b}_${Math.min((LINE - place.box.top) / place.box.height, 1).toFixed(2)}` : "";
+    // The playground's state.
+    link.hash = location.hash.includes("=") ? location.hash : "";
+  };
+  for (const name of ["click", "auxclick", "contextmenu"]) link.addEventListener(name, aim);
+
+  const address = new URL(location.href);
+  const [h, b, share] = address.searchParams.get("at")?.split("_").map(Number) ?? [];
+  const block = sections[h]?.[b] ?? sections[h]?.at(-1);
+  if (!block) return;
+  address.searchParams.delete("at");
+  history.replaceState(null, "", address);
+  const arrive = () => {
+    const { top, height } = block.getBoundingClientRect();
+    scrollBy(0, top + share * height - LINE);
+  };
+  addEventListener("load", () => document.fonts.ready.then(arrive));
+  // A live figure has no height until it is drawn.
+  if (block.matches("live-figure")) block.addEventListener("drawn", arrive, { once: true });
 })();

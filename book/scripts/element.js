@@ -46,37 +46,39 @@ class LiveFigure extends HTMLElement {
   }
 
   start() {
-    if (location.protocol === "file:") return this.giveUp("A live figure cannot load from a file; serve the book over HTTP.");
-    this.replaceChildren(note("Loading a live figure…"));
+    if (location.protocol === "file:") return this.giveUp(t("A live figure cannot load from a file; serve the book over HTTP."));
+    this.replaceChildren(note(t("Loading a live figure…")));
     this.worker = new Worker(WORKER);
-    this.worker.addEventListener("error", () => this.giveUp("The figure could not load."));
+    this.worker.addEventListener("error", () => this.giveUp(t("The figure could not load.")));
     this.worker.addEventListener("message", ({ data }) => this.show(data));
     this.refresh();
   }
 
   /** @param {string} why */
   giveUp(why) {
-    this.replaceChildren(note(`${why} The stored picture stands in its place.`));
+    this.replaceChildren(note(why, " ", t("The stored picture stands in its place.")));
   }
 
   refresh() {
     this.isStale = this.ariaBusy === "true";
     this.ariaBusy = "true";
-    if (!this.isStale) this.worker?.postMessage(this.figure.question());
+    if (!this.isStale) this.worker?.postMessage({ ...this.figure.question(), language: EDITION.language });
   }
 
-  /** @param {{problem?: string, failed?: boolean, notes?: string[]}} answer */
+  /** @param {{problem?: string, failure?: string, notes?: string[]}} answer */
   show(answer) {
     this.ariaBusy = "false";
-    if (answer.failed && !this.shadowRoot) return this.giveUp(answer.problem ?? "");
+    const problem = answer.failure ? t("The figure could not load ({why}).", { why: answer.failure }) : answer.problem;
+    if (problem && answer.failure && !this.shadowRoot) return this.giveUp(problem);
     if (!this.shadowRoot) this.open();
-    const lines = answer.problem ? [answer.problem] : answer.notes ?? [];
+    const lines = problem ? [problem] : answer.notes ?? [];
     if (this.message.textContent !== lines.join("")) {
       this.message.replaceChildren(...lines.map((line) => make("p", { class: "notice" }, line)));
     }
-    this.views.inert = Boolean(answer.problem);
+    this.views.inert = Boolean(problem);
     const wasStale = this.isStale;
-    if (!answer.problem) this.figure.draw(answer);
+    if (!problem) this.figure.draw(answer);
+    this.dispatchEvent(new Event("drawn"));
     if (wasStale) this.refresh();
   }
 
@@ -85,7 +87,7 @@ class LiveFigure extends HTMLElement {
     followTheme(this);
     this.setAttribute("ready", "");
     this.attachShadow({ mode: "open" }).append(make("style", {}, STYLES),
-      make("h2", { class: "title" }, make("span", { class: "badge" }, "live"), title),
+      make("h2", { class: "title" }, make("span", { class: "badge" }, t("live")), title),
       make("p", {}, ...subscripted(about)), ...controls, this.message, this.views);
   }
 }

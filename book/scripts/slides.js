@@ -25,7 +25,11 @@
     }
   }
 
-  const count = () => (counter.textContent = `${current() + 1} / ${slides.length}`);
+  function count() {
+    counter.textContent = `${current() + 1} / ${slides.length}`;
+    /** @type {HTMLAnchorElement} */ (document.querySelector("nav .switch")).hash = slides[current()].id;
+  }
+
   back.addEventListener("click", () => turn(-1));
   next.addEventListener("click", () => turn(1));
   addEventListener("keydown", (event) => {

@@ -38,5 +38,5 @@ async function answered(question) {
 }
 
 addEventListener("message", async ({ data }) => {
-  postMessage(await answered(data).catch((error) => ({ problem: `The figure could not load (${error.message}).`, failed: true })));
+  postMessage(await answered(data).catch((error) => ({ failure: error.message })));
 });

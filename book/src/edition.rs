@@ -1,4 +1,4 @@
-//! The book in one language: lays out its pages as the repository does, and hands them to mdBook.
+//! The book in the current language: lays out its pages as the repository's English does, and hands them to mdBook.
 
 use std::path::Path;
 
@@ -7,78 +7,129 @@ use mdbook_driver::MDBook;
 use mdbook_driver::config::Config;
 
 use crate::listings::Listings;
-use crate::markdown::{self, rewritten};
+use crate::locale::{self, Language, t, version};
+use crate::markdown::{self, escaped, rewritten};
 use crate::notebook::{self, Cell};
-use crate::{copy, list, read, slides, write};
+use crate::{chrome, copy, list, read, slides, write};
 
 /// Each part, and the lesson that begins it.
-const PARTS: [(&str, &str); 4] = [("00", "Attention"), ("06", "The model"), ("11", "Learning"), ("17", "GPT and BERT")];
+fn parts() -> [(&'static str, &'static str); 4] {
+    [("00", t!("Attention")), ("06", t!("The model")), ("11", t!("Learning")), ("17", t!("GPT and BERT"))]
+}
+
+fn cells(path: &str) -> Result<Vec<Cell>> {
+    notebook::cells(&read(path)?).with_context(|| format!("cannot read {path}"))
+}
 
 /// The sources that mdBook is given.
 struct Draft<'a> {
     folder: &'a Path,
+    /// Each page so far, and the language of its text.
+    pages: Vec<(String, Language)>,
 }
 
 impl Draft<'_> {
-    /// Returns the page's line in the contents.
-    fn page(&self, path: &str, text: &str) -> Result<String> {
-        let mut listings = Listings::on(path);
-        let page = rewritten(text, |link| listings.address(link)).with_context(|| format!("cannot make {path}"))?;
-        write(&self.folder.join(path), page + &listings.markdown()?)?;
-        Ok(format!("- [{}]({path})\n", markdown::title(text).with_context(|| format!("{path} has no title"))?))
+    /// The text's links are written for the file `from`. Returns the page's line in the contents.
+    fn page(&mut self, path: &str, from: &str, text: &str) -> Result<String> {
+        let title = markdown::title(text).with_context(|| format!("{from} has no title"))?;
+        self.write(path, from, text, Language::current())?;
+        Ok(format!("- [{title}]({path})\n"))
     }
 
-    fn lesson(&self, path: &str, language: &str) -> Result<String> {
-        let cells = notebook::cells(&read(path)?).with_context(|| format!("cannot read {path}"))?;
-        let (stem, name) = (path.trim_end_matches(".ipynb"), path.trim_start_matches("notebooks/"));
-        let name = markdown::escaped(name.trim_end_matches(".ipynb"));
-        let text = cells.iter().map(Cell::markdown).collect::<Vec<_>>().join("\n\n");
-        let bar = read(&format!("book/pages/{language}/lesson-bar.html"))?.replace("{{name}}", &name);
-        let page = format!("{stem}.md");
-        let line = self.page(&page, &text.replacen('\n', &format!("\n\n{bar}\n"), 1))?;
+    fn write(&mut self, path: &str, from: &str, text: &str, language: Language) -> Result<()> {
+        let mut listings = Listings::on(path, from);
+        let page = rewritten(text, |link| listings.address(link)).with_context(|| format!("cannot make {from}"))?;
+        self.pages.push((path.replace(".md", ".html"), language));
+        write(&self.folder.join(path), page + &listings.markdown()?)
+    }
 
-        let mut listings = Listings::on(&page);
-        let deck = slides::deck(&cells, |link| listings.address(link))?;
-        let title = markdown::escaped(markdown::title(&text).unwrap_or_default());
-        let frame = read(&format!("book/pages/{language}/slides.html"))?;
-        let frame = frame.replace("{{title}}", &title).replace("{{name}}", &name);
-        write(&self.folder.join(format!("{stem}-slides.html")), frame.replace("{{slides}}", &deck))?;
-        copy(path, &self.folder.join(path))?;
+    /// A page of the manual. One with no translation goes by the name that the translated README gives it.
+    fn manual(&mut self, path: &str, readme: &str) -> Result<String> {
+        let from = version(path);
+        let text = read(&from)?;
+        if from != path || Language::current() == Language::English {
+            return self.page(path, &from, &text);
+        }
+        let notice = format!("\n\n> {}\n", t!("This page is in English only."));
+        self.write(path, path, &text.replacen('\n', &notice, 1), Language::English)?;
+        let named = readme.rsplit_once(&format!("]({path})")).and_then(|(before, _)| before.rsplit_once('['));
+        let title = markdown::title(&text).with_context(|| format!("{path} has no title"))?;
+        let name = named.map_or_else(|| t!("{title} (in English)", title), |(_, name)| name.to_owned());
+        Ok(format!("- [{name}]({path})\n"))
+    }
+
+    fn lesson(&mut self, path: &str) -> Result<String> {
+        let from = version(path);
+        let (english, cells) = (cells(path)?, cells(&from)?);
+        let stem = path.trim_end_matches(".ipynb");
+        let name = escaped(stem.trim_start_matches("notebooks/"));
+        let text = cells.iter().map(Cell::markdown).collect::<Vec<_>>().join("\n\n");
+        let (slides, notebook, run) = (t!("Slides"), t!("Notebook"), t!("Run the cells yourself"));
+        let bar = format!(
+            "<p class=\"lesson-bar\"><a href=\"{name}-slides.html\">{slides}</a> \
+             <a href=\"{name}.ipynb\" download>{notebook}</a> <a href=\"../about.html\">{run}</a></p>"
+        );
+        let page = format!("{stem}.md");
+        let line = self.page(&page, &from, &text.replacen('\n', &format!("\n\n{bar}\n\n"), 1))?;
+
+        let (mut listings, deck) = (Listings::on(&page, &from), format!("{stem}-slides.html"));
+        let title = escaped(markdown::title(&text).unwrap_or_default());
+        let values: [(&str, &str); 9] = [
+            ("language", locale::tag(Language::current())),
+            ("deck", &t!("{title}: slides", title)),
+            ("label", slides),
+            ("previous", t!("Previous slide")),
+            ("next", t!("Next slide")),
+            ("switch", &locale::switch(&deck)),
+            ("name", &name),
+            ("title", &title),
+            ("slides", &slides::deck(&cells, &english, |link| listings.address(link))?),
+        ];
+        let fill = |frame: String, (name, value): &(&str, &str)| frame.replace(&format!("{{{{{name}}}}}"), value);
+        write(&self.folder.join(deck), values.iter().fold(read("book/pages/slides.html")?, fill))?;
+        copy(&from, &self.folder.join(path))?;
         Ok(line)
+    }
+
+    /// Writes every page, and returns the contents.
+    fn all(&mut self) -> Result<String> {
+        let own = |name: &str| read(&format!("book/pages/{}/{name}", Language::current().code()));
+        let mut lessons = String::new();
+        for path in list("notebooks", ".ipynb")? {
+            let part = parts().into_iter().find(|(first, _)| path.starts_with(&format!("notebooks/{first}")));
+            lessons.extend(part.map(|(_, name)| format!("\n# {name}\n\n")));
+            lessons += &self.lesson(&path)?;
+        }
+        let contents = lessons.replace("\n# ", "\n### ").replace(".md)", ".ipynb)");
+        let index = own("index.md")?.replace("{{lessons}}", &contents);
+        self.page("index.md", "index.md", &index.replace("{{switch}}", &locale::switch("index.html")))?;
+        let playground = self.page("playground.md", "playground.md", &own("playground.md")?)?;
+
+        let from = version("README.md");
+        let readme = read(&from)?;
+        let about = readme.replacen("transformer-steps", t!("Install and run"), 1);
+        let mut manual = self.page("about.md", &from, &about)?;
+        let mut docs = list("docs", ".md")?;
+        // The README ends with a table of them.
+        docs.sort_by_key(|path| readme.rfind(&version(path)));
+        for path in docs {
+            manual += &self.manual(&path, &readme)?;
+        }
+        let drawings = list("images", ".svg")?.into_iter().filter(|path| !path.contains("map-"));
+        let gallery: String = drawings.map(|path| format!("\n[{path}]({path})\n\n![{path}]({path})\n")).collect();
+        manual += &self.page("pictures.md", "pictures.md", &(own("pictures.md")? + &gallery))?;
+        let (welcome, playground, heading) = (t!("Welcome"), &playground[2..], t!("Manual"));
+        Ok(format!("# Summary\n\n[{welcome}](index.md)\n{playground}{lessons}\n# {heading}\n\n{manual}"))
     }
 }
 
-pub fn build(language: &str, repository: Option<&str>, out: &Path) -> Result<()> {
-    let root = tempfile::tempdir()?;
-    let draft = Draft { folder: &root.path().join("src") };
-    let own = |name: &str| read(&format!("book/pages/{language}/{name}"));
+pub fn build(repository: Option<&str>, out: &Path) -> Result<()> {
+    let (root, language) = (tempfile::tempdir()?, Language::current());
+    let mut draft = Draft { folder: &root.path().join("src"), pages: vec![("print.html".into(), language)] };
+    write(&draft.folder.join("SUMMARY.md"), draft.all()?)?;
 
-    let mut lessons = String::new();
-    for path in list("notebooks", ".ipynb")? {
-        let part = PARTS.iter().find(|(first, _)| path.starts_with(&format!("notebooks/{first}")));
-        lessons.extend(part.map(|(_, name)| format!("\n# {name}\n\n")));
-        lessons += &draft.lesson(&path, language)?;
-    }
-    let contents = lessons.replace("\n# ", "\n### ").replace(".md)", ".ipynb)");
-    draft.page("index.md", &own("index.md")?.replace("{{lessons}}", &contents))?;
-    let playground = draft.page("playground.md", &own("playground.md")?)?;
-
-    let readme = read("README.md")?;
-    let mut manual = draft.page("about.md", &readme.replacen("# transformer-steps", "# Install and run", 1))?;
-    let mut docs = list("docs", ".md")?;
-    // The README ends with a table of them.
-    docs.sort_by_key(|path| readme.rfind(path));
-    for path in docs {
-        manual += &draft.page(&path, &read(&path)?)?;
-    }
-    let drawings = list("images", ".svg")?.into_iter().filter(|path| !path.contains("map-"));
-    let gallery: String = drawings.map(|path| format!("\n[{path}]({path})\n\n![{path}]({path})\n")).collect();
-    manual += &draft.page("pictures.md", &(own("pictures.md")? + &gallery))?;
-    let summary = format!("# Summary\n\n[Welcome](index.md)\n{}{lessons}\n# Manual\n\n{manual}", &playground[2..]);
-    write(&draft.folder.join("SUMMARY.md"), summary)?;
-
-    for path in list("images", "")? {
-        copy(&path, &draft.folder.join(&path))?;
+    for path in [list("images", ".svg")?, list("images", ".png")?].concat() {
+        copy(&version(&path), &draft.folder.join(&path))?;
     }
     for path in ["theme/slides.css", "theme/maths.woff2", "theme/maths-licence.txt", "scripts/slides.js"] {
         copy(&format!("book/{path}"), &draft.folder.join(path.split_once('/').map_or(path, |(_, name)| name)))?;
@@ -88,9 +139,14 @@ pub fn build(language: &str, repository: Option<&str>, out: &Path) -> Result<()>
     copy("book/scripts/course.js", &root.path().join("course.js"))?;
 
     let mut config: Config = read("book/theme/book.toml")?.parse()?;
-    (config.book.language, config.build.build_dir) = (Some(language.into()), out.into());
+    config.book.title = Some(t!("Transformer steps").into());
+    config.book.description =
+        Some(t!("Derive the Transformer one step at a time, with the real model running in the page").into());
+    (config.book.language, config.build.build_dir) = (Some(locale::tag(language).into()), out.into());
     if let Some(address) = repository {
         config.set("output.html.git-repository-url", address)?;
     }
-    MDBook::load_with_config(root.path(), config)?.build()
+    MDBook::load_with_config(root.path(), config)?.build()?;
+    draft.pages.iter().try_for_each(|(page, language)| chrome::page(out, page, *language))?;
+    if language == Language::Chinese { chrome::scripts(out) } else { Ok(()) }
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::locale::{EDITIONS, with_words};
 use crate::toolchain::{self, TARGET};
 use crate::{copy, list, read, source, write};
 
@@ -38,11 +39,17 @@ pub fn build(out: &Path) -> Result<()> {
     write(&out.join("live.wasm"), trimmed(&source(format!("book/target/{TARGET}/browser/live.wasm")))?)?;
 
     let mut scripts = Vec::from(VIEWS.map(|name| format!("src/plot/explorer/{name}.js")));
-    scripts.extend(list("book/scripts/figures", ".js")?);
+    let mut figures = list("book/scripts/figures", ".js")?;
+    // The others need their words as they load.
+    figures.sort_by_key(|path| !path.ends_with("/words.js"));
+    scripts.extend(figures);
     scripts.push("book/scripts/element.js".into());
     let script = scripts.iter().map(|path| read(path)).collect::<Result<String>>()?;
     let style = read("src/plot/explorer/style.css")? + &read("book/theme/figures.css")?;
-    write(&out.join("figures.js"), format!("(() => {{\n{}}})();\n", script.replace("/* styles */", &style)))?;
+    let script = format!("(() => {{\n{}}})();\n", script.replace("/* styles */", &style));
+    for language in EDITIONS {
+        write(&out.join(format!("figures-{}.js", language.code())), language.during(|| with_words(&script)))?;
+    }
     copy("book/scripts/worker.js", &out.join("worker.js"))?;
 
     for path in [list("models/zh-en", "")?, list("models/en-zh", "")?, list("book/data", "")?].concat() {

@@ -1,8 +1,10 @@
 //! Turns the stored notebooks and the manual into a static site. `docs/book.md` describes it.
 
+mod chrome;
 mod edition;
 mod listings;
 mod live;
+mod locale;
 mod markdown;
 mod notebook;
 mod slides;
@@ -14,7 +16,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 
-const EDITIONS: [&str; 1] = ["en"];
+use crate::locale::{EDITIONS, Language};
+
 /// Tells a book, which may be replaced, from someone's other files.
 const MARKER: &str = ".transformer-steps-book";
 
@@ -70,10 +73,10 @@ fn build(Arguments { out, repository }: &Arguments) -> Result<()> {
     // An earlier book stays whole until the new one is.
     let draft = tempfile::tempdir_in(std::path::absolute(out)?)?;
     for language in EDITIONS {
-        edition::build(language, repository.as_deref(), &draft.path().join(language))?;
+        language.during(|| edition::build(repository.as_deref(), &draft.path().join(language.code())))?;
     }
     live::build(&draft.path().join("live"))?;
-    for folder in EDITIONS.into_iter().chain(["live"]) {
+    for folder in EDITIONS.map(Language::code).into_iter().chain(["live"]) {
         if out.join(folder).exists() {
             fs::remove_dir_all(out.join(folder))?;
         }

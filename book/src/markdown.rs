@@ -27,6 +27,13 @@ pub fn title(markdown: &str) -> Option<&str> {
     markdown.lines().find_map(|line| line.strip_prefix("# "))
 }
 
+/// What mdBook and GitHub call each heading in a link.
+pub fn heading_ids(markdown: &str) -> Vec<String> {
+    let headings = parse(markdown).filter(|(event, _)| matches!(event, Event::Start(Tag::Heading { .. })));
+    let id = |heading: &str| heading.replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "");
+    headings.map(|(_, range)| id(&markdown[range].trim_start_matches('#').trim().to_lowercase())).collect()
+}
+
 /// MathML needs no script. What Markdown would take for its own marks is written as numbers.
 fn typeset(latex: &str, display: MathDisplay) -> Result<String> {
     let converter = LatexToMathML::new(MathCoreConfig::default()).map_err(|(error, ..)| anyhow!("{error}"))?;
@@ -41,26 +48,37 @@ pub fn live_figure(html: &str) -> Option<&str> {
     html.trim().strip_prefix("<!-- live: ")?.strip_suffix(" -->")
 }
 
+/// The repository's file that a line such as `<img src="a.png" width="640">` shows.
+fn picture(html: &str) -> Option<&str> {
+    html.strip_prefix("<img src=\"")?.split('"').next().filter(|link| !link.contains(':'))
+}
+
 /// `address` says where a link within the repository leads in the book.
 pub fn rewritten(markdown: &str, mut address: impl FnMut(&str) -> Result<String>) -> Result<String> {
     let mut edits: Vec<(Range<usize>, String)> = Vec::new();
     for (event, range) in parse(markdown) {
         match event {
             Event::InlineMath(latex) => {
-                // A browser would otherwise begin a line with the mark that follows a formula.
-                let rest = &markdown[range.end..];
-                let marks = &rest[..rest.len() - rest.trim_start_matches(['.', ',', ':', ';', '?']).len()];
-                let unbroken =
-                    format!("<span class=\"unbroken\">{}{marks}</span>", typeset(&latex, MathDisplay::Inline)?);
-                edits.push((range.start..range.end + marks.len(), unbroken));
+                // A browser would otherwise part a formula from the marks around it.
+                let (before, after) = (&markdown[..range.start], &markdown[range.end..]);
+                let start = before.trim_end_matches(['（', '“']).len();
+                let end = markdown.len() - after.trim_start_matches(|c| ".,:;?。，、：；？！）”".contains(c)).len();
+                let (opening, closing) = (&markdown[start..range.start], &markdown[range.end..end]);
+                let formula = typeset(&latex, MathDisplay::Inline)?;
+                edits.push((start..end, format!("<span class=\"unbroken\">{opening}{formula}{closing}</span>")));
             }
             Event::DisplayMath(latex) => {
                 edits.push((range, format!("<span class=\"formula\">{}</span>", typeset(&latex, MathDisplay::Block)?)));
             }
-            Event::Start(Tag::Link { dest_url, .. }) if !dest_url.contains(':') && !dest_url.starts_with('#') => {
+            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. })
+                if !dest_url.contains(':') && !dest_url.starts_with('#') =>
+            {
                 let at = markdown[range.clone()].rfind(&*dest_url).map(|at| range.start + at);
                 let at = at.ok_or_else(|| anyhow!("write the address {dest_url} inside its link"))?;
                 edits.push((at..at + dest_url.len(), address(&dest_url)?));
+            }
+            Event::Html(ref html) if let Some(link) = picture(html) => {
+                edits.push((range, html.replacen(link, &address(link)?, 1)));
             }
             Event::Html(html) => edits.extend(
                 live_figure(&html)
@@ -93,6 +111,8 @@ mod tests {
     #[test]
     fn a_formula_keeps_its_full_stop() {
         assert!(page("It is $x$. So").unwrap().contains("</math>.</span> So"));
+        let html = page("向量（$x$）。所以").unwrap();
+        assert!(html.contains("\">（<math") && html.contains("</math>）。</span>所以"), "{html}");
     }
 
     #[test]

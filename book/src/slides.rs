@@ -115,16 +115,26 @@ fn belongs(block: &Block, slide: &[Block]) -> bool {
         (Role::Printed, Role::Point) => lines <= ROOM + 2,
         (Role::Picture, _) | (_, Role::Point | Role::Opening) => false,
         (Role::Sequel, Role::Sequel) if block.text.starts_with("$$") => true,
-        (_, Role::Sequel | Role::Printed) => lines <= ROOM + 4 || last.text.trim_end().ends_with(':'),
+        (_, Role::Sequel | Role::Printed) => lines <= ROOM + 4 || last.text.trim_end().ends_with([':', '：']),
         (_, Role::Picture | Role::Code) => is_remark(slide) || is_all_prose && lines <= ROOM,
         (_, Role::Prose) => lines <= ROOM && !has_cell,
     }
 }
 
+/// A translation's blocks take the measure of their English, so that a slide has one number in both editions.
+/// They keep their own if the two do not pair off, as before a translated notebook has been run.
+fn measured(cells: &[Cell], english: &[Cell]) -> Vec<Block> {
+    let [ours, theirs] = [cells, english].map(|cells| cells.iter().flat_map(blocks).collect::<Vec<_>>());
+    if ours.len() != theirs.len() {
+        return ours;
+    }
+    ours.into_iter().zip(theirs).map(|(ours, theirs)| Block { text: ours.text, ..theirs }).collect()
+}
+
 /// Each slide's heading and its body, as Markdown.
-fn cut(cells: &[Cell]) -> Vec<(String, String)> {
+fn cut(cells: &[Cell], english: &[Cell]) -> Vec<(String, String)> {
     let mut slides: Vec<(String, Vec<Block>)> = vec![Default::default()];
-    for block in cells.iter().flat_map(blocks) {
+    for block in measured(cells, english) {
         let (heading, slide) = slides.last_mut().expect("the first slide");
         if block.role == Role::Heading {
             slides.push((block.text, Vec::new()));
@@ -146,9 +156,9 @@ fn cut(cells: &[Cell]) -> Vec<(String, String)> {
     slides.into_iter().map(|(heading, slide)| (heading, joined(slide))).collect()
 }
 
-pub fn deck(cells: &[Cell], mut address: impl FnMut(&str) -> Result<String>) -> Result<String> {
+pub fn deck(cells: &[Cell], english: &[Cell], mut address: impl FnMut(&str) -> Result<String>) -> Result<String> {
     let mut deck = String::new();
-    for (number, (heading, body)) in (1..).zip(cut(cells)) {
+    for (number, (heading, body)) in (1..).zip(cut(cells, english)) {
         let [heading, body] =
             [heading, body].map(|text| rewritten(&text, &mut address).map(|text| markdown::html(&text)));
         deck += &format!("<section id=\"{number}\">{}<div class=\"body\">{}</div></section>\n", heading?, body?);
@@ -170,7 +180,7 @@ mod tests {
             Cell::Shown("<img>".into()),
             Cell::Prose(format!("**What to see.** It.\n\n## Try it\n\n**1.** One?\n\n{answer}\n\n**2.** Three?")),
         ];
-        let slides = cut(&cells);
+        let slides = cut(&cells, &cells);
         let slides: Vec<(&str, Vec<&str>)> =
             slides.iter().map(|(heading, body)| (heading.trim(), body.split_whitespace().collect())).collect();
         assert_eq!(slides.len(), 5, "{slides:?}");
@@ -182,8 +192,13 @@ mod tests {
 
     #[test]
     fn a_short_remark_stays_with_its_result() {
-        let remark =
-            |text: &str| cut(&[Cell::Code("sum()".into()), Cell::Printed("3".into()), Cell::Prose(text.into())]);
+        let cells = |text: &str| [Cell::Code("sum()".into()), Cell::Printed("3".into()), Cell::Prose(text.into())];
+        let remark = |text: &str| cut(&cells(text), &cells(text));
+        assert_eq!(
+            cut(&cells("是三。"), &cells(&"It is three. ".repeat(20))).len(),
+            2,
+            "a translation is cut as its English is"
+        );
         assert_eq!(remark("It is three.").len(), 1);
         assert_eq!(remark(&"It is three. ".repeat(20)).len(), 2);
         assert_eq!(remark("## Next\n\nIt is three.").len(), 2);

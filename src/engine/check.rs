@@ -5,13 +5,21 @@ use super::slices::all;
 use super::threads;
 use crate::error::{Error, Result};
 use crate::limits::{MAX_BLOCKS, MAX_TOKENS, at_most, from_one_to};
+use crate::locale::t;
 
 /// `x` holds finite tokens of this width. It may be a whole batch, or none.
 pub(crate) fn tokens(operation: &'static str, name: &'static str, x: &View, width: usize) -> Result<()> {
     let (rows, columns) = x.dim();
     if rows != width {
-        let mend = if columns == width { "; it looks transposed, so try .t()" } else { "" };
-        let problem = format!("{name} is {rows} × {columns}, but tokens are columns and each needs {width} rows{mend}");
+        let mend = if columns == width { t!("; it looks transposed, so try .t()") } else { "" };
+        let problem = t!(
+            "{name} is {rows} × {columns}, but tokens are columns and each needs {width} rows{mend}",
+            name,
+            rows,
+            columns,
+            width,
+            mend
+        );
         return Err(Error::shape(operation, problem));
     }
     finite(operation, name, x)
@@ -64,7 +72,14 @@ pub(crate) fn entries(
 pub(crate) fn shape(operation: &'static str, name: &str, x: &View, expected: (usize, usize)) -> Result<()> {
     let ((rows, columns), (expected_rows, expected_columns)) = (x.dim(), expected);
     if x.dim() != expected {
-        let problem = format!("{name} is {rows} × {columns}; expected {expected_rows} × {expected_columns}");
+        let problem = t!(
+            "{name} is {rows} × {columns}; expected {expected_rows} × {expected_columns}",
+            name,
+            rows,
+            columns,
+            expected_rows,
+            expected_columns
+        );
         return Err(Error::shape(operation, problem));
     }
     Ok(())

@@ -5,6 +5,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::palette::{FAINT, INK, role};
+use crate::text::pieces::is_unspaced;
 
 pub(super) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 pub(super) type Point = (i32, i32);
@@ -50,6 +51,17 @@ impl Pen {
 
     pub fn write(self, area: &Area, text: &str, at: Point) -> Drawn {
         area.draw(&Text::new(printable(text), at, self.style()))
+    }
+
+    /// Centred on an upright axis. Chinese is not turned: it is read downwards, a character to a line.
+    pub fn write_along_an_axis(self, area: &Area, text: &str, (x, y): Point) -> Drawn {
+        let characters: Vec<char> = text.chars().filter(|c| !c.is_whitespace()).collect();
+        // One letter, as in “键 i”, can stand upright too.
+        if characters.iter().filter(|&&c| !is_unspaced(c)).count() > 1 || !text.contains(is_unspaced) {
+            return self.turned().write(area, text, (x, y));
+        }
+        let top = y - (characters.len() as i32 - 1) * (self.size + 1) / 2;
+        (0..).zip(characters).try_for_each(|(n, c)| self.write(area, &c.to_string(), (x, top + n * (self.size + 1))))
     }
 
     /// A generous guess: the fonts are the reader's, so nothing can be measured here.

@@ -9,6 +9,7 @@ use super::figure::draw;
 use super::palette::{ink_on, shade};
 use crate::engine::{Matrix, check};
 use crate::error::Result;
+use crate::locale::t;
 use crate::text::pieces::is_unspaced;
 
 const WIDEST: i32 = 760;
@@ -33,8 +34,15 @@ impl Cells {
     pub fn new(values: &ArrayRef2<f32>, most: (usize, usize)) -> Result<Self> {
         check::length("figure", "the matrix", values.len().min(1))?;
         let ((rows, columns), shown) = (values.dim(), (values.nrows().min(most.0), values.ncols().min(most.1)));
-        let left_out = (shown != (rows, columns))
-            .then(|| format!("Shown: the first {} of {rows} rows and {} of {columns} columns.", shown.0, shown.1));
+        let left_out = (shown != (rows, columns)).then(|| {
+            t!(
+                "Shown: the first {m} of {rows} rows and {n} of {columns} columns.",
+                m = shown.0,
+                rows,
+                n = shown.1,
+                columns
+            )
+        });
         let values = values.slice(s![..shown.0, ..shown.1]).to_owned();
         let darkest = values.iter().filter(|value| value.is_finite()).fold(1e-9, |most, value| value.abs().max(most));
         let size = if shown.0 <= 16 && shown.1 <= 14 { 28 } else { 16 };
@@ -95,14 +103,14 @@ impl Cells {
                     write_upwards(area, pen, label, (x, top - 5))?;
                 }
             }
-            let names = [
-                (NOTE, &self.column_axis, ((left + size.0) / 2, 8)),
-                (NOTE.turned(), &self.row_axis, (7, (top + size.1) / 2)),
-            ];
-            names
-                .into_iter()
-                .filter(|(_, name, _)| !name.is_empty())
-                .try_for_each(|(pen, name, at)| pen.for_role(name).write(area, name, at))
+            let (above, beside) = (&self.column_axis, &self.row_axis);
+            if !above.is_empty() {
+                NOTE.for_role(above).write(area, above, ((left + size.0) / 2, 8))?;
+            }
+            if !beside.is_empty() {
+                NOTE.for_role(beside).write_along_an_axis(area, beside, (7, (top + size.1) / 2))?;
+            }
+            Ok(())
         })
     }
 }

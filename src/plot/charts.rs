@@ -10,6 +10,7 @@ use super::figure::draw;
 use super::palette::{FAINT, INK, RULE, SERIES};
 use crate::error::{Error, Result};
 use crate::limits::from_one_to;
+use crate::locale::t;
 use crate::train::History;
 
 /// The span of the values and of 0, with a little room.
@@ -31,7 +32,7 @@ pub fn curves(x_axis: &str, y_axis: &str, series: &[(impl AsRef<str>, Vec<(f32, 
     let points = || series.iter().flat_map(|(_, points)| points);
     let (xs, ys) = (span(points().map(|point| point.0))?, span(points().map(|point| point.1))?);
     let names: Vec<String> = series.iter().map(|(name, _)| shortened(name.as_ref(), 40)).collect();
-    draw((540 + LABEL.widest(&names), 290), &format!("{y_axis} against {x_axis}"), |area| {
+    draw((540 + LABEL.widest(&names), 290), &t!("{y_axis} against {x_axis}", y_axis, x_axis), |area| {
         let (chart_area, legend) = area.split_horizontally(500);
         let mut chart = ChartBuilder::on(&chart_area)
             .margin(8)
@@ -48,7 +49,7 @@ pub fn curves(x_axis: &str, y_axis: &str, series: &[(impl AsRef<str>, Vec<(f32, 
             .y_labels(8);
         mesh.x_label_formatter(&tick).y_label_formatter(&tick).draw()?;
         LABEL.write(area, &shortened(x_axis, 60), (280, 280))?;
-        LABEL.turned().write(area, &shortened(y_axis, 36), (8, 124))?;
+        LABEL.write_along_an_axis(area, &shortened(y_axis, 36), (8, 124))?;
         for (index, ((_, points), colour)) in series.iter().zip(SERIES).enumerate() {
             let line =
                 LineSeries::new(points.iter().map(|&(x, y)| (x.into(), y.into())), colour.filled().stroke_width(2));
@@ -65,11 +66,11 @@ pub fn curves(x_axis: &str, y_axis: &str, series: &[(impl AsRef<str>, Vec<(f32, 
 pub fn loss(history: &History) -> Result<Figure> {
     let records = || history.records.iter();
     let mut series = vec![
-        ("training", records().map(|record| (record.epochs as f32, record.loss)).collect::<Vec<_>>()),
-        ("held out", records().filter_map(|record| Some((record.epochs as f32, record.dev_loss?))).collect()),
+        (t!("training"), records().map(|record| (record.epochs as f32, record.loss)).collect::<Vec<_>>()),
+        (t!("held out"), records().filter_map(|record| Some((record.epochs as f32, record.dev_loss?))).collect()),
     ];
     series.retain(|(_, points)| !points.is_empty());
-    curves("epochs", "loss per token", &series)
+    curves(t!("epochs"), t!("loss per token"), &series)
 }
 
 /// Up to 64 named bars. A bar is the mean of its values, and several values are drawn as dots too.
@@ -85,7 +86,7 @@ pub(super) fn bars_with_room_for(value: f32, axis: &str, bars: &[(impl AsRef<str
         (bars.iter().map(|(name, _)| shortened(name.as_ref(), 40)).collect(), shortened(axis, 80));
     let left = LABEL.widest(&names) + 10;
     let x = |value: f32| left + (320.0 * (f64::from(value) - range.start) / (range.end - range.start)) as i32;
-    draw((left + NOTE.width(&axis).max(380), 22 + 24 * bars.len() as i32), &format!("bars of {axis}"), |area| {
+    draw((left + NOTE.width(&axis).max(380), 22 + 24 * bars.len() as i32), &t!("bars of {axis}", axis), |area| {
         NOTE.left().write(area, &axis, (left, 8))?;
         for (index, (_, values)) in bars.iter().enumerate() {
             let (y, mean) = (34 + 24 * index as i32, values.iter().sum::<f32>() / values.len() as f32);

@@ -8,6 +8,7 @@ use plotters::prelude::{IntoDrawingArea, RGBColor, SVGBackend};
 use super::canvas::{Area, Drawn, LABEL, Pen, Point, printable, shortened};
 use super::palette::{INK, hex};
 use crate::error::{Error, Result};
+use crate::locale::{Language, t};
 use crate::whole_file::write_whole;
 
 const MARGIN: i32 = 12;
@@ -50,7 +51,7 @@ impl Figure {
 
     pub(super) fn titled_in(self, colour: RGBColor, title: &str) -> Self {
         let style = format!("font-weight=\"bold\" fill=\"{}\"", hex(colour));
-        let description = format!("{title}: {}", self.description);
+        let description = t!("{name}: {text}", name = title, text = self.description);
         Self { description, ..Self::arranged([Self::line_of_text(title, 15, &style), self], false, 4) }
     }
 
@@ -95,9 +96,11 @@ impl Figure {
     /// The picture as an SVG document.
     pub fn svg(&self) -> String {
         let (width, height) = (self.width + 2 * MARGIN, self.height + 2 * MARGIN);
+        // Or a browser may take the characters' shapes from a Japanese font.
+        let language = if Language::current() == Language::Chinese { " xml:lang=\"zh-CN\"" } else { "" };
         format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" \
-             font-family=\"sans-serif\" role=\"img\"><desc>{}</desc><rect width=\"{width}\" height=\"{height}\" rx=\"6\" \
+             font-family=\"sans-serif\" role=\"img\"{language}><desc>{}</desc><rect width=\"{width}\" height=\"{height}\" rx=\"6\" \
              fill=\"#FFFFFF\"/><g transform=\"translate({MARGIN} {MARGIN})\">{}</g></svg>\n",
             escaped(&self.description),
             self.body

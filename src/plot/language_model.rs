@@ -6,6 +6,7 @@ use super::explorer::{Attention, Subject, page};
 use super::{Figure, Page, caption, heatmap};
 use crate::error::Result;
 use crate::generate::{Guess, Inspection};
+use crate::locale::t;
 use crate::parts::{AttentionKind, Head};
 
 /// The [`heatmap`] of one head, with the model's name and the text below it.
@@ -18,7 +19,7 @@ pub fn head(inspection: &Inspection, head: Head) -> Result<Figure> {
 pub fn guesses(guesses: &[Guess]) -> Result<Figure> {
     bars_with_room_for(
         1.0,
-        "probability",
+        t!("probability"),
         &guesses.iter().map(|guess| (&guess.token, vec![guess.probability])).collect::<Vec<_>>(),
     )
 }
@@ -41,7 +42,7 @@ pub fn explorer(inspection: &Inspection) -> Result<Page> {
             reads,
         }],
         caption: lines(inspection, 600),
-        lengths: vec![("tokens", labels.len())],
+        lengths: vec![(t!("tokens"), labels.len())],
         likeliest: likeliest.iter().map(listed).collect(),
         note: None,
         unknown: &inspection.unknown,
@@ -53,7 +54,7 @@ pub fn explorer(inspection: &Inspection) -> Result<Page> {
 
 fn lines(Inspection { blocks, model_name, input, output, .. }: &Inspection, most: usize) -> Vec<(String, String)> {
     let heads = blocks.first().map_or(0, |block| block.self_attention.alpha.len());
-    let model = caption::model(model_name.as_deref(), format!("{} blocks of {heads} heads", blocks.len()));
-    let output = output.iter().map(|output| ("Output".into(), shortened(output, most)));
-    [model, ("Input".into(), shortened(input, most))].into_iter().chain(output).collect()
+    let model = caption::model(model_name.as_deref(), blocks.len().to_string(), heads);
+    let output = output.iter().map(|output| (t!("Output").into(), shortened(output, most)));
+    [model, (t!("Input").into(), shortened(input, most))].into_iter().chain(output).collect()
 }

@@ -1,5 +1,6 @@
 //! Colours that differ in lightness or along blue–orange, so that colour-blind readers can tell them.
 
+use crate::locale::t;
 use plotters::style::RGBColor;
 
 pub(super) const INK: RGBColor = RGBColor(28, 32, 40);
@@ -56,9 +57,9 @@ pub(super) fn hex(RGBColor(r, g, b): RGBColor) -> String {
 /// The colour of a matrix or an axis with this name.
 pub(super) fn role(name: &str) -> Option<RGBColor> {
     match name {
-        "Q" | "W_Q" | "dW_Q" | "query j" => Some(QUERY),
-        "K" | "W_K" | "dW_K" | "key i" => Some(KEY),
-        "V" | "W_V" | "dW_V" | "value v" => Some(VALUE),
+        _ if ["Q", "W_Q", "dW_Q", t!("query j")].contains(&name) => Some(QUERY),
+        _ if ["K", "W_K", "dW_K", t!("key i")].contains(&name) => Some(KEY),
+        _ if ["V", "W_V", "dW_V", t!("value v")].contains(&name) => Some(VALUE),
         _ => None,
     }
 }

@@ -9,6 +9,7 @@ use super::figure::draw;
 use super::palette::{KEY, QUERY, RULE, ink_on, shade};
 use crate::engine::{Matrix, check};
 use crate::error::{Error, Result};
+use crate::locale::t;
 use crate::steps::{AttentionWorking, scores};
 
 const MOST_KEYS: usize = 24;
@@ -35,17 +36,17 @@ pub fn query(working: &AttentionWorking, j: usize, keys: &[impl AsRef<str>], que
     // Each group: the sign before it, its heading, its numbers, and the value of its darkest colour.
     let mut groups = vec![("", "q·k", dots.clone(), largest(&dots))];
     if final_scores.iter().zip(&dots).any(|(score, dot)| (score - dot).abs() > 1e-4 * dot.abs().max(1.0)) {
-        groups.push(("→", "score", final_scores, largest(&dots)));
+        groups.push(("→", t!("score"), final_scores, largest(&dots)));
     }
-    groups.push(("softmax →", "weight α", column(alpha), 1.0));
-    groups.push(("×", "value v", values.clone(), largest(&values)));
+    groups.push(("softmax →", t!("weight α"), column(alpha), 1.0));
+    groups.push(("×", t!("value v"), values.clone(), largest(&values)));
     groups.push(("=", "α v", &values * &column(alpha), largest(&values)));
 
     let keys = labels(keys, n);
     let (left, top, foot) = (LABEL.widest(&keys).max(36) + 8, 22, 22 + n as i32 * CELL.1);
     let gap = |sign: &str| if sign.is_empty() { 0 } else { NOTE.width(sign) + 14 };
     let width = left + groups.iter().map(|(sign, _, x, _)| gap(sign) + x.ncols() as i32 * CELL.0).sum::<i32>();
-    let figure = draw((width, foot + CELL.1 + 10), "the arithmetic of one query", |area| {
+    let figure = draw((width, foot + CELL.1 + 10), t!("the arithmetic of one query"), |area| {
         let cells = |x: &Matrix, darkest: f32, (left, top): (i32, i32)| {
             x.indexed_iter().try_for_each(|((row, column), &value)| {
                 let (x, y, colour) = (left + column as i32 * CELL.0, top + row as i32 * CELL.1, shade(value / darkest));
@@ -53,7 +54,7 @@ pub fn query(working: &AttentionWorking, j: usize, keys: &[impl AsRef<str>], que
                 Pen { colour: ink_on(colour), ..NOTE }.write(area, &number(value), (x + CELL.0 / 2, y + CELL.1 / 2))
             })
         };
-        Pen { colour: KEY, ..NOTE }.right().write(area, "key", (left - 6, 9))?;
+        Pen { colour: KEY, ..NOTE }.right().write(area, t!("key"), (left - 6, 9))?;
         (0..)
             .zip(&keys)
             .try_for_each(|(i, key)| LABEL.right().write(area, key, (left - 6, top + i * CELL.1 + CELL.1 / 2)))?;
@@ -67,11 +68,11 @@ pub fn query(working: &AttentionWorking, j: usize, keys: &[impl AsRef<str>], que
         }
         let x = width - d as i32 * CELL.0;
         fill(area, (x, foot + 3), (width - x, 2), RULE)?;
-        LABEL.right().write(area, "added up: c =", (x - 6, foot + 9 + CELL.1 / 2))?;
+        LABEL.right().write(area, t!("added up: c ="), (x - 6, foot + 9 + CELL.1 / 2))?;
         cells(&c.slice(s![..d, j]).insert_axis(Axis(0)).to_owned(), largest(&values), (x, foot + 9))
     })?;
-    let left_out =
-        ((n, d) != (m, d_v)).then(|| format!("Shown: {n} of {m} keys, and {d} of each value's {d_v} numbers."));
-    let figure = figure.noted(Some("Vectors are written across here, to save room.".into())).noted(left_out);
-    Ok(figure.titled_in(QUERY, &format!("The query “{}”", shortened(query, 24))))
+    let left_out = ((n, d) != (m, d_v))
+        .then(|| t!("Shown: {n} of {m} keys, and {d} of each value's {d_v} numbers.", n, m, d, d_v));
+    let figure = figure.noted(Some(t!("Vectors are written across here, to save room.").into())).noted(left_out);
+    Ok(figure.titled_in(QUERY, &t!("The query “{query}”", query = shortened(query, 24))))
 }

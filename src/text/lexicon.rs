@@ -6,6 +6,7 @@ use super::pieces::split;
 use crate::engine::random::fingerprint;
 use crate::engine::{Matrix, check, from_columns, random_matrix, zeros};
 use crate::error::{Error, Result};
+use crate::locale::t;
 
 /// Words whose vectors were set by hand. Each row of a vector is a feature with a name.
 ///
@@ -65,7 +66,9 @@ impl Lexicon {
             ("then", "然后", [0.0, 0.0, 0.0, 0.0, 0.0, 0.8]),
         ];
         Self {
-            features: ["noun", "animal", "food", "verb", "pronoun", "glue"].map(String::from).into(),
+            features: [t!("noun"), t!("animal"), t!("food"), t!("verb"), t!("pronoun"), t!("glue")]
+                .map(String::from)
+                .into(),
             words: WORDS.map(|(english, ..)| english.to_owned()).into(),
             table: from_columns(&WORDS.map(|(.., vector)| vector)),
             synonyms: WORDS.iter().enumerate().map(|(index, (_, chinese, _))| ((*chinese).to_owned(), index)).collect(),

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::locale::t;
+
 /// Where a run stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -32,11 +34,14 @@ impl Progress {
 impl std::fmt::Display for Progress {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let left = (self.seconds * (1.0 - self.done) / self.done.max(1e-9)).round() as u64;
-        write!(f, "{:3.0}%  epoch {:.1}  loss {:.3}", 100.0 * self.done, self.epochs, self.loss)?;
-        if let Some(dev_loss) = self.dev_loss {
-            write!(f, "  held-out loss {dev_loss:.3}")?;
+        let (epoch, loss) = (format!("{:.1}", self.epochs), format!("{:.3}", self.loss));
+        write!(f, "{:3.0}%  {}", 100.0 * self.done, t!("epoch {epoch}  loss {loss}", epoch, loss))?;
+        if let Some(loss) = self.dev_loss {
+            write!(f, "  {}", t!("held-out loss {loss}", loss = format!("{loss:.3}")))?;
         }
-        write!(f, "  {:.0} tokens/s  {}:{:02} left", self.target_tokens_per_second(), left / 60, left % 60)
+        let (speed, time) =
+            (format!("{:.0}", self.target_tokens_per_second()), format!("{}:{:02}", left / 60, left % 60));
+        write!(f, "  {}", t!("{speed} tokens/s  {time} left", speed, time))
     }
 }
 

@@ -9,6 +9,7 @@ pub use explanation::Explanation;
 use crate::engine::threads;
 use crate::error::Result;
 use crate::limits::{MAX_BEAM, MAX_TOKENS, from_one_to};
+use crate::locale::t;
 use crate::parts::Head;
 use crate::steps::Transformer;
 use crate::text::pieces::is_blank;
@@ -105,7 +106,7 @@ impl std::fmt::Display for Translation {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.pad(&self.text)?;
         if !self.unknown.is_empty() {
-            write!(f, "  [not in the model's vocabulary: {}]", self.unknown.join(" "))?;
+            write!(f, "  [{}]", t!("not in the model's vocabulary: {words}", words = self.unknown.join(" ")))?;
         }
         self.note.iter().try_for_each(|note| write!(f, "  [{note}]"))
     }

@@ -3,7 +3,7 @@
 use super::*;
 
 const FROM_THE_TOP: &str = "main cli lab classroom process home embedded \
-    book plot train store generate translate text models api steps working parts engine config parameters whole_file limits error";
+    book plot train store generate translate text models api steps working parts engine config parameters whole_file limits error locale";
 
 /// Each source file's layer and path, and its code without comments.
 fn sources() -> Vec<(String, PathBuf, String)> {
@@ -31,6 +31,8 @@ fn imports_point_down() {
         assert!(depth(&layer).is_some(), "give {layer} a place in the list");
         for rest in code.split("crate::").skip(1) {
             let imported: String = rest.chars().take_while(|&c| c.is_ascii_alphabetic() || c == '_').collect();
+            // An exported macro is named from the crate's root, wherever it is defined.
+            let imported = if code.contains(&format!("macro_rules! {imported} ")) { layer.clone() } else { imported };
             assert!(depth(&imported) >= depth(&layer), "{} imports {imported}", path.display());
         }
     }

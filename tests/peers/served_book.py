@@ -37,8 +37,8 @@ class Site:
         self.host = f"http://127.0.0.1:{port}/"
         self.address = f"{self.host}{folder.name}/"
 
-    def lesson(self, number, ending=".html"):
-        return f"en/notebooks/{next((ROOT / 'notebooks').glob(f'{number}-*.ipynb')).stem}{ending}"
+    def lesson(self, number, ending=".html", language="en"):
+        return f"{language}/notebooks/{next((ROOT / 'notebooks').glob(f'{number}-*.ipynb')).stem}{ending}"
 
     @contextlib.contextmanager
     def page(self, browser, may_fail=None, **options):

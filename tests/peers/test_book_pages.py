@@ -1,5 +1,6 @@
 """Every page and every deck of the book, as a reader meets them."""
 
+import itertools
 import json
 import re
 import subprocess
@@ -74,16 +75,18 @@ def test_a_lesson_reads_whole_without_scripts(site, browser):
         expect(page.locator("main h1")).to_contain_text("05 · Multi-head")
 
 
-def test_every_cell_and_result_is_on_its_page(site, browser):
+@pytest.mark.parametrize(("language", "folder"), [("en", "notebooks"), ("zh", "notebooks/zh")])
+def test_every_cell_and_result_is_on_its_page(site, browser, language, folder):
     with site.page(browser, java_script_enabled=False) as page:
-        for notebook in sorted((ROOT / "notebooks").glob("*.ipynb")):
-            page.goto(site.address + site.lesson(notebook.name[:2]))
+        for notebook in sorted((ROOT / folder).glob("*.ipynb")):
+            page.goto(site.address + site.lesson(notebook.name[:2], language=language))
             shown = page.locator("main").text_content()
             for cell in json.loads(notebook.read_text())["cells"]:
                 if cell["cell_type"] == "code":
                     for lines in [cell["source"], *(output.get("text", []) for output in cell["outputs"])]:
                         assert "".join(lines).strip() in shown, notebook
-            assert (site.folder / site.lesson(notebook.name[:2], ".ipynb")).read_bytes() == notebook.read_bytes()
+            download = site.folder / site.lesson(notebook.name[:2], ".ipynb", language)
+            assert download.read_bytes() == notebook.read_bytes()
 
 
 def test_search_finds_a_lesson_and_code_is_coloured(site, browser):
@@ -116,8 +119,8 @@ def test_every_slide_fits_a_projector(site, browser):
       && (slide.scrollHeight > slide.clientHeight + 1 || slide.scrollWidth > slide.clientWidth + 1))
       .map((slide) => slide.parentElement.id)"""
     with site.page(browser, viewport={"width": 1280, "height": 720}) as page:
-        for number in range(22):
-            page.goto(site.address + site.lesson(f"{number:02}", "-slides.html"))
+        for language, number in itertools.product(["zh", "en"], range(22)):
+            page.goto(site.address + site.lesson(f"{number:02}", "-slides.html", language))
             page.evaluate("document.fonts.ready")
             assert page.locator("section").count() >= 10
             assert page.locator(".body").evaluate_all(too_full) == [], page.url

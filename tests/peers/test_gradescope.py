@@ -32,3 +32,8 @@ def test_setup_and_run_autograder(tmp_path):
     graded = results()
     assert graded["score"] == 8
     assert [test["status"] for test in graded["tests"]] == ["passed", "passed", "failed", "passed", "passed"]
+
+    (work.parent / "assignment.toml").write_text('language = "zh"\n')
+    in_chinese = results()
+    assert in_chinese["score"] == 8
+    assert in_chinese["tests"][2]["output"].startswith("too slow\n运行超时\n")

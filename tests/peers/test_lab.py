@@ -20,6 +20,7 @@ import pytest
 from conftest import BINARY, steps
 from playwright.sync_api import expect
 
+TOOLS = Path(os.environ.get("TRANSFORMER_STEPS_HOME") or Path.home() / ".local/share/transformer-steps")
 SETUP = ':dep transformer-steps = { path = "..", default-features = false }\nuse transformer_steps::prelude::*;'
 
 
@@ -33,8 +34,8 @@ def course(tmp_path_factory):
 
 
 @contextlib.contextmanager
-def lab(course, **environment):
-    command = [BINARY, "lab", course, "--no-browser"]
+def lab(course, *flags, **environment):
+    command = [BINARY, "lab", course, "--no-browser", *flags]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env={**os.environ, **environment}) as process:
         try:
             yield process.stdout.readline().strip()
@@ -54,14 +55,13 @@ def open_notebook(browser, address, name):
 @contextlib.contextmanager
 def as_on_the_first_day():
     """Lets the set-up finish, and then hides that it has."""
-    tools = Path(os.environ.get("TRANSFORMER_STEPS_HOME") or Path.home() / ".local/share/transformer-steps")
-    with (tools / "set-up.lock").open() as lock:
+    with (TOOLS / "set-up.lock").open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-    hidden = (tools / "builds/ready").rename(tools / "builds/hidden")
+    hidden = (TOOLS / "builds/ready").rename(TOOLS / "builds/hidden")
     try:
         yield
     finally:
-        hidden.rename(tools / "builds/ready")
+        hidden.rename(TOOLS / "builds/ready")
 
 
 def run_all(page):
@@ -144,6 +144,30 @@ def test_check_fails_on_a_compile_error_a_panic_and_an_err(course, cell, said):
     assert "FAILED bad.ipynb, code cell 2" in out and said in out
 
 
+def test_both_editions_run_in_one_folder_on_one_build(browser, course, screenshots):
+    builds = TOOLS / "builds"
+    steps("lab", course, "--check", "--only", "01")
+    before = sorted(builds.iterdir()), (builds / "ready").stat().st_mtime
+    path = course / "notebooks/zh/01-keys-values-queries.ipynb"
+    notebook = nbformat.read(path, as_version=4)
+    for cell in notebook.cells:
+        cell.get("outputs", []).clear()
+    nbformat.write(notebook, path)
+    assert "1 个通过" in steps("lab", course, "--language", "zh", "--check", "--save", "--only", "01").stdout
+    assert "X 给出值和键" in path.read_text()
+    assert (sorted(builds.iterdir()), (builds / "ready").stat().st_mtime) == before
+
+    with lab(course, "--language", "zh") as address, as_on_the_first_day():
+        page = browser.new_page(viewport={"width": 1300, "height": 900})
+        page.goto(address.replace("/lab/tree/", f"/lab/workspaces/zh-{time.time_ns()}/tree/"))
+        expect(page.locator(".jp-Notebook h1")).to_contain_text("任务", timeout=60_000)
+        expect(page.locator(".jp-MarkdownOutput img").first).not_to_have_js_property("naturalWidth", 0)
+        expect(page.get_by_text("Rust | Idle")).to_be_visible(timeout=60_000)
+        run_all(page)
+        expect(page.get_by_text("没有运行：内核还在构建").first).to_be_attached(timeout=60_000)
+        page.screenshot(path=screenshots / "chinese.png")
+
+
 def write_only(course):
     """A tools folder that cannot be made stops `lab` once it has written the course."""
     environment = {**os.environ, "TRANSFORMER_STEPS_HOME": f"{__file__}/tools"}
@@ -154,7 +178,7 @@ def test_a_course_of_the_release_runs_its_edited_library_and_then_moves_on(relea
     """Last, since it leaves a build of another library. In the same folder, only the library itself is built again."""
     write_only(course)
     current = json.loads((course / ".written.json").read_text())
-    for folder in ("src", "notebooks"):
+    for folder in ("src", "notebooks", "locales"):
         shutil.rmtree(course / folder)
     tools = ("src/main.rs", "src/embedded.rs", "src/home.rs", "src/cli/", "src/lab/", "src/classroom/")
     paths = [path for folder in ("src", "notebooks", "models") for path in (release / folder).rglob("*.*")]
@@ -172,6 +196,7 @@ def test_a_course_of_the_release_runs_its_edited_library_and_then_moves_on(relea
     nbformat.write(notebook, course / "notebooks/mine.ipynb")
 
     assert "stays at that release" in steps("lab", course, "--check", "--only", "mine").stderr
+    assert "还没有中文版" in steps("lab", course, "--language", "zh", "--check", code=1).stderr
 
     edited.unlink()
     write_only(course)

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use transformer_steps::prelude::*;
 
+use crate::locale::t;
 use crate::{input, views};
 
 const LARGEST_ENTRY: f32 = 99.0;
@@ -36,7 +37,10 @@ pub fn answer(question: Question) -> Result<Value> {
     let weights = question.weights.map_or_else(hand_set, |weights| weights.map(typed));
     for (name, w) in ["W_Q", "W_K", "W_V"].into_iter().zip(&weights) {
         let is_fine = w.iter().all(|entry| entry.abs() <= LARGEST_ENTRY);
-        ensure!(is_fine, "Each entry of {name} must be a number from −{LARGEST_ENTRY} to {LARGEST_ENTRY}.");
+        ensure!(
+            is_fine,
+            t!("Each entry of {name} must be a number from −{most} to {most}.", name, most = LARGEST_ENTRY)
+        );
     }
     let [w_q, w_k, w_v] = &weights;
     let working = match question.query {

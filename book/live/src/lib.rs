@@ -16,8 +16,23 @@ mod views;
 use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use transformer_steps::book::Language;
 
 use crate::files::{Files, Missing};
+
+mod locale {
+    pub use transformer_steps::_translated as t;
+    use transformer_steps::book::Catalogue;
+
+    pub static CATALOGUE: Catalogue = Catalogue::new(&[include_str!("../../../locales/zh/book.po")]);
+}
+
+/// Any question may name the language of its answer's words.
+#[derive(Deserialize)]
+struct Reader {
+    #[serde(default)]
+    language: Language,
+}
 
 #[derive(Deserialize)]
 #[serde(tag = "figure", rename_all = "snake_case")]
@@ -42,7 +57,8 @@ pub struct Figures {
 impl Figures {
     /// The figure's numbers; or `problem`, a message for the reader; or `needs`, a file to [`give`](Self::give) first.
     pub fn answer(&mut self, question: &[u8]) -> Value {
-        self.work_out(question).unwrap_or_else(|error| match error.downcast_ref() {
+        let language = serde_json::from_slice(question).map_or(Language::English, |Reader { language }| language);
+        language.during(|| self.work_out(question)).unwrap_or_else(|error| match error.downcast_ref() {
             Some(Missing(path)) => json!({ "needs": path }),
             None => json!({ "problem": error.to_string() }),
         })

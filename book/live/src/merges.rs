@@ -7,6 +7,7 @@ use transformer_steps::prelude::*;
 use transformer_steps::{book, text::BytePairs};
 
 use crate::input;
+use crate::locale::t;
 
 const BYTES: usize = 256;
 
@@ -54,8 +55,8 @@ pub fn answer(Question { text, source, merges }: &Question, lines: &Lines) -> Re
         json!({ "number": id - BYTES + 1, "labels": pairs.labels(&[left, right, id]) })
     });
     let (ids, learned) = (pairs.encode(text), pairs.merges().len());
-    let note =
-        (learned < usize::from(*merges)).then(|| format!("Learning stopped at {learned}: no other pair occurs twice."));
+    let note = (learned < usize::from(*merges))
+        .then(|| t!("Learning stopped at {learned}: no other pair occurs twice.", learned));
     Ok(json!({
         "notes": Vec::from_iter(note), "bytes": text.len(), "labels": pairs.labels(&ids), "ids": ids,
         "made": made.collect::<Vec<_>>(),

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use transformer_steps::book::Sampling;
 
 use crate::files::Files;
+use crate::locale::t;
 
 #[derive(Deserialize)]
 pub struct Question {
@@ -24,7 +25,7 @@ struct Stored {
 
 pub fn answer(question: &Question, files: &mut Files) -> Result<Value> {
     let all: Vec<Stored> = serde_json::from_slice(files.read("data/gpt2.json")?)?;
-    let tokens = &all.get(question.prompt).context("There is no such prompt.")?.tokens;
+    let tokens = &all.get(question.prompt).context(t!("There is no such prompt."))?.tokens;
     let (numbers, _) = files.read(&format!("data/gpt2-{}.f32", question.prompt))?.as_chunks();
     let logits: Vec<f32> = numbers.iter().copied().map(f32::from_le_bytes).collect();
 

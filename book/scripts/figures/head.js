@@ -4,18 +4,18 @@
 /** @typedef {{features: string[], words: string[], weights: Packed[], k: Packed, q: Packed, kind: Kind, head: HeadData}} HeadAnswer */
 
 const HEAD_LESSONS = {
-  projections: ["Change the three matrices",
-    "Each green point is a token's key, and the arrow is the query. Edit W_Q, W_K or W_V, and see which numbers move. The score q·k says how well a key matches."],
-  weights: ["Drag the query among the keys",
-    "Drag the purple query, or give it the focus and use the arrow keys. A key's halo is its weight. Turn the query to choose a key, and lengthen it to be surer."],
-  context: ["From the query to the context vector",
-    "Drag the purple query, or use the arrow keys, or edit the matrices. The weights move, and with them c, the sum at the foot of the table."],
+  projections: [t("Change the three matrices"),
+    t("Each green point is a token's key, and the arrow is the query. Edit W_Q, W_K or W_V, and see which numbers move. The score q·k says how well a key matches.")],
+  weights: [t("Drag the query among the keys"),
+    t("Drag the purple query, or give it the focus and use the arrow keys. A key's halo is its weight. Turn the query to choose a key, and lengthen it to be surer.")],
+  context: [t("From the query to the context vector"),
+    t("Drag the purple query, or use the arrow keys, or edit the matrices. The weights move, and with them c, the sum at the foot of the table.")],
 };
 
 /** @param {string} name @param {number[][]} entries @param {string[]} features @param {() => void} input */
 function editor(name, entries, features, input) {
   const boxes = entries.map((row, r) => row.map((value, c) =>
-    make("input", { type: "number", step: "any", value, input, "aria-label": `${name}, row ${r}, ${features[c]}` })));
+    make("input", { type: "number", step: "any", value, input, "aria-label": t("{name}, row {r}, {feature}", { name, r, feature: features[c] }) })));
   const role = { W_Q: "query", W_K: "key" }[name] ?? "value";
   const table = grid([make("b", { class: role }, ...subscripted(name))], features.map((feature) => [feature]),
     boxes.map((row) => ["", row.map((box) => make("td", {}, box))]));
@@ -36,9 +36,9 @@ function headFigure(refresh, lesson) {
     dragged = query;
     refresh();
   });
-  const [text, asking] = [textBox("Keys from", "cat drinks milk", refresh), menu("Query from", { it: "it" }, undrag)];
+  const [text, asking] = [textBox(t("Keys from"), "cat drinks milk", refresh), menu(t("Query from"), { it: "it" }, undrag)];
   const [matrices, beside, below] = [make("div", { class: "editors" }), make("div", { class: "stack" }), make("div", {})];
-  const reset = button("Reset", () => {
+  const reset = button(t("Reset"), () => {
     [editors, text.input.value, asking.input.value] = [[], text.input.defaultValue, "it"];
     undrag();
   });
@@ -53,22 +53,22 @@ function headFigure(refresh, lesson) {
     const [query, scores, alpha] = [q, head.scores, head.alpha].map((x) => unpack(x).flat());
     if (!dragged) plane.query = query;
     plane.draw(kind.keys, unpack(k), query, lesson === "projections" ? alpha.map(() => 0) : alpha);
-    const named = { ...kind, queries: dragged ? ["dragged"] : kind.queries };
-    const score = numberTable("q·k", { rows: [scores] }, kind.keys, ["score"]);
+    const named = { ...kind, queries: dragged ? [t("dragged")] : kind.queries };
+    const score = numberTable("q·k", { rows: [scores] }, kind.keys, [t("score")]);
     const keys = numberTable("K", k, kind.keys);
-    const weighed = make("div", {}, note("The weights α"), chances(kind.keys.map((key, i) => [key, alpha[i]])));
+    const weighed = make("div", {}, note(t("The weights α")), chances(kind.keys.map((key, i) => [key, alpha[i]])));
     refill(beside, ...{
       projections: [numberTable("Q", q, kind.queries), keys, numberTable("V", head.v, kind.keys), score],
       weights: [keys, score, weighed],
       context: [weighed, numberTable("c", head.c, named.queries, features)],
     }[lesson]);
-    if (lesson === "context") refill(below, ...arithmetic(named, head, 0));
+    if (lesson === "context") refill(below, ...arithmetic(t, named, head, 0));
   };
   const [title, about] = HEAD_LESSONS[lesson];
   return {
     title, about, draw,
     controls: [row(text.label, asking.label, reset),
-      ...{ projections: [matrices], weights: [], context: [make("details", {}, make("summary", {}, "The three matrices"), matrices)] }[lesson]],
+      ...{ projections: [matrices], weights: [], context: [make("details", {}, make("summary", {}, t("The three matrices")), matrices)] }[lesson]],
     views: [make("div", { class: "pair" }, plane.svg, beside), below],
     question: () => ({
       figure: "head", text: text.input.value, asking: asking.input.value, query: dragged,

@@ -25,7 +25,7 @@ class Plane {
       const { left, bottom, width } = this.svg.getBoundingClientRect();
       move([clientX - left, bottom - clientY].map((pixels) => this.range[0] + (pixels * PLANE.side / width - PLANE.margin) / this.unit));
     };
-    filled(this.handle, { tabindex: 0, role: "application", "aria-label": "The query. The arrow keys move it." }, []);
+    filled(this.handle, { tabindex: 0, role: "application", "aria-label": t("The query. The arrow keys move it.") }, []);
     this.svg.append(this.handle);
     this.svg.classList.add("draggable");
     this.svg.addEventListener("pointerdown", (event) => {
@@ -84,8 +84,8 @@ class Plane {
     this.drawing.replaceChildren(...rules, line([0, 0], query, "arrow"), ...keys,
       shape("path", { d: "M0 0l-12 5v-10z", class: "knob", transform: `translate(${tip.x} ${tip.y}) rotate(${turn})` }),
       shape("text", { x: Math.min(Math.max(tip.x, 70), PLANE.side - 52), y: tip.y - 14, class: "asked" }, `q = (${query.map((x) => number(x, 1)).join(", ")})`),
-      shape("text", { x: PLANE.side / 2, y: PLANE.side - 1, class: "mark" }, "first number"),
-      shape("text", { x: -PLANE.side / 2, y: 8, class: "mark", transform: "rotate(-90)" }, "second number"));
+      shape("text", { x: PLANE.side / 2, y: PLANE.side - 1, class: "mark" }, t("first number")),
+      shape("text", { x: -PLANE.side / 2, y: 8, class: "mark", transform: "rotate(-90)" }, t("second number")));
     this.handle.setAttribute("transform", `translate(${tip.x} ${tip.y})`);
   }
 }

@@ -50,13 +50,16 @@ function keepInAddress(place) {
 /** @param {Step} answer @param {Go} go */
 function writtenSoFar({ translation, usual, written, step, off }, go) {
   const tokens = written.map((label, j) => make("button", {
-    class: j > step ? "chip later" : "chip", "data-key": `step ${j}`, "aria-pressed": j === step, "aria-label": `step ${j + 1}: ${label}`,
+    class: j > step ? "chip later" : "chip", "data-key": `step ${j}`, "aria-pressed": j === step, "aria-label": t("step {step}: {token}", { step: j + 1, token: label }),
     click: () => go({ step: j, key: null, query: null }),
   }, label));
   roam(tokens, 1, step);
-  const compared = usual === null ? [] : [make("p", { class: "notice" }, `Off: ${off.join(", ")}. `,
-    ...(usual === translation ? ["The translation is the same. "] : ["With every head on, it is ", make("b", {}, usual), " "]),
-    button("Switch all on", () => go({ off: [], step: LAST_STEP })))];
+  const heads = off.join(", ");
+  const compared = usual === null ? [] : [make("p", { class: "notice" },
+    ...(usual === translation
+      ? [t("Off: {heads}. The translation is the same.", { heads })]
+      : spliced(t("Off: {heads}. With every head on, it is {usual}"), { heads, usual: make("b", {}, usual) })), " ",
+    button(t("Switch all on"), () => go({ off: [], step: LAST_STEP })))];
   return { sentence: [make("p", { class: "translation" }, translation), ...compared], tokens };
 }
 
@@ -72,7 +75,7 @@ function playgroundFigure(refresh) {
   };
   const stop = () => {
     clearInterval(timer);
-    [timer, play.textContent] = [0, "Play"];
+    [timer, play.textContent] = [0, t("Play")];
   };
   /** @type {Go} */
   const go = (change) => {
@@ -83,10 +86,10 @@ function playgroundFigure(refresh) {
   const at = (to) => ({ step: (step = Math.min(Math.max(to, 0), last)), key: null, query: null });
   /** @param {string} sentence */
   const translate = (sentence) => go({ text: sentence, step: LAST_STEP, key: null, query: null });
-  const text = textBox("Sentence", place.text, () => translate(text.input.value));
-  const play = button("Play", () => {
+  const text = textBox(t("Sentence"), place.text, () => translate(text.input.value));
+  const play = button(t("Play"), () => {
     if (timer) return stop();
-    play.textContent = "Pause";
+    play.textContent = t("Pause");
     if (step === last) move(at(0));
     timer = setInterval(() => (step + 1 < last ? move : go)(at(step + 1)), 1100);
   }, { class: "action main" });
@@ -96,11 +99,11 @@ function playgroundFigure(refresh) {
   const [sentence, tokens, detail] = [make("div", { "aria-live": "polite" }), make("div", { class: "chips" }), make("div", { class: "detail" })];
   const diagram = new Diagram(go, detail);
   return {
-    title: "Translate, and look inside",
-    about: "Type Chinese or English. Step through the translation, and click any box, head or weight.",
+    title: t("Translate, and look inside"),
+    about: t("Type Chinese or English. Step through the translation, and click any box, head or weight."),
     controls: [row(text.label), make("div", { class: "chips examples" }, ...EXAMPLES.map((example) =>
       make("button", { class: "chip", click: () => translate(example) }, example)))],
-    views: [sentence, row(play, button("Back", () => go(at(step - 1))), button("Next", () => go(at(step + 1))), tokens),
+    views: [sentence, row(play, button(t("Back"), () => go(at(step - 1))), button(t("Next"), () => go(at(step + 1))), tokens),
       make("div", { class: "pair inside" }, diagram.element, detail)],
     question: () => ({ figure: "playground", ...place }),
     draw(answer) {

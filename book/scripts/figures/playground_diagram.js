@@ -3,16 +3,16 @@
 
 /** Each kind of box: its name, the symbol of what it gives, and what it does. @type {Record<string, string[]>} */
 const BOXES = {
-  x: ["embedding + positions", "X", "Each token of the sentence becomes a column of numbers, with its position added in."],
-  encoder: ["self-attention", "C", ABOUT_KIND.encoder],
-  "encoder-dense": ["dense", "U", "Each column is worked on alone, by the same weights, and the result is added to it."],
-  u: ["norm", "U", "What the encoder made of the sentence. Every cross-attention takes its keys and values from here."],
-  "x-prime": ["embedding + positions", "X′", "The tokens that are written so far, after the start token <s>."],
-  decoder: ["masked self-attention", "C", ABOUT_KIND.decoder],
-  cross: ["cross-attention", "Z", ABOUT_KIND.cross],
-  "decoder-dense": ["dense", "S", "Each column is worked on alone, by the same weights, and the result is added to it."],
-  s: ["norm", "S", "What the decoder made of its tokens. The last column decides the next one."],
-  p: ["softmax(W_out s)", "p", "Every token of the vocabulary gets a probability, and the likeliest is written."],
+  x: [t("embedding + positions"), "X", t("Each token of the sentence becomes a column of numbers, with its position added in.")],
+  encoder: [t("self-attention"), "C", aboutKinds(t).encoder],
+  "encoder-dense": [t("dense"), "U", t("Each column is worked on alone, by the same weights, and the result is added to it.")],
+  u: [t("norm"), "U", t("What the encoder made of the sentence. Every cross-attention takes its keys and values from here.")],
+  "x-prime": [t("embedding + positions"), "X′", t("The tokens that are written so far, after the start token <s>.")],
+  decoder: [t("masked self-attention"), "C", aboutKinds(t).decoder],
+  cross: [t("cross-attention"), "Z", aboutKinds(t).cross],
+  "decoder-dense": [t("dense"), "S", t("Each column is worked on alone, by the same weights, and the result is added to it.")],
+  s: [t("norm"), "S", t("What the decoder made of its tokens. The last column decides the next one.")],
+  p: ["softmax(W_out s)", "p", t("Every token of the vocabulary gets a probability, and the likeliest is written.")],
 };
 
 /** @param {string} id */
@@ -54,10 +54,10 @@ class Diagram {
     /** @param {string} name @param {string[]} tokens @param {Box[]} boxes @param {Node[]} above */
     const tower = (name, tokens, boxes, ...above) => [
       make("div", { class: "tower" }, ...boxes.map((box) => this.box(box, answer)), ...above),
-      make("p", { class: "input" }, make("span", { class: "note" }, `${name} reads`), make("br", {}), tokens.join(" "))];
+      make("p", { class: "input" }, make("span", { class: "note" }, name), make("br", {}), tokens.join(" "))];
     const [token, p] = answer.likeliest[0];
-    refill(this.towers, ...tower("The encoder", answer.source, answer.encoder), ...tower("The decoder", answer.reads, answer.decoder,
-      make("p", { class: "next" }, "writes ", make("b", {}, token), make("span", { class: "note" }, ` p = ${number(p)}`))));
+    refill(this.towers, ...tower(t("The encoder reads"), answer.source, answer.encoder), ...tower(t("The decoder reads"), answer.reads, answer.decoder,
+      make("p", { class: "next" }, ...spliced(t("writes {token}"), { token: make("b", {}, token) }), make("span", { class: "note" }, ` p = ${number(p)}`))));
     this.wire();
   }
 

@@ -33,7 +33,8 @@ function weightTable(kind, head, choice) {
     const [text, look] = [isMasked ? "" : number(weight), { class: isMasked ? "masked" : "", style: `background-color: ${tint(weight)}` }];
     if (!choice) return make("td", look, text);
     buttons.push(make("button", {
-      "data-key": `weight ${i} ${j}`, "aria-label": `${queryName(kind, j)} on ${kind.keys[i]}: ${text || "masked"}`,
+      "data-key": `weight ${i} ${j}`,
+      "aria-label": t("{query} on {key}: {weight}", { query: queryName(kind, j), key: kind.keys[i], weight: text || t("masked") }),
       "aria-pressed": i === choice.key && j === choice.query, click: () => choice.choose(i, j),
     }, text));
     return make("td", look, buttons[buttons.length - 1]);
@@ -48,7 +49,7 @@ function weightTable(kind, head, choice) {
 
 /** @param {HeadData} head @param {string} name @param {boolean} isOpen @param {() => void} click */
 function headButton(head, name, isOpen, click) {
-  const label = name + (head.isOff ? ", off" : "");
+  const label = head.isOff ? t("{name}, off", { name }) : name;
   return make("button", { class: "head", "data-key": name, "aria-label": label, title: label, "aria-pressed": isOpen, click },
-    head.isOff ? "off" : thumbnail(head));
+    head.isOff ? t("off") : thumbnail(head));
 }

@@ -29,8 +29,8 @@ function lossCurve({ losses, steps }) {
   });
   const marks = [0, steps / 3, 2 * steps / 3, steps].map((step) => shape("text", { x: at(step, 0).x, y: 203, class: "mark" }, String(step)));
   const points = losses.map(([step, loss]) => Object.values(at(step, loss)).join()).join(" ");
-  return shape("svg", { class: "plane", viewBox: "0 0 300 220", role: "img", "aria-label": "The loss at each step" }, ...rules, ...marks,
-    shape("text", { x: 155, y: 217, class: "mark" }, "step"), shape("text", { x: 16, y: 8, class: "mark" }, "loss"), shape("polyline", { points, class: "loss" }));
+  return shape("svg", { class: "plane", viewBox: "0 0 300 220", role: "img", "aria-label": t("The loss at each step") }, ...rules, ...marks,
+    shape("text", { x: 155, y: 217, class: "mark" }, t("step")), shape("text", { x: 16, y: 8, class: "mark" }, t("loss")), shape("polyline", { points, class: "loss" }));
 }
 
 /** @param {() => void} refresh @returns {Figure<TrainingAnswer>} */
@@ -38,20 +38,20 @@ function trainingFigure(refresh) {
   let [step, isRunning] = [0, false];
   /** @param {boolean} goes */
   const run = (goes) => {
-    [isRunning, train.textContent] = [goes, goes ? "Pause" : "Train"];
+    [isRunning, train.textContent] = [goes, goes ? t("Pause") : t("Train")];
     if (goes) refresh();
   };
-  const train = button("Train", () => run(!isRunning), { class: "action main" });
-  const restart = button("Start again", () => {
+  const train = button(t("Train"), () => run(!isRunning), { class: "action main" });
+  const restart = button(t("Start again"), () => {
     [step, train.disabled] = [0, false];
     run(false);
     refresh();
   });
-  const shown = menu("Head", { "": "the sharpest" }, refresh);
+  const shown = menu(t("Head"), { "": t("the sharpest") }, refresh);
   const [reading, view] = [make("div", {}), make("div", { class: "pair" })];
   return {
-    title: "Train a translator here",
-    about: "This model starts from random weights, and is smaller than the lesson's, with one block on each side. Press Train. The loss falls, and the cross-attention turns from noise into an alignment.",
+    title: t("Train a translator here"),
+    about: t("This model starts from random weights, and is smaller than the lesson's, with one block on each side. Press Train. The loss falls, and the cross-attention turns from noise into an alignment."),
     controls: [row(train, restart, shown.label)],
     views: [reading, view],
     question: () => ({ figure: "training", step }),
@@ -60,10 +60,14 @@ function trainingFigure(refresh) {
       if (shown.input.length === 1) shown.input.append(...alphas.map((_, n) => new Option(String(n))));
       const [loss, open] = [losses.at(-1)?.[1], Number(shown.input.value || sharpest)];
       refill(reading,
-        make("p", { class: "verdict" }, `Step ${answer.step} of ${steps}. `, loss ? `Loss ${number(loss)}. ` : `${weights.toLocaleString("en")} random weights.`,
-          exact === null ? "" : `Of ${heldOut} held-out sentences, ${number(100 * exact, 0)}% are exactly right.`),
-        make("p", {}, `${source} should be: ${target}`), make("p", { class: "attempt" }, "It writes: ", make("b", {}, translation)));
-      refill(view, lossCurve(answer), make("div", { class: "roomy" }, note(`Cross-attention head ${open}, given the right translation`), weightTable(kind, { alpha: alphas[open] })));
+        make("p", { class: "verdict" }, loss
+          ? t("Step {step} of {steps}. Loss {loss}.", { step: answer.step, steps, loss: number(loss) })
+          : t("Step {step} of {steps}. {weights} random weights.", { step: answer.step, steps, weights: weights.toLocaleString("en") }),
+        exact === null ? "" : ` ${t("Of {all} held-out sentences, {share}% are exactly right.", { all: heldOut, share: number(100 * exact, 0) })}`),
+        make("p", {}, t("{source} should be: {target}", { source, target })),
+        make("p", { class: "attempt" }, ...spliced(t("It writes: {translation}"), { translation: make("b", {}, translation) })));
+      refill(view, lossCurve(answer), make("div", { class: "roomy" },
+        note(t("Cross-attention head {head}, given the right translation", { head: open })), weightTable(kind, { alpha: alphas[open] })));
       if (answer.step !== step) return;
       if (step >= steps) {
         train.disabled = true;

@@ -14,6 +14,7 @@ mod cli;
 mod embedded;
 mod home;
 mod lab;
+mod locale;
 mod process;
 
 fn main() -> std::process::ExitCode {

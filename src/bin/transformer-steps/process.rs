@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
+use crate::locale::t;
+
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 pub fn catch_interrupts() -> Result<()> {
@@ -36,7 +38,7 @@ fn guard(command: &mut Command) -> Result<Option<Child>> {
     let script = "trap '' INT TTIN TTOU; while read -r line; do kill -s INT 0; done; kill -s KILL 0";
     let guard =
         Command::new("/bin/sh").args(["-c", script]).stdin(std::process::Stdio::piped()).process_group(0).spawn();
-    let guard = guard.context("cannot start /bin/sh")?;
+    let guard = guard.context(t!("cannot start {program}", program = "/bin/sh"))?;
     command.process_group(guard.id().try_into()?);
     Ok(Some(guard))
 }
@@ -49,7 +51,8 @@ fn guard(_: &mut Command) -> Result<Option<Child>> {
 impl Process {
     pub fn start(command: &mut Command) -> Result<Self> {
         let guard = guard(command)?;
-        let child = command.spawn().with_context(|| format!("cannot start {}", command.get_program().display()))?;
+        let child =
+            command.spawn().with_context(|| t!("cannot start {program}", program = command.get_program().display()))?;
         Ok(Self { child, guard })
     }
 

@@ -4,6 +4,7 @@ use super::sketch::Sketch;
 use super::tower::{Shape, Tokens, Tower};
 use crate::config::{Config, NormPlacement, Positions};
 use crate::error::Result;
+use crate::locale::t;
 use crate::plot::Figure;
 use crate::plot::canvas::{LABEL, NOTE};
 use crate::plot::palette::{ATTENDING, DENSE, FAINT, INK};
@@ -37,20 +38,20 @@ pub fn multi_head(config: &Config) -> Result<Figure> {
             continue;
         };
         head.fork(&mut sketch, 34, None);
-        head.step(&mut sketch, 108, ATTENDING, &format!("head {number}"), &[]);
+        head.step(&mut sketch, 108, ATTENDING, &t!("head {head}", head = number), &[]);
         head.gives(&mut sketch, INK, &format!("C_{number}"), &shape(config.width / h));
         head.line(&mut sketch, 8);
         head.arrow(&mut sketch, INK);
         tower.y = head.y;
     }
-    tower.step(&mut sketch, (2 * half + 108).max(WIDTH), FAINT, "stack, one above another", &[]);
+    tower.step(&mut sketch, (2 * half + 108).max(WIDTH), FAINT, t!("stack, one above another"), &[]);
     tower.gives(&mut sketch, INK, "C", &shape(config.width));
     if config.w_o {
         tower.arrow(&mut sketch, INK);
         tower.step(&mut sketch, 108, ATTENDING, "W_O", &[]);
         tower.gives(&mut sketch, INK, "W_O C", &shape(config.width));
     }
-    Ok(sketch.finish("heads side by side, their outputs stacked into C"))
+    Ok(sketch.finish(t!("heads side by side, their outputs stacked into C")))
 }
 
 /// Self-attention and dense, and then the same again with other weights. It draws the encoder's first two layers.
@@ -61,15 +62,15 @@ pub fn stack(config: &Config) -> Result<Figure> {
         let bottom = tower.y - 8;
         encoder_layers(&mut sketch, &mut tower, config);
         sketch.frame((-WIDTH / 2 - 28, tower.y - 8), (WIDTH / 2 + 28, bottom), FAINT);
-        sketch.text(LABEL.right(), &format!("layer {number}"), (-WIDTH / 2 - 36, (tower.y + bottom) / 2));
+        sketch.text(LABEL.right(), &t!("layer {number}", number), (-WIDTH / 2 - 36, (tower.y + bottom) / 2));
         tower.line(&mut sketch, 8);
-        tower.gives(&mut sketch, INK, if number < layers { "U, the next X" } else { "U" }, &shape);
+        tower.gives(&mut sketch, INK, if number < layers { t!("U, the next X") } else { "U" }, &shape);
     }
     if layers > 2 {
         tower.arrow(&mut sketch, INK);
-        sketch.text(NOTE, &format!("and so on, to layer {layers}"), (0, tower.y - 10));
+        sketch.text(NOTE, &t!("and so on, to layer {layers}", layers), (0, tower.y - 10));
     }
-    Ok(sketch.finish("layers of self-attention and dense, each reading the output of the one below"))
+    Ok(sketch.finish(t!("layers of self-attention and dense, each reading the output of the one below")))
 }
 
 /// X to C to U.
@@ -77,7 +78,7 @@ pub fn encoder_block(config: &Config) -> Result<Figure> {
     let (mut sketch, mut tower) = begin(config, "X", Tokens::M)?;
     encoder_layers(&mut sketch, &mut tower, config);
     tower.gives(&mut sketch, INK, "U", &Shape::of(config.width, Tokens::M, config));
-    Ok(sketch.finish("an encoder block: X, self-attention, C, dense, U"))
+    Ok(sketch.finish(t!("an encoder block: X, self-attention, C, dense, U")))
 }
 
 /// X' to C to Z to S, with the encoder's U coming in from the side.
@@ -88,7 +89,7 @@ pub fn decoder_block(config: &Config) -> Result<Figure> {
         wrapped(&mut sketch, &mut tower, config, layer);
         tower.gives(&mut sketch, INK, result, &Shape::of(config.width, Tokens::T, config));
     }
-    Ok(sketch.finish("a decoder block: X', self-attention, C, cross-attention on U, Z, dense, S"))
+    Ok(sketch.finish(t!("a decoder block: X', self-attention, C, cross-attention on U, Z, dense, S")))
 }
 
 fn begin(config: &Config, input: &str, tokens: Tokens) -> Result<(Sketch, Tower)> {
@@ -115,17 +116,17 @@ fn wrapped(sketch: &mut Sketch, tower: &mut Tower, config: &Config, layer: Layer
         Layer::SelfAttention { .. } => tower.fork(sketch, 45, None),
         Layer::Cross => {
             let mut u = Tower::at((-WIDTH / 2 - 110, tower.y + 40));
-            sketch.text(NOTE, "from the encoder", (u.x + 20, u.y + 16));
+            sketch.text(NOTE, t!("from the encoder"), (u.x + 20, u.y + 16));
             u.matrix(sketch, INK, "U", &Shape::of(config.width, Tokens::M, config));
             u.line(sketch, u.y - tower.y + 10);
             tower.fork(sketch, 45, Some(u.x));
         }
     }
     let (name, colour) = match layer {
-        Layer::SelfAttention { masked: true } => ("masked self-attention", ATTENDING),
-        Layer::SelfAttention { masked: false } => ("self-attention", ATTENDING),
-        Layer::Cross => ("cross-attention", ATTENDING),
-        Layer::Dense(_) => ("dense", DENSE),
+        Layer::SelfAttention { masked: true } => (t!("masked self-attention"), ATTENDING),
+        Layer::SelfAttention { masked: false } => (t!("self-attention"), ATTENDING),
+        Layer::Cross => (t!("cross-attention"), ATTENDING),
+        Layer::Dense(_) => (t!("dense"), DENSE),
     };
     tower.step(sketch, WIDTH, colour, name, &small_print(config, layer));
     if config.dropout > 0.0 {
@@ -135,27 +136,33 @@ fn wrapped(sketch: &mut Sketch, tower: &mut Tower, config: &Config, layer: Layer
         tower.adjust(sketch, "+");
         let (side, level) = (WIDTH / 2 + 16, tower.y + 10);
         branch.join(sketch, &[(side, branch.y), (side, level), (10, level)], INK);
-        sketch.text(NOTE.right(), "residual", (side - 4, level - 9));
+        sketch.text(NOTE.right(), t!("residual"), (side - 4, level - 9));
     }
     tower.norm(sketch, norm(NormPlacement::After));
 }
 
 fn small_print(config: &Config, layer: Layer) -> Vec<String> {
     let joined = |items: &[(bool, String)]| {
-        items.iter().filter(|(on, _)| *on).map(|(_, text)| text.as_str()).collect::<Vec<_>>().join(", ")
+        items.iter().filter(|(on, _)| *on).map(|(_, text)| text.as_str()).collect::<Vec<_>>().join(t!(", "))
     };
-    let (h, d_k, biases) = (config.heads, config.width / config.heads, (config.biases, "biases".to_owned()));
+    let (h, d_k, biases) = (config.heads, config.width / config.heads, (config.biases, t!("biases").to_owned()));
     let mut lines = match layer {
         Layer::Dense(x) if config.two_layer_dense => {
-            vec![format!("W_2 ReLU(W_U {x}_j)"), joined(&[(true, format!("{} rows inside", config.hidden)), biases])]
+            vec![
+                format!("W_2 ReLU(W_U {x}_j)"),
+                joined(&[(true, t!("{rows} rows inside", rows = config.hidden)), biases]),
+            ]
         }
         Layer::Dense(x) => vec![format!("ReLU(W_U {x}_j)"), joined(&[biases])],
         _ => {
             let relative = layer != Layer::Cross && matches!(config.positions, Positions::Relative { .. });
-            let parts =
-                [(config.scale, format!("÷ √{d_k}")), (relative, "position bias".into()), (config.w_o, "W_O".into())];
+            let parts = [
+                (config.scale, format!("÷ √{d_k}")),
+                (relative, t!("position bias").into()),
+                (config.w_o, "W_O".into()),
+            ];
             vec![
-                format!("{h} head{} of {d_k} rows", if h == 1 { "" } else { "s" }),
+                if h == 1 { t!("1 head of {d_k} rows", d_k) } else { t!("{h} heads of {d_k} rows", h, d_k) },
                 joined(&[&parts[..], &[biases]].concat()),
             ]
         }

@@ -3,6 +3,7 @@
 use super::sketch::Sketch;
 use crate::config::{Activation, Config, NormKind, NormPlacement, Positions};
 use crate::error::Result;
+use crate::locale::t;
 use crate::plot::Figure;
 use crate::plot::canvas::{LABEL, NOTE, Pen};
 use crate::plot::palette::{ATTENDING, DENSE, FAINT, INK, SERIES};
@@ -17,35 +18,35 @@ const DENSE_LAYER: usize = 3;
 /// Each stage's name, and then its small print. A stage that the model lacks has no lines.
 fn stages(config: &Config, is_decoder: bool) -> [Vec<String>; 5] {
     let norm = match (config.norm, config.norm_placement) {
-        (None, _) => "no norm",
-        (Some(NormKind::Layer), NormPlacement::After) => "layer norm after",
-        (Some(NormKind::Layer), NormPlacement::Before) => "layer norm before",
-        (Some(NormKind::Rms), NormPlacement::After) => "RMS norm after",
-        (Some(NormKind::Rms), NormPlacement::Before) => "RMS norm before",
+        (None, _) => t!("no norm"),
+        (Some(NormKind::Layer), NormPlacement::After) => t!("layer norm after"),
+        (Some(NormKind::Layer), NormPlacement::Before) => t!("layer norm before"),
+        (Some(NormKind::Rms), NormPlacement::After) => t!("RMS norm after"),
+        (Some(NormKind::Rms), NormPlacement::Before) => t!("RMS norm before"),
     };
     let (added, inside) = match config.positions {
-        Positions::None => ("no positions added", ""),
-        Positions::Sinusoidal => ("+ sinusoids", ""),
-        Positions::Learned => ("+ learned positions", ""),
-        Positions::Relative { .. } => ("no positions added", "+ a bias for the distance"),
-        Positions::Rotary { .. } => ("no positions added", "K and Q turned by position"),
+        Positions::None => (t!("no positions added"), ""),
+        Positions::Sinusoidal => (t!("+ sinusoids"), ""),
+        Positions::Learned => (t!("+ learned positions"), ""),
+        Positions::Relative { .. } => (t!("no positions added"), t!("+ a bias for the distance")),
+        Positions::Rotary { .. } => (t!("no positions added"), t!("K and Q turned by position")),
     };
     let shared = config.key_heads.filter(|&key_heads| key_heads < config.heads);
-    let shared =
-        shared.map_or(String::new(), |key_heads| format!("{} heads share {key_heads} of K and V", config.heads));
+    let shared = shared
+        .map_or(String::new(), |key_heads| t!("{h} heads share {key_heads} of K and V", h = config.heads, key_heads));
     let bend = match config.activation {
         Activation::Relu => "ReLU",
         Activation::Gelu | Activation::GeluTanh => "GELU",
-        Activation::Gate => "a gate (SwiGLU)",
+        Activation::Gate => t!("a gate (SwiGLU)"),
     };
-    let attention = if is_decoder && config.causal_mask { "masked self-attention" } else { "self-attention" };
+    let attention = if is_decoder && config.causal_mask { t!("masked self-attention") } else { t!("self-attention") };
     let output = match (is_decoder, config.decoder_blocks) {
-        (true, _) => &["p: the next token"][..],
-        (false, 0) => &["p: the hidden token"],
-        (false, _) => &["U, for the decoder"],
+        (true, _) => t!("p: the next token"),
+        (false, 0) => t!("p: the hidden token"),
+        (false, _) => t!("U, for the decoder"),
     };
-    let across = if is_decoder && config.encoder_blocks > 0 { &["cross-attention", norm][..] } else { &[] };
-    [&["embedding", added][..], &[attention, inside, &shared, norm], across, &["dense", bend, norm], output]
+    let across = if is_decoder && config.encoder_blocks > 0 { &[t!("cross-attention"), norm][..] } else { &[] };
+    [&[t!("embedding"), added][..], &[attention, inside, &shared, norm], across, &[t!("dense"), bend, norm], &[output]]
         .map(|lines| lines.iter().map(ToString::to_string).collect())
 }
 
@@ -59,7 +60,7 @@ pub fn changes(before: &Config, after: &Config) -> Result<Figure> {
     before.validate().and_then(|()| after.validate())?;
     let is_decoder = after.decoder_blocks > 0;
     let (mut sketch, mut y, mut block_foot) = (Sketch::default(), 0, 0);
-    sketch.text(NOTE, "token ids", (0, 10));
+    sketch.text(NOTE, t!("token ids"), (0, 10));
     for (place, (old, new)) in stages(before, is_decoder).iter().zip(stages(after, is_decoder)).enumerate() {
         if old.is_empty() && new.is_empty() {
             continue;
@@ -78,15 +79,15 @@ pub fn changes(before: &Config, after: &Config) -> Result<Figure> {
             DENSE_LAYER => {
                 sketch.frame((-WIDTH / 2 - 8, y - 8), (WIDTH / 2 + 8, block_foot + 8), FAINT);
                 let blocks = if is_decoder { after.decoder_blocks } else { after.encoder_blocks };
-                sketch.text(NOTE.left(), &format!("× {blocks} blocks"), (-WIDTH / 2 - 4, y - 18));
+                sketch.text(NOTE.left(), &t!("× {blocks} blocks", blocks), (-WIDTH / 2 - 4, y - 18));
             }
             _ => {}
         }
     }
     if !is_decoder && before.decoder_blocks > 0 {
-        removed(&mut sketch, (0, y - GAP), WIDTH, "the decoder");
+        removed(&mut sketch, (0, y - GAP), WIDTH, t!("the decoder"));
     }
-    Ok(sketch.finish("a model in outline, with what was removed or swapped"))
+    Ok(sketch.finish(t!("a model in outline, with what was removed or swapped")))
 }
 
 /// Returns its top.
@@ -102,7 +103,7 @@ fn stage(sketch: &mut Sketch, place: usize, foot: i32, old: &[String], new: &[St
             continue;
         }
         sketch.text(Pen { colour: swapped, ..pen }, &new[line], (0, y));
-        let note = if was.is_empty() { "← new".into() } else { format!("← was: {was}") };
+        let note = if was.is_empty() { t!("← new").into() } else { t!("← was: {was}", was) };
         sketch.text(Pen { colour: swapped, ..NOTE }.left(), &note, (WIDTH / 2 + 14, y));
     }
     foot - height
@@ -112,7 +113,7 @@ fn stage(sketch: &mut Sketch, place: usize, foot: i32, old: &[String], new: &[St
 fn removed(sketch: &mut Sketch, (x, foot): (i32, i32), width: i32, name: &str) -> i32 {
     sketch.frame((x - width / 2, foot - 42), (x + width / 2, foot), SERIES[1]);
     sketch.text(Pen { colour: FAINT, ..LABEL }, name, (x, foot - 29));
-    sketch.text(Pen { colour: SERIES[1], ..NOTE }, "removed", (x, foot - 13));
+    sketch.text(Pen { colour: SERIES[1], ..NOTE }, t!("removed"), (x, foot - 13));
     foot - 42
 }
 
@@ -120,8 +121,8 @@ fn encoder(sketch: &mut Sketch, y: i32, is_kept: bool) {
     let x = -WIDTH / 2 - 62;
     sketch.arrow(&[(x + 36, y), (-WIDTH / 2, y)], if is_kept { INK } else { FAINT });
     if is_kept {
-        sketch.step((x, y), (72, 42), ATTENDING, "encoder", &["gives U".into()]);
+        sketch.step((x, y), (72, 42), ATTENDING, t!("encoder"), &[t!("gives U").into()]);
     } else {
-        removed(sketch, (x, y + 21), 72, "encoder");
+        removed(sketch, (x, y + 21), 72, t!("encoder"));
     }
 }

@@ -4,6 +4,7 @@ use super::sketch::Sketch;
 use super::tower::{Shape, Tokens, Tower};
 use crate::config::{Config, Positions};
 use crate::error::Result;
+use crate::locale::t;
 use crate::plot::Figure;
 use crate::plot::palette::{ATTENDING, INK, KEY, QUERY, VALUE};
 
@@ -20,27 +21,27 @@ enum Stage {
 
 /// X and X' become V, K and Q.
 pub fn projections(config: &Config) -> Result<Figure> {
-    head(config, Stage::Projections, "X gives the values and keys, and X' gives the queries")
+    head(config, Stage::Projections, t!("X gives the values and keys, and X' gives the queries"))
 }
 
 /// [`projections`], and on to the scores and the weights α.
 pub fn weights(config: &Config) -> Result<Figure> {
-    head(config, Stage::Weights, "keys and queries give scores, and softmax makes them weights")
+    head(config, Stage::Weights, t!("keys and queries give scores, and softmax makes them weights"))
 }
 
 /// One whole head: `C = Attn(X, X')`.
 pub fn attention(config: &Config) -> Result<Figure> {
-    head(config, Stage::Attention, "one head of attention, from X and X' to C")
+    head(config, Stage::Attention, t!("one head of attention, from X and X' to C"))
 }
 
 /// One head that reads the same tokens twice: `C = Attn(X, X)`.
 pub fn self_attention(config: &Config) -> Result<Figure> {
-    head(config, Stage::SelfAttention, "one head of self-attention, from X to C")
+    head(config, Stage::SelfAttention, t!("one head of self-attention, from X to C"))
 }
 
 /// The arrows of [`attention`] turned round, each with its gradient.
 pub fn attention_backward(config: &Config) -> Result<Figure> {
-    head(config, Stage::Backward, "the gradients of one head, from dC back to dX and dX'")
+    head(config, Stage::Backward, t!("the gradients of one head, from dC back to dX and dX'"))
 }
 
 fn head(config: &Config, stage: Stage, description: &str) -> Result<Figure> {
@@ -66,7 +67,7 @@ fn head(config: &Config, stage: Stage, description: &str) -> Result<Figure> {
     let [v, k, q] = three.map(|(at, from, tokens, colour, w, result)| {
         let mut tower = Tower { x: at, y: from.y - 36, ..from };
         from.join(sketch, &[(from.x, from.y - 16), (at, from.y - 16), (at, tower.y)], INK);
-        let bias = if config.biases { ", and a bias" } else { "" };
+        let bias = if config.biases { t!(", and a bias") } else { "" };
         tower.step(sketch, 150, colour, w, &[format!("{d_k} × {d}{bias}")]);
         tower.gives(sketch, colour, result, &Shape::of(d_k, tokens, config));
         tower
@@ -76,22 +77,22 @@ fn head(config: &Config, stage: Stage, description: &str) -> Result<Figure> {
         let mut top = Tower { x: 3 * APART / 2, y: k.y - 26, ..k };
         k.join(sketch, &[(k.x, top.y)], KEY);
         q.join(sketch, &[(q.x, top.y)], QUERY);
-        top.step(sketch, APART + 60, ATTENDING, "compare: Kᵀ Q", &[]);
+        top.step(sketch, APART + 60, ATTENDING, t!("compare: Kᵀ Q"), &[]);
         if config.scale {
             top.adjust(sketch, &format!("÷ √{d_k}"));
         }
         if stage == Stage::SelfAttention && matches!(config.positions, Positions::Relative { .. }) {
-            top.adjust(sketch, "+ position bias");
+            top.adjust(sketch, t!("+ position bias"));
         }
-        top.gives(sketch, INK, name("scores", "dscores"), &Shape::weights(queries));
+        top.gives(sketch, INK, name(t!("scores"), "dscores"), &Shape::weights(queries));
         top.arrow(sketch, INK);
-        top.step(sketch, APART + 60, ATTENDING, "softmax, down each column", &[]);
+        top.step(sketch, APART + 60, ATTENDING, t!("softmax, down each column"), &[]);
         top.gives(sketch, INK, name("α", "dα = Vᵀ dC"), &Shape::weights(queries));
         if stage != Stage::Weights {
             top.arrow(sketch, INK);
             v.join(sketch, &[(v.x, top.y)], VALUE);
             top.x /= 2;
-            top.step(sketch, 3 * APART / 2 + 60, ATTENDING, "mix: V α", &[]);
+            top.step(sketch, 3 * APART / 2 + 60, ATTENDING, t!("mix: V α"), &[]);
             top.gives(sketch, INK, name("C", "dC"), &Shape::of(d_k, queries, config));
         }
     }

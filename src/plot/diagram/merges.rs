@@ -3,6 +3,7 @@
 use super::sketch::Sketch;
 use crate::error::Result;
 use crate::limits::from_one_to;
+use crate::locale::t;
 use crate::plot::Figure;
 use crate::plot::canvas::{LABEL, NOTE};
 use crate::plot::palette::{ATTENDING, FAINT, RULE};
@@ -25,12 +26,12 @@ pub fn merges(pairs: &BytePairs, text: &str) -> Result<Figure> {
             sketch.step((left + width / 2, y), (width - 4, 24), colour, &label, &[]);
             left += width;
         }
-        let name = made.map_or("bytes".into(), |id| format!("merge {}", id - 255));
+        let name = made.map_or(t!("bytes").into(), |id| t!("merge {number}", number = id - 255));
         sketch.text(NOTE.right(), &name, (-8, y));
         y -= ROW;
     }
     let middle = BYTE * text.len() as i32 / 2;
     sketch.arrow(&[(middle, y + ROW - 14), (middle, y)], FAINT);
-    sketch.text(LABEL, &format!("ids {:?}, to the embedding", pairs.encode(text)), (middle, y - 12));
-    Ok(sketch.finish("bytes merged into tokens, step by step"))
+    sketch.text(LABEL, &t!("ids {ids}, to the embedding", ids = format!("{:?}", pairs.encode(text))), (middle, y - 12));
+    Ok(sketch.finish(t!("bytes merged into tokens, step by step")))
 }

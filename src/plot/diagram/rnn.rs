@@ -3,6 +3,7 @@
 use super::sketch::Sketch;
 use crate::config::Config;
 use crate::error::Result;
+use crate::locale::t;
 use crate::plot::Figure;
 use crate::plot::canvas::{LABEL, NOTE, Pen};
 use crate::plot::palette::{ATTENDING, FAINT, INK, QUERY, VALUE};
@@ -11,9 +12,9 @@ use crate::plot::palette::{ATTENDING, FAINT, INK, QUERY, VALUE};
 pub fn from_rnn(config: &Config) -> Result<Figure> {
     config.validate_as_translator()?;
     Ok(Figure::column([
-        panel(config, true, false).titled("1. An RNN: the whole source must pass through one vector"),
-        panel(config, true, true).titled("2. The RNN with attention: the writer looks back"),
-        panel(config, false, true).titled("3. Strip the RNN, keep the attention"),
+        panel(config, true, false).titled(t!("1. An RNN: the whole source must pass through one vector")),
+        panel(config, true, true).titled(t!("2. The RNN with attention: the writer looks back")),
+        panel(config, false, true).titled(t!("3. Strip the RNN, keep the attention")),
     ]))
 }
 
@@ -36,7 +37,7 @@ fn panel(config: &Config, has_chain: bool, has_attention: bool) -> Figure {
             sketch.arrow(&[(x, top), (x, top - 18)], INK);
             sketch.step((x, top - 31), (40, 26), colour, &format!("{name}_{number}"), &[]);
             sketch.arrow(&[(x, top - 44), (x, top - 70)], colour);
-            let share = if index < 4 { format!("α_{number}j") } else { "sets the shares α".into() };
+            let share = if index < 4 { format!("α_{number}j") } else { t!("sets the shares α").into() };
             sketch.text(
                 if index < 4 { LABEL.left() } else { NOTE.right() },
                 &share,
@@ -48,7 +49,7 @@ fn panel(config: &Config, has_chain: bool, has_attention: bool) -> Figure {
     if has_attention {
         sketch.step((200, top - 83), (440, 26), ATTENDING, "c_j = α_1j v_1 + α_2j v_2 + … + α_mj v_m", &[]);
     }
-    sketch.text(NOTE, &format!("the source: {} × m", config.width), (105, 22));
-    sketch.text(NOTE, &format!("the target: {} × t", config.width), (365, 22));
-    sketch.finish("a diagram")
+    sketch.text(NOTE, &t!("the source: {d} × m", d = config.width), (105, 22));
+    sketch.text(NOTE, &t!("the target: {d} × t", d = config.width), (365, 22));
+    sketch.finish(t!("a diagram"))
 }

@@ -4,6 +4,7 @@ use plotters::style::RGBColor;
 
 use super::sketch::Sketch;
 use crate::config::{Config, NormKind};
+use crate::locale::t;
 use crate::plot::canvas::{LABEL, Pen, Point};
 use crate::plot::palette::{FAINT, INK, KEY, QUERY, VALUE};
 
@@ -51,7 +52,7 @@ impl Shape {
     }
 
     pub fn vocabulary() -> Self {
-        Self { text: "vocabulary × t".into(), grid: (3, 1), height: 30 }
+        Self { text: t!("vocabulary × t").into(), grid: (3, 1), height: 30 }
     }
 }
 
@@ -107,7 +108,7 @@ impl Tower {
 
     pub fn norm(&mut self, sketch: &mut Sketch, norm: Option<NormKind>) {
         if let Some(kind) = norm {
-            self.adjust(sketch, if kind == NormKind::Layer { "layer norm" } else { "RMS norm" });
+            self.adjust(sketch, if kind == NormKind::Layer { t!("layer norm") } else { t!("RMS norm") });
         }
     }
 

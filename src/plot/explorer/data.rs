@@ -1,5 +1,7 @@
 //! What the explorer's script is given. `types.js` describes it from the other side.
 
+use std::collections::BTreeMap;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use ndarray::s;
 use serde_json::{Value, json};
@@ -7,6 +9,7 @@ use serde_json::{Value, json};
 use super::subject::{Attention, Subject};
 use crate::engine::Matrix;
 use crate::error::Result;
+use crate::locale::{Catalogue, Language, t};
 use crate::parts::Head;
 use crate::plot::canvas::shortened;
 use crate::plot::cells::labels;
@@ -18,6 +21,22 @@ const MOST_TOKENS: usize = 64;
 /// The most heads of a block; and the most blocks, or twice as many in a model with one kind of attention.
 const MOST_HEADS: usize = 16;
 const VALUE_ROWS: usize = 4;
+
+static WORDS: Catalogue = Catalogue::new(&[include_str!("../../../locales/zh/messages/explorer.po")]);
+
+/// The current language, as HTML names it.
+pub(super) fn language() -> &'static str {
+    match Language::current() {
+        Language::English => "en",
+        Language::Chinese => "zh-CN",
+    }
+}
+
+/// The messages that the current language words differently.
+fn words() -> BTreeMap<&'static str, &'static str> {
+    let pairs = WORDS.chinese().keys().map(|english| (english.as_str(), WORDS.text(english)));
+    pairs.filter(|(english, text)| english != text).collect()
+}
 
 fn most_blocks(subject: &Subject) -> usize {
     if subject.attentions.len() == 1 { 2 * MOST_HEADS } else { MOST_HEADS }
@@ -41,6 +60,7 @@ pub(super) fn data(subject: &Subject, first: Head) -> Result<Value> {
         }));
     }
     Ok(json!({
+        "language": language(), "words": words(),
         "caption": subject.caption, "notes": notes(subject, heads, most), "first": [first.block, first.head],
         "kinds": kinds, "likeliest": subject.likeliest[..most.min(subject.likeliest.len())],
     }))
@@ -68,22 +88,40 @@ fn notes(subject: &Subject, heads: usize, most: usize) -> Vec<String> {
     let Subject { attentions, lengths, note, unknown, heads_off, .. } = subject;
     let mut notes = Vec::from_iter(note.clone());
     if !unknown.is_empty() {
-        notes.push(shortened(&format!("Not in the model's vocabulary: {}", unknown.join(" ")), 300));
+        notes.push(shortened(&t!("Not in the model's vocabulary: {tokens}", tokens = unknown.join(" ")), 300));
     }
     if !heads_off.is_empty() {
         let names: Vec<String> = heads_off.iter().map(Head::to_string).collect();
-        notes.push(shortened(&format!("Switched off: {}", names.join(", ")), 300));
+        notes.push(shortened(&t!("Switched off: {heads}", heads = names.join(", ")), 300));
     }
-    if lengths.iter().any(|&(_, all)| all > most) {
-        let shown: Vec<String> =
-            lengths.iter().map(|&(name, all)| format!("{} of {all} {name}", all.min(most))).collect();
-        let shown = shown.join(" and ");
-        notes.push(format!("Shown: the first {shown}. A query's arithmetic has one row for all of the other keys."));
+    match lengths[..] {
+        [(tokens, all)] if all > most => notes.push(t!(
+            "Shown: the first {most} of {all} {tokens}. A query's arithmetic has one row for all of the other keys.",
+            most,
+            all,
+            tokens
+        )),
+        [(source, all_m), (target, all_t)] if all_m.max(all_t) > most => notes.push(t!(
+            "Shown: the first {m} of {all_m} {source} and {t} of {all_t} {target}. A query's arithmetic has one row \
+             for all of the other keys.",
+            m = all_m.min(most),
+            all_m,
+            source,
+            t = all_t.min(most),
+            all_t,
+            target
+        )),
+        _ => {}
     }
     let all: usize = attentions.iter().flat_map(|attention| &attention.layers).map(|layer| layer.alpha.len()).sum();
     if heads < all {
-        let kept = format!("the first {MOST_HEADS} heads of the first {} blocks", most_blocks(subject));
-        notes.push(format!("Shown: {heads} of {all} heads, which are {kept}."));
+        notes.push(t!(
+            "Shown: {heads} of {all} heads, which are the first {n} heads of the first {blocks} blocks.",
+            heads,
+            all,
+            n = MOST_HEADS,
+            blocks = most_blocks(subject)
+        ));
     }
     notes
 }

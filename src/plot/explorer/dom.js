@@ -1,4 +1,4 @@
-/* exported make, shape, note, tint, roam, followTheme */
+/* exported make, shape, note, spliced, tint, roam, followTheme */
 // All text goes in as text nodes, never as HTML.
 
 /** @typedef {Record<string, string | number | boolean | (() => void)>} Attributes A function listens for its event. */
@@ -29,6 +29,11 @@ function shape(tag, attributes, ...children) {
 /** @param {(Node | string)[]} children */
 function note(...children) {
   return make("p", { class: "note" }, ...children);
+}
+
+/** A message with a node in each `{name}`. @param {string} message @param {Record<string, Node | string>} nodes */
+function spliced(message, nodes) {
+  return message.split(/\{(\w+)\}/).map((run, n) => (n % 2 ? nodes[run] : run));
 }
 
 /** @param {number} weight */

@@ -20,13 +20,15 @@ class Explorer {
   /** @param {Data} data @param {ShadowRoot} root */
   constructor(data, root) {
     this.data = data;
+    const t = (this.t = speaking(data.words));
     this.memory = `attention-explorer ${JSON.stringify([data.caption, data.notes])}`;
     const first = { kind: 0, block: data.first[0], head: data.first[1], source: 0, target: 0 };
     /** @type {Place} */
     this.place = { ...first, ...ifAllowed(() => JSON.parse(sessionStorage[this.memory])) };
     /** @type {HTMLSelectElement} */
     this.kindMenu = make("select", { name: "kind", change: () => this.showKind(this.kindMenu.selectedIndex) });
-    this.kindMenu.append(...data.kinds.map((kind) => new Option(kind.name)));
+    const names = { cross: t("cross"), encoder: t("encoder"), decoder: t("decoder") };
+    this.kindMenu.append(...data.kinds.map(({ name }) => new Option(names[name], name)));
     /** @type {() => void} */
     const change = () => this.showHead(this.blockMenu.selectedIndex, this.headMenu.selectedIndex);
     this.blockMenu = make("select", { name: "block", change });
@@ -41,18 +43,19 @@ class Explorer {
     this.buttons = { heads: [], queries: [], keys: [] };
     /** @param {"svg" | "png"} format */
     const save = (format) => make("button",
-      { class: "save", click: () => savePicture(data, this.kind, this.place.block, this.place.head, format) }, `Save ${format.toUpperCase()}`);
+      { class: "save", click: () => savePicture(data, this.kind, this.place.block, this.place.head, format) },
+      t("Save {format}", { format: format.toUpperCase() }));
     root.append(
       make("style", {}, STYLE),
-      ...data.caption.map(([name, text]) => make("p", { class: "caption" }, `${name}: `, make("b", {}, text))),
+      ...data.caption.map(([name, text]) => make("p", { class: "caption" }, ...spliced(t("{name}: {text}"), { name, text: make("b", {}, text) }))),
       ...data.notes.map((text) => make("p", { class: "notice" }, text)),
       make("p", { class: "menus" },
-        make("label", {}, "Attention", this.kindMenu), make("label", {}, "Block", this.blockMenu), make("label", {}, "Head", this.headMenu)),
+        make("label", {}, t("Attention"), this.kindMenu), make("label", {}, t("Block"), this.blockMenu), make("label", {}, t("Head"), this.headMenu)),
       this.about,
       make("div", { class: "views" },
-        make("div", {}, make("h2", {}, "All heads"), note("In each, rows are keys and columns are queries."), this.overview),
-        make("div", { class: "chosen" }, make("h2", {}, "This head"), this.hint, this.tokens)),
-      this.sum, make("p", {}, save("svg"), save("png")), glossary(data.kinds[0]));
+        make("div", {}, make("h2", {}, t("All heads")), note(t("In each, rows are keys and columns are queries.")), this.overview),
+        make("div", { class: "chosen" }, make("h2", {}, t("This head")), this.hint, this.tokens)),
+      this.sum, make("p", {}, save("svg"), save("png")), glossary(t, data.kinds[0]));
     this.showKind(this.place.kind);
   }
 
@@ -71,18 +74,19 @@ class Explorer {
   /** @param {number} index */
   showKind(index) {
     this.place.kind = this.kindMenu.selectedIndex = index;
-    const { blocks, about } = this.kind;
+    const { t, kind: { blocks, about } } = this;
     const heads = blocks[0].length;
-    this.about.replaceChildren(make("p", {}, ABOUT_KIND[about]), legend(unpack(blocks[0][0].scores).flat().includes(-Infinity)));
+    this.about.replaceChildren(make("p", {}, aboutKinds(t)[about]), legend(t, unpack(blocks[0][0].scores).flat().includes(-Infinity)));
     this.blockMenu.replaceChildren(...blocks.map((_, block) => new Option(String(block))));
     this.headMenu.replaceChildren(...blocks[0].map((_, head) => new Option(String(head))));
-    const rows = blocks.map((row, block) => row.map((head, n) => make("button",
-      { "aria-label": `block ${block}, head ${n}${head.isOff ? ", off" : ""}`, click: () => this.showHead(block, n) },
-      head.isOff ? "off" : thumbnail(head))));
+    const rows = blocks.map((row, block) => row.map((head, n) => make("button", {
+      "aria-label": head.isOff ? t("block {block}, head {n}, off", { block, n }) : t("block {block}, head {n}", { block, n }),
+      click: () => this.showHead(block, n),
+    }, head.isOff ? t("off") : thumbnail(head))));
     this.buttons.heads = rows.flat();
     this.overview.style.gridTemplateColumns = `max-content repeat(${heads}, minmax(0, 50px))`;
-    this.overview.replaceChildren(note("head"), ...blocks[0].map((_, head) => note(String(head))),
-      ...rows.flatMap((row, block) => [note(`block ${block}`), ...row]));
+    this.overview.replaceChildren(note(t("head")), ...blocks[0].map((_, head) => note(String(head))),
+      ...rows.flatMap((row, block) => [note(t("block {block}", { block })), ...row]));
     const [block, head] = [Math.min(this.place.block, blocks.length - 1), Math.min(this.place.head, heads - 1)];
     roam(this.buttons.heads, heads, block * heads + head);
     this.showHead(block, head);
@@ -92,10 +96,10 @@ class Explorer {
   showHead(block, head) {
     this.place.block = this.blockMenu.selectedIndex = block;
     this.place.head = this.headMenu.selectedIndex = head;
-    const { keys, queries, reads, blocks } = this.kind;
+    const { t, kind: { keys, queries, reads, blocks } } = this;
     this.buttons.heads.forEach((button, n) => button.setAttribute("aria-pressed", String(n === block * blocks[0].length + head)));
-    this.hint.replaceChildren(this.head.isOff ? "This head is switched off." : "Point at a token, or choose a query to see its arithmetic.",
-      make("br", {}), reads.length ? "A query a → b reads a and predicts b." : "");
+    this.hint.replaceChildren(this.head.isOff ? t("This head is switched off.") : t("Point at a token, or choose a query to see its arithmetic."),
+      make("br", {}), reads.length ? t("A query a → b reads a and predicts b.") : "");
     /** @param {number | null} i @param {number | null} j */
     const pointing = (i, j) => {
       const [point, leave] = [() => this.point(i, j), () => this.point(null, this.place[this.side])];
@@ -109,8 +113,8 @@ class Explorer {
     this.lines.setAttribute("viewBox", `0 0 1 ${rows}`);
     this.lines.style.height = `calc(${rows} * var(--row))`;
     this.tokens.replaceChildren(
-      make("div", { class: "queries" }, make("p", { class: "query" }, "query j"), ...this.buttons.queries), this.lines,
-      make("div", { class: "keys" }, make("p", { class: "key" }, "key i"), ...this.buttons.keys));
+      make("div", { class: "queries" }, make("p", { class: "query" }, t("query j")), ...this.buttons.queries), this.lines,
+      make("div", { class: "keys" }, make("p", { class: "key" }, t("key i")), ...this.buttons.keys));
     const query = Math.min(this.place[this.side], queries.length - 1);
     roam(this.buttons.queries, 1, query);
     roam(this.buttons.keys, 1, 0);
@@ -119,6 +123,7 @@ class Explorer {
 
   /** Shows the weights of one key or of one query, over a faint trace of the rest. @param {number | null} key @param {number | null} query */
   point(key, query) {
+    const { t } = this;
     const [alpha, scores] = [unpack(this.head.alpha), unpack(this.head.scores)];
     this.lines.replaceChildren(...alpha.flatMap((row, i) => row.flatMap((weight, j) => {
       const isChosen = i === key || j === query;
@@ -129,7 +134,7 @@ class Explorer {
       const isMasked = query !== null && scores[i][query] === -Infinity;
       button.classList.toggle("masked", isMasked);
       button.style.backgroundColor = query === null ? "" : tint(alpha[i][query]);
-      button.children[0].textContent = query === null || this.head.isOff ? "" : isMasked ? "masked" : number(alpha[i][query]);
+      button.children[0].textContent = query === null || this.head.isOff ? "" : isMasked ? t("masked") : number(alpha[i][query]);
     });
     this.buttons.queries.forEach((button, j) => (button.style.backgroundColor = key === null ? "" : tint(alpha[key][j])));
   }
@@ -140,7 +145,7 @@ class Explorer {
     ifAllowed(() => (sessionStorage[this.memory] = JSON.stringify(this.place)));
     this.buttons.queries.forEach((button, index) => button.setAttribute("aria-pressed", String(index === j)));
     this.point(null, j);
-    this.sum.replaceChildren(...likeliest(this.kind, this.data.likeliest[j], j), ...arithmetic(this.kind, this.head, j));
+    this.sum.replaceChildren(...likeliest(this.t, this.kind, this.data.likeliest[j], j), ...arithmetic(this.t, this.kind, this.head, j));
   }
 
   /** Opens a query, and scrolls if the start of its arithmetic is out of sight. @param {number} j */

@@ -11,6 +11,7 @@ pub(super) use self::subject::Subject;
 use super::Figure;
 use super::figure::{escaped, show};
 use crate::error::{Error, Result};
+use crate::locale::t;
 use crate::parts::{AttentionKind, Head};
 use crate::translate::Explanation;
 use crate::whole_file::write_whole;
@@ -30,6 +31,8 @@ const SCRIPTS: [&str; 6] = [
 #[must_use = "a page shows only as a cell's last value, with no semicolon after it"]
 pub struct Page {
     fragment: String,
+    language: &'static str,
+    title: &'static str,
 }
 
 /// A page on which to pick any head, point at a token, open one query's arithmetic, and save a picture.
@@ -42,22 +45,24 @@ pub(super) fn page(subject: &Subject, first: Head, still: &Figure) -> Result<Pag
     let (data, still) = (escaped(&data::data(subject, first)?.to_string()), still.html());
     let script = SCRIPTS.concat().replace("/* style.css */", include_str!("style.css"));
     // Where the script cannot run, the element stays an unknown tag and its children show.
+    let why =
+        t!("This is a still picture, because scripts are off. In a notebook, run the cell to explore every head.");
+    let language = data::language();
     let fragment = format!(
-        "<attention-explorer data-lm-suppress-shortcuts=\"true\" data-attention=\"{data}\">{still}<p>This is a still \
-         picture, because scripts are off. In a notebook, run the cell to explore every head.</p></attention-explorer>\n\
-         <script>(() => {{\n{script}}})();</script>"
+        "<attention-explorer lang=\"{language}\" data-lm-suppress-shortcuts=\"true\" data-attention=\"{data}\">\
+         {still}<p>{why}</p></attention-explorer>\n<script>(() => {{\n{script}}})();</script>"
     );
-    Ok(Page { fragment })
+    Ok(Page { fragment, language, title: t!("Attention explorer") })
 }
 
 impl Page {
     /// The whole HTML document.
     pub fn html(&self) -> String {
+        let Self { fragment, language, title } = self;
         format!(
-            "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width\">\
+            "<!DOCTYPE html>\n<html lang=\"{language}\"><head><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width\">\
              <meta name=\"color-scheme\" content=\"light dark\"><style>body{{margin:0}}</style>\
-             <link rel=\"icon\" href=\"data:,\"><title>Attention explorer</title></head><body>\n{}\n</body></html>\n",
-            self.fragment
+             <link rel=\"icon\" href=\"data:,\"><title>{title}</title></head><body>\n{fragment}\n</body></html>\n"
         )
     }
 

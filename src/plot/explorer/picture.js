@@ -15,8 +15,8 @@ function thumbnail(head) {
     ...[...shades].map(([fill, d]) => shape("path", { fill, d })));
 }
 
-/** @param {Kind} kind @param {HeadData} head @param {string} title @param {string[]} below */
-function heatmap(kind, head, title, below) {
+/** @param {Translate} t @param {Kind} kind @param {HeadData} head @param {string} title @param {string[]} below */
+function heatmap(t, kind, head, title, below) {
   const ruler = /** @type {CanvasRenderingContext2D} */ (make("canvas", {}).getContext("2d"));
   ruler.font = "13px sans-serif";
   /** With room for another reader's fonts. @param {string[]} texts */
@@ -25,8 +25,8 @@ function heatmap(kind, head, title, below) {
   const text = (words, x, y, more) => shape("text", { x, y, ...more }, words.replace(/[\p{Cc}\ufffe\uffff]/gu, " "));
   const [alpha, scores] = [unpack(head.alpha), unpack(head.scores)];
   const names = kind.queries.map((_, j) => queryName(kind, j));
-  const notes = [...below, kind.reads.length ? "A query a → b reads a and predicts b." : "Each cell is a weight."];
-  const [w, h, left, top] = [40, 26, 24 + widest([...kind.keys, "key i"]), 66 + Math.ceil(0.72 * widest(names))];
+  const notes = [...below, kind.reads.length ? t("A query a → b reads a and predicts b.") : t("Each cell is a weight.")];
+  const [w, h, left, top] = [40, 26, 24 + widest([...kind.keys, t("key i")]), 66 + Math.ceil(0.72 * widest(names))];
   const foot = top + h * kind.keys.length;
   const width = 24 + Math.max(left + w * names.length + Math.ceil(0.72 * widest(names)), widest([...notes, title]));
   const height = foot + 18 * notes.length + 20;
@@ -34,11 +34,11 @@ function heatmap(kind, head, title, below) {
     const [x, y, isMasked] = [left + w * j, top + h * i, scores[i][j] === -Infinity];
     const fill = isMasked ? "#d6d6d6" : `rgb(${[[246, 8], [249, 60], [253, 130]].map(([a, b]) => Math.round(a + weight * (b - a)))})`;
     const ink = { "text-anchor": "middle", "font-size": isMasked ? 9 : 12, fill: weight > 0.55 ? "#fff" : "#1c2028" };
-    return [shape("rect", { x, y, width: w - 1, height: h - 1, fill }), text(isMasked ? "masked" : number(weight), x + w / 2, y + 17, ink)];
+    return [shape("rect", { x, y, width: w - 1, height: h - 1, fill }), text(isMasked ? t("masked") : number(weight), x + w / 2, y + 17, ink)];
   }));
   return shape("svg", { width, height, viewBox: `0 0 ${width} ${height}`, "font-family": "sans-serif", "font-size": 13 },
     shape("rect", { width, height, fill: "#fff" }), text(title, 12, 24, { "font-weight": "bold" }),
-    text("query j", left, 46, { fill: "#a82c8c" }), text("key i", left - 6, top - 6, { fill: "#007a54", "text-anchor": "end" }),
+    text(t("query j"), left, 46, { fill: "#a82c8c" }), text(t("key i"), left - 6, top - 6, { fill: "#007a54", "text-anchor": "end" }),
     ...names.map((name, j) => text(name, 0, 0, { transform: `translate(${left + w * j + w / 2} ${top - 6}) rotate(-45)` })),
     ...kind.keys.map((name, i) => text(name, left - 6, top + h * i + 17, { "text-anchor": "end" })),
     ...cells, ...notes.map((line, n) => text(line, 12, foot + 22 + 18 * n, { fill: "#606670" })));
@@ -47,9 +47,13 @@ function heatmap(kind, head, title, below) {
 /** @param {Data} data @param {Kind} kind @param {number} block @param {number} index @param {"svg" | "png"} format */
 async function savePicture(data, kind, block, index, format) {
   const head = kind.blocks[block][index];
-  const title = `${kind.name} attention, block ${block}, head ${index}${head.isOff ? ", switched off" : ""}`;
-  const below = [...data.caption.map((line) => line.join(": ")), ...data.notes].flatMap((line) => line.match(/.{1,90}(?=\s|$)|.{1,60}/gsu) ?? []);
-  const svg = new XMLSerializer().serializeToString(heatmap(kind, head, title, below));
+  const t = speaking(data.words);
+  const attention = { cross: t("cross attention"), encoder: t("encoder attention"), decoder: t("decoder attention") }[kind.name];
+  const place = { attention, block, head: index };
+  const title = head.isOff ? t("{attention}, block {block}, head {head}, switched off", place) : t("{attention}, block {block}, head {head}", place);
+  const below = [...data.caption.map(([name, text]) => t("{name}: {text}", { name, text })), ...data.notes]
+    .flatMap((line) => line.match(/.{1,90}(?=\s|$)|.{1,60}/gsu) ?? []);
+  const svg = new XMLSerializer().serializeToString(filled(heatmap(t, kind, head, title, below), { lang: data.language }, []));
   let href = `data:image/svg+xml;charset=utf-8,${encodeURIComponent(svg)}`;
   if (format === "png") {
     const image = make("img", { src: href });

@@ -1,5 +1,6 @@
 //! What the explorer shows, whichever model it comes from.
 
+use crate::locale::t;
 use crate::parts::{AttentionKind, Head};
 use crate::plot::caption;
 use crate::steps::MultiHeadWorking;
@@ -46,9 +47,9 @@ impl<'a> Subject<'a> {
         Self {
             attentions: attentions.into(),
             caption: caption::lines(explanation, 600).into(),
-            lengths: vec![("source tokens", source_tokens.len()), ("target tokens", target_tokens.len())],
+            lengths: vec![(t!("source tokens"), source_tokens.len()), (t!("target tokens"), target_tokens.len())],
             likeliest: Vec::new(),
-            note: translation.note.as_ref().map(|note| format!("The input is {note}.")),
+            note: translation.note.as_ref().map(|note| t!("The input is {note}.", note)),
             unknown: &translation.unknown,
             heads_off,
         }

@@ -1,4 +1,4 @@
-/* exported unpack, number, queryName */
+/* exported unpack, number, queryName, speaking */
 // What data.rs writes, and how to read it.
 
 /**
@@ -22,8 +22,21 @@
  * @property {string[]} queries In the decoder, the token that each predicts.
  * @property {string[]} reads In the decoder, the token that each reads.
  * @property {HeadData[][]} blocks
- * @typedef {{caption: string[][], notes: string[], first: number[], kinds: Kind[], likeliest: [string, number][][]}} Data
+ * @typedef {object} Data
+ * @property {string} language
+ * @property {Record<string, string>} words Each English message, and what stands for it. An English page has none.
+ * @property {string[][]} caption
+ * @property {string[]} notes
+ * @property {number[]} first
+ * @property {Kind[]} kinds
+ * @property {[string, number][][]} likeliest
+ * @typedef {(english: string, values?: Record<string, string | number>) => string} Translate
  */
+
+/** The views are handed the result, since explorers in two languages can share a page. @param {Data["words"]} words @returns {Translate} */
+function speaking(words) {
+  return (english, values) => (words[english] ?? english).replace(/\{(\w+)\}/g, (place, name) => String(values?.[name] ?? place));
+}
 
 /** @param {Packed} packed */
 function unpack(packed) {
@@ -39,7 +52,7 @@ function unpack(packed) {
 
 /** @param {number} x */
 function number(x, digits = 2) {
-  return x === -Infinity ? "masked" : x.toFixed(digits).replace(/^-(?=[0.]*$)/, "").replace("-", "−");
+  return x.toFixed(digits).replace(/^-(?=[0.]*$)/, "").replace("-", "−");
 }
 
 /** @param {Kind} kind @param {number} j */

@@ -13,6 +13,7 @@ use patterns::other_endings;
 use super::pieces::{capitalised, join};
 use super::{Corpus, Pair, Tokenizer};
 use crate::engine::random::generator;
+use crate::locale::t;
 
 const TRAINING_PAIRS: usize = 54_000;
 const TEST_PAIRS: usize = 1000;
@@ -103,13 +104,13 @@ impl Phrasebook {
 /// Only such a model has glosses, on its Chinese side.
 pub(crate) fn note_if_outside(source: &Tokenizer, target: &Tokenizer, ids: &[usize]) -> Option<String> {
     let (side, examples) = match [source, target].map(|side| side.words().is_some_and(|words| words.has_glosses())) {
-        [true, _] => (CHINESE, "你好, 今天天气很好 or 玛丽明天会在公园打网球"),
-        [_, true] => (ENGLISH, "“Hello”, “I love you” or “Mary will play tennis in the park tomorrow”"),
+        [true, _] => (CHINESE, t!("你好, 今天天气很好 or 玛丽明天会在公园打网球")),
+        [_, true] => (ENGLISH, t!("“Hello”, “I love you” or “Mary will play tennis in the park tomorrow”")),
         _ => return None,
     };
     let without_the_end = source.tokens(ids.split_last()?.1);
     (!grammar::writes(&without_the_end, side))
-        .then(|| format!("outside this small model's phrasebook, so probably wrong; try {examples}"))
+        .then(|| t!("outside this small model's phrasebook, so probably wrong; try {examples}", examples))
 }
 
 fn write(words: &Linked) -> String {

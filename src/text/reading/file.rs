@@ -8,6 +8,7 @@ use encoding_rs::{Encoding, UTF_8};
 use super::encoding::detect;
 use super::unpack::unpack;
 use crate::error::{Error, Result};
+use crate::locale::t;
 
 /// A file's text, with plain `\n` line ends and no byte-order mark.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,8 +60,9 @@ impl TextFile {
 
     /// Says how it is read.
     pub fn note(&self) -> String {
-        let doubt = if self.guessed { " (a guess; if the text looks wrong, name another with --encoding)" } else { "" };
-        format!("{} is read as {}{doubt}", self.name, self.encoding.to_uppercase())
+        let doubt =
+            if self.guessed { t!(" (a guess; if the text looks wrong, name another with --encoding)") } else { "" };
+        t!("{name} is read as {encoding}{doubt}", name = self.name, encoding = self.encoding.to_uppercase(), doubt)
     }
 
     pub(super) fn has_ending(&self, endings: &[&str]) -> bool {

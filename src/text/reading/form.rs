@@ -4,6 +4,7 @@ use super::delimited::{self, BARS};
 use super::file::TextFile;
 use super::row::{MOST_COLUMNS, Record, Rows, SAMPLE};
 use super::{json, tmx};
+use crate::locale::t;
 
 pub(super) enum Form {
     /// Lines that are cut at this.
@@ -70,15 +71,15 @@ impl Form {
 
     pub(super) fn note(&self) -> String {
         let separator = match self {
-            Self::Json(_) => return "it is JSON".into(),
-            Self::Tmx(_) => return "it is TMX".into(),
-            Self::Typed("\t") => "tabs",
+            Self::Json(_) => return t!("it is JSON").into(),
+            Self::Tmx(_) => return t!("it is TMX").into(),
+            Self::Typed("\t") => t!("tabs"),
             Self::Typed(bars) => bars,
-            Self::Quoted(b'\t') => "tabs, and quoted as a spreadsheet does",
-            Self::Quoted(b';') => "semicolons",
-            Self::Quoted(_) => "commas",
+            Self::Quoted(b'\t') => t!("tabs, and quoted as a spreadsheet does"),
+            Self::Quoted(b';') => t!("semicolons"),
+            Self::Quoted(_) => t!("commas"),
         };
-        format!("columns are separated by {separator}")
+        t!("columns are separated by {separator}", separator)
     }
 }
 

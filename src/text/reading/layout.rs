@@ -7,6 +7,7 @@ use super::headings::ends_a_sentence;
 use super::options::Reading;
 use super::row::{Row, SAMPLE};
 use super::{columns, header};
+use crate::locale::t;
 
 const ONE_SIDE: &str = "no sentence pairs: it looks like one side of a corpus, with a sentence on each line. Name the other \
     side's file after it. If each row does have a sentence and its translation, with a tab, comma or semicolon between \
@@ -65,14 +66,14 @@ impl Layout {
                 && row.cells.iter().take(self.width + 1).skip(1).any(|cell| cell.starts_with(' '))
         };
         match header {
-            Some(header) if row.line < header.line => Some("a title"),
+            Some(header) if row.line < header.line => Some(t!("a title")),
             // Files that were joined have it more than once.
-            Some(header) if row.line == header.line || row.cells == header.cells => Some("a header"),
+            Some(header) if row.line == header.line || row.cells == header.cells => Some(t!("a header")),
             _ if self.form.cuts_at_punctuation() && is_cut_too_often() => {
-                Some("too many cells; a sentence with the separator in it needs quotes")
+                Some(t!("too many cells; a sentence with the separator in it needs quotes"))
             }
             _ if row.filled().next().is_some() && self.sides.iter().all(|&column| row.cell(column).is_empty()) => {
-                Some("a title, or text only in other columns")
+                Some(t!("a title, or text only in other columns"))
             }
             _ => row.fault,
         }
@@ -81,8 +82,8 @@ impl Layout {
     pub(super) fn note(&self) -> String {
         let [source, target] = self.sides.map(|column| columns::label(self.header.as_ref(), column));
         let is_plain = self.header.is_none() && self.sides == [0, 1];
-        self.form.note()
-            + &if is_plain { String::new() } else { format!("; the pairs are in columns {source} and {target}") }
+        let form = self.form.note();
+        if is_plain { form } else { t!("{form}; the pairs are in columns {source} and {target}", form, source, target) }
     }
 
     pub(super) fn doubt(&self) -> Option<String> {

@@ -25,6 +25,7 @@ use tally::Tally;
 
 use crate::error::{Error, Result};
 use crate::limits::MAX_LISTED_ROWS;
+use crate::locale::t;
 use crate::text::{Corpus, Pair};
 
 impl Corpus {
@@ -66,7 +67,7 @@ impl Corpus {
             tally.add(
                 line,
                 Pair::new(source, target),
-                (line == 1 && reading.header == Some(true)).then_some("a header"),
+                (line == 1 && reading.header == Some(true)).then_some(t!("a header")),
             );
         }
         tally.finish(files.iter().map(TextFile::note).collect()).map_err(|problem| Error::file(source, problem))

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use crate::limits::{MAX_CORPUS_TOKENS, MAX_LISTED_ROWS};
+use crate::locale::t;
 use crate::text::pieces::{SPACE, split};
 use crate::text::{Corpus, Pair, Skipped};
 
@@ -25,10 +26,10 @@ impl Tally {
         };
         let reason = match (objection, sides.map(|text| text.is_empty())) {
             (Some(objection), _) => objection,
-            (_, [true, true]) => "empty",
-            (_, [true, false]) => "the first side is empty",
-            (_, [false, true]) if self.corpus.pairs.is_empty() => "a title, or the second side is empty",
-            (_, [false, true]) => "the second side is empty",
+            (_, [true, true]) => t!("empty"),
+            (_, [true, false]) => t!("the first side is empty"),
+            (_, [false, true]) if self.corpus.pairs.is_empty() => t!("a title, or the second side is empty"),
+            (_, [false, true]) => t!("the second side is empty"),
             _ if sides.iter().any(|text| text.contains('\u{fffd}')) => DAMAGED,
             _ if sides.iter().any(too_long) => TOO_LONG.as_str(),
             _ => return self.corpus.pairs.push(pair),
@@ -47,12 +48,13 @@ impl Tally {
             .contains_key(DAMAGED)
             .then_some("if no file is damaged, name the right encoding with --encoding");
         if self.corpus.pairs.is_empty() {
-            let mut reasons: Vec<&Skipped> = self.corpus.skipped.iter().filter(|row| row.reason != "empty").collect();
+            let mut reasons: Vec<&Skipped> =
+                self.corpus.skipped.iter().filter(|row| row.reason != t!("empty")).collect();
             reasons.dedup_by_key(|row| &row.reason);
             let first: Vec<String> =
                 reasons.iter().take(3).map(|row| format!("line {}: {}", row.line, row.reason)).collect();
             let first = if first.is_empty() { "it is empty".into() } else { first.join("; ") };
-            let header = self.skipped.contains_key("a header").then_some("--no-header reads a header as a pair");
+            let header = self.skipped.contains_key(t!("a header")).then_some("--no-header reads a header as a pair");
             let mend = damage.or(header).unwrap_or("each row needs a sentence and its translation");
             return Err(format!("no sentence pairs ({first}); {mend}"));
         }

@@ -1,6 +1,7 @@
 //! `assignment`: from handing out to the marks.
 
 mod checking;
+mod chinese;
 mod grading;
 mod mock_class;
 mod own;

@@ -57,6 +57,9 @@ fn no_student_draws_an_empty_problem_or_a_question_from_the_handout() {
             }
         };
         assert!(is_fair, "{section}");
+        let code: Vec<&str> = section.split("<pre>").map(|rest| rest.split("</pre>").next().unwrap()).collect();
+        let [_, with_bug, mended] = code[..] else { panic!("{section}") };
+        assert!(!with_bug.lines().any(|line| line.trim() == mended), "{section}");
         let handout = desk.read(&format!("homework/set-{set}.md"));
         for problem in section.split("points). ").skip(2).take(2) {
             let question = problem.split("<div").next().unwrap();

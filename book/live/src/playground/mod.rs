@@ -12,6 +12,7 @@ use transformer_steps::prelude::*;
 
 use self::boxes::{Layer, towers};
 use crate::files::Files;
+use crate::locale::t;
 use crate::{input, views};
 
 const MOST_WRITTEN: usize = 30;
@@ -43,9 +44,11 @@ fn translator<'a>(text: &str, files: &mut Files, loaded: &'a mut Translators) ->
 }
 
 fn notes(Translation { unknown, note, cut_short, .. }: &Translation) -> Vec<String> {
-    let unknown = (!unknown.is_empty()).then(|| format!("Not in the model's vocabulary: {}", unknown.join(" ")));
-    let cut = cut_short.then(|| format!("The model did not finish, and was stopped after {MOST_WRITTEN} tokens."));
-    [unknown, note.as_ref().map(|note| format!("The input is {note}.")), cut].into_iter().flatten().collect()
+    let unknown =
+        (!unknown.is_empty()).then(|| t!("Not in the model's vocabulary: {tokens}", tokens = unknown.join(" ")));
+    let cut =
+        cut_short.then(|| t!("The model did not finish, and was stopped after {most} tokens.", most = MOST_WRITTEN));
+    [unknown, note.as_ref().map(|note| t!("The input is {note}.", note)), cut].into_iter().flatten().collect()
 }
 
 pub fn answer(question: &Question, files: &mut Files, loaded: &mut Translators) -> Result<Value> {
@@ -85,7 +88,7 @@ pub fn answer(question: &Question, files: &mut Files, loaded: &mut Translators) 
     let [encoder, decoder] = towers(&working, &p);
     let open = encoder.iter().chain(&decoder).find(|layer| layer.id == question.r#box);
     let open =
-        open.or(decoder.iter().rfind(|layer| layer.attention.is_some())).context("The model has no attention.")?;
+        open.or(decoder.iter().rfind(|layer| layer.attention.is_some())).context(t!("The model has no attention."))?;
     let attention = open.attention.map(|(kind, block, layer)| -> Result<Value> {
         let head = layer.head(open_head)?;
         let is_off = off.contains(&Head::new(kind, block, open_head));

@@ -7,11 +7,12 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use transformer_steps::internal::{TextFile, write_whole};
 
-use super::catalogue::{self, EXERCISES, Exercise, LAST_DEFAULT_SET, SETS, file};
+use super::catalogue::{self, EXERCISES, Exercise, LAST_DEFAULT_SET, SETS};
 use super::code::{imports_function, tokens};
-use super::own;
+use super::templates::{handout, readme, template};
+use super::{SETTINGS, edition, own};
+use crate::locale::{Language, t};
 
-pub const SETTINGS: &str = "assignment.toml";
 const FORMAT: i64 = 1;
 
 /// The exercises that count, in order, each with its points.
@@ -33,16 +34,27 @@ impl Assignment {
 
     fn parse(text: &str, folder: &Path) -> Result<Self> {
         let mut table: toml::Table = toml::from_str(text)?;
-        let format = table.get("format").and_then(toml::Value::as_integer).context("it has no format number")?;
+        let format = table.get("format").and_then(toml::Value::as_integer).context(t!("it has no format number"))?;
         ensure!(
             format == FORMAT,
-            "it has format {format}, and this transformer-steps reads format {FORMAT}; upgrade it"
+            t!(
+                "it has format {format}, and this transformer-steps reads format {ours}; upgrade it",
+                format,
+                ours = FORMAT
+            )
         );
-        let points: BTreeMap<String, f64> = table.remove("points").context("it has no [points]")?.try_into()?;
-        ensure!(!points.is_empty(), "it lists no exercise under [points]");
+        if let Some(language) = table.get("language") {
+            let is_known = language.as_str().is_some_and(|code| code.parse::<Language>().is_ok());
+            ensure!(is_known, t!("its language is {language}; expected \"en\" or \"zh\"", language));
+        }
+        let points: BTreeMap<String, f64> = table.remove("points").context(t!("it has no [points]"))?.try_into()?;
+        ensure!(!points.is_empty(), t!("it lists no exercise under [points]"));
         let mut counted = Vec::new();
         for (name, value) in points {
-            ensure!((0.0..=1e6).contains(&value), "{name} has {value} points; expected a number from 0 to 1,000,000");
+            ensure!(
+                (0.0..=1e6).contains(&value),
+                t!("{name} has {value} points; expected a number from 0 to 1,000,000", name = &name, value)
+            );
             counted.push((find(folder, &name)?, value));
         }
         // A teacher's exercise keeps its column in the gradebook when a later set takes its name.
@@ -100,30 +112,28 @@ impl Assignment {
     }
 
     pub fn settings(&self) -> String {
-        let head = "# The exercises that count, and their points. Grading uses the teacher's copy of this file.";
-        format!("{head}\nformat = {FORMAT}\n\n[points]\n{}", point_lines(self.0.iter()))
+        let head = t!("The exercises that count, and their points. Grading uses the teacher's copy of this file.");
+        format!("# {head}\nformat = {FORMAT}\n{}\n[points]\n{}", edition::line(), point_lines(self.0.iter()))
     }
 
     /// Writes the files that the folder lacks, `stored` among them, and returns how many. Two lists grow, by appending.
     pub fn hand_out(&self, folder: &Path, stored: Vec<(String, String)>) -> Result<usize> {
         let present = folder.join(SETTINGS).exists().then(|| Self::read(folder)).transpose()?;
         let foreign = present.is_none() && ["Cargo.toml", "src"].iter().any(|name| folder.join(name).exists());
-        ensure!(!foreign, "{} holds another project; name a new or empty folder", folder.display());
+        ensure!(!foreign, t!("{folder} holds another project; name a new or empty folder", folder = folder.display()));
         // Earlier sets' starters come too, since later exercises import them.
         let last = self.last_set();
         let mut needed: Vec<&Exercise> =
             self.known().filter(|exercise| exercise.own.is_some() || Some(exercise.set) <= last).collect();
         needed.sort_by_key(|exercise| exercise.set);
-        let mut files: Vec<(String, String)> =
-            vec![(SETTINGS.into(), self.settings()), (".gitignore".into(), "/target\n".into())];
-        for (name, template) in [
-            ("Cargo.toml", "Cargo.toml.txt"),
-            ("README.md", "README.md"),
-            ("src/lib.rs", "lib.rs"),
-            (".github/workflows/check.yml", "check.yml"),
-        ] {
-            files.push((name.into(), file(&format!("templates/{template}")).into()));
-        }
+        let mut files: Vec<(String, String)> = vec![
+            (SETTINGS.into(), self.settings()),
+            (".gitignore".into(), "/target\n".into()),
+            ("Cargo.toml".into(), template("Cargo.toml.txt")),
+            ("README.md".into(), readme().into()),
+            ("src/lib.rs".into(), template("lib.rs")),
+            (".github/workflows/check.yml".into(), template("check.yml")),
+        ];
         files.extend(stored);
         files.extend(needed.iter().map(|exercise| (format!("src/{}.rs", exercise.name), exercise.starter())));
         files.extend(self.sets().into_iter().map(|set| (format!("set-{set}.md"), handout(set))));
@@ -166,16 +176,5 @@ fn append(path: &Path, text: &str) -> Result<()> {
         fs::create_dir_all(path.parent().unwrap_or(path)).map(|()| Vec::new())
     };
     old.and_then(|old| write_whole(path, [&old, text.as_bytes()].concat()))
-        .with_context(|| format!("cannot write {}", path.display()))
-}
-
-fn handout(set: usize) -> String {
-    let row = |exercise: &Exercise| format!("| [{0}](src/{0}.rs) | {1} |\n", exercise.name, exercise.notebook);
-    let rows: String = EXERCISES.iter().filter(|exercise| exercise.set == set).map(row).collect();
-    let catalogue::Set { title, to_think_over, .. } = &SETS[set - 1];
-    let questions: String = to_think_over.iter().map(|question| format!("- {question}\n")).collect();
-    format!(
-        "# Set {set}: {title}\n\nDo them in this order. `transformer-steps lab` opens the notebooks.\n\n| exercise | notebook |\n|---|---|\n{rows}\n\
-         ## To think over\n\n{questions}"
-    )
+        .with_context(|| t!("cannot write {path}", path = path.display()))
 }

@@ -7,6 +7,8 @@ use serde::Deserialize;
 
 use super::code::{imports_function, tokens};
 use super::own::Own;
+use super::wording::{listed, with_comments_translated};
+use crate::locale::t;
 
 #[derive(Deserialize)]
 pub struct Exercise {
@@ -65,10 +67,15 @@ pub fn file(name: &str) -> &'static str {
 }
 
 pub fn find(name: &str) -> Result<&'static Exercise> {
-    let names = || EXERCISES.iter().map(|exercise| exercise.name.as_str()).collect::<Vec<_>>().join(", ");
     let found = EXERCISES.iter().find(|exercise| exercise.name == name);
     found.with_context(|| {
-        format!("no exercise is called {name:?}; the course has {}, and your own go in exercises/{name}/", names())
+        let (quoted, names) = (format!("{name:?}"), listed(EXERCISES.iter().map(|exercise| &exercise.name)));
+        t!(
+            "no exercise is called {quoted}; the course has {names}, and your own go in exercises/{name}/",
+            quoted,
+            names,
+            name
+        )
     })
 }
 
@@ -117,12 +124,8 @@ impl Exercise {
             return own.starter.clone();
         }
         let (before, _) = self.solution().split_once("pub fn ").unwrap_or_default();
-        format!(
-            "// Set {}. Notebook {} teaches this.\n\n{before}pub fn {} {{\n    todo!()\n}}\n",
-            self.set,
-            self.notebook,
-            self.signature()
-        )
+        let head = t!("Set {set}. Notebook {notebook} teaches this.", set = self.set, notebook = &self.notebook);
+        format!("// {head}\n\n{}pub fn {} {{\n    todo!()\n}}\n", with_comments_translated(before), self.signature())
     }
 
     /// Whether this file is still the starter, whatever has become of its comments and layout.
@@ -130,9 +133,19 @@ impl Exercise {
         tokens(code) == tokens(&self.starter())
     }
 
+    fn split_at_function(&self) -> (&str, &str) {
+        self.solution().split_at(self.solution().find("pub fn ").unwrap_or(0))
+    }
+
     pub fn with(&self, mistake: &Mistake) -> String {
-        let (before, function) = self.solution().split_at(self.solution().find("pub fn ").unwrap_or(0));
+        let (before, function) = self.split_at_function();
         format!("{before}{}", function.replacen(&mistake.right, &mistake.wrong, 1))
+    }
+
+    /// The line of the solution that the mistake changes.
+    pub fn mended_line<'a>(&'a self, mistake: &'a Mistake) -> &'a str {
+        let mut lines = self.split_at_function().1.lines();
+        lines.find(|line| line.contains(&mistake.right)).map_or(&mistake.right, str::trim)
     }
 }
 

@@ -7,20 +7,22 @@ use anyhow::{Context, Result, ensure};
 use transformer_steps::internal::write_whole;
 use zip::write::SimpleFileOptions;
 
-use super::assignment::{Assignment, SETTINGS};
-use super::catalogue::file;
+use super::SETTINGS;
+use super::assignment::Assignment;
+use super::templates::template;
 use crate::embedded::FILES;
+use crate::locale::t;
 
 /// `stored` are the files of a teacher's own exercises.
 pub fn write(assignment: &Assignment, stored: &[(String, String)], path: &Path) -> Result<()> {
-    ensure!(!path.exists(), "cannot create {}: it exists already", path.display());
+    ensure!(!path.exists(), t!("cannot create {path}: it exists already", path = path.display()));
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let mut add = |name: &str, content: &[u8], mode| -> Result<()> {
         zip.start_file(name, SimpleFileOptions::default().unix_permissions(mode))?;
         Ok(zip.write_all(content)?)
     };
     for script in ["setup.sh", "run_autograder"] {
-        add(script, file(&format!("templates/{script}")).as_bytes(), 0o755)?;
+        add(script, template(script).as_bytes(), 0o755)?;
     }
     add(SETTINGS, assignment.settings().as_bytes(), 0o644)?;
     stored.iter().try_for_each(|(name, text)| add(name, text.as_bytes(), 0o644))?;
@@ -30,5 +32,5 @@ pub fn write(assignment: &Assignment, stored: &[(String, String)], path: &Path) 
     {
         add(&format!("transformer-steps/{name}"), content, 0o644)?;
     }
-    write_whole(path, zip.finish()?.into_inner()).with_context(|| format!("cannot create {}", path.display()))
+    write_whole(path, zip.finish()?.into_inner()).with_context(|| t!("cannot create {path}", path = path.display()))
 }

@@ -7,6 +7,10 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use chrono::{DateTime, Datelike, Local, NaiveDateTime};
 
+use super::wording::Phrase;
+use super::{SETTINGS, edition};
+use crate::locale::{Language, t};
+
 const MOST_SOURCE_BYTES: u64 = 200_000;
 /// For a zip inside a zip, which has to be read into memory.
 const MOST_ZIP_BYTES: u64 = 500_000_000;
@@ -27,7 +31,9 @@ pub enum Content {
     Code(String),
     /// Of a text file, which may be a platform's receipt.
     FirstLine(String),
-    Unreadable(String),
+    /// Of an `assignment.toml`, only the language is read.
+    Settings(Language),
+    Unreadable(Phrase),
     Other,
 }
 
@@ -39,7 +45,7 @@ pub fn files(path: &Path) -> Result<Vec<File>> {
     } else {
         fs::File::open(path).map_err(Into::into).and_then(|file| listing.zip(file, &[], 0))
     };
-    read.map(|()| listing.0).with_context(|| format!("{} cannot be read as a folder or a zip", path.display()))
+    read.map(|()| listing.0).with_context(|| t!("{path} cannot be read as a folder or a zip", path = path.display()))
 }
 
 pub fn is_zip(name: &str) -> bool {
@@ -67,18 +73,26 @@ fn is_clutter(names: &[String]) -> bool {
 fn bounded(reader: impl Read, most: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     reader.take(most + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 <= most, "it is past the limit of {most} bytes");
+    ensure!(bytes.len() as u64 <= most, Phrase::of(|| t!("it is past the limit of {most} bytes", most)));
     Ok(bytes)
 }
 
 fn other_archive<T>(kind: &str) -> Result<T> {
-    bail!("it is a {kind} archive, and only zips are opened; unpack it where it lies, or ask for a zip")
+    bail!(Phrase::of(|| t!(
+        "it is a {kind} archive, and only zips are opened; unpack it where it lies, or ask for a zip",
+        kind
+    )))
 }
 
 /// `open` is called only for code and text.
 fn content<R: Read>(name: &str, open: impl FnOnce() -> Result<R>) -> Result<Content> {
     if rust_stem(name).is_some() {
         return Ok(Content::Code(decoded(&bounded(open()?, MOST_SOURCE_BYTES)?)));
+    }
+    // A platform may put its label before the name.
+    if name.ends_with(SETTINGS) {
+        let text = open().and_then(|file| bounded(file, MOST_SOURCE_BYTES));
+        return Ok(text.map_or(Content::Other, |text| Content::Settings(edition::of_settings(&decoded(&text)))));
     }
     match name.to_lowercase().rsplit_once('.').map_or("", |(_, extension)| extension) {
         "rar" => other_archive("RAR"),
@@ -98,11 +112,18 @@ impl Listing {
     fn add(&mut self, path: Vec<String>, date: Option<NaiveDateTime>, content: Result<Content>) {
         // A zip that knows no date says 1980.
         let date = date.filter(|date| date.year() > 1980);
-        self.0.push(File { path, date, content: content.unwrap_or_else(|why| Content::Unreadable(why.to_string())) });
+        self.0.push(File {
+            path,
+            date,
+            content: content.unwrap_or_else(|why| Content::Unreadable(Phrase::of(|| why.to_string()))),
+        });
     }
 
     fn folder(&mut self, path: &Path, above: &[String]) -> Result<()> {
-        ensure!(above.len() < MOST_DEPTH, "its folders are nested more than {MOST_DEPTH} deep");
+        ensure!(
+            above.len() < MOST_DEPTH,
+            Phrase::of(|| t!("its folders are nested more than {most} deep", most = MOST_DEPTH))
+        );
         let mut entries = fs::read_dir(path)?.collect::<Result<Vec<_>, _>>()?;
         entries.sort_by_key(fs::DirEntry::file_name);
         for entry in entries {
@@ -118,7 +139,7 @@ impl Listing {
                 }
                 date = metadata.modified().ok().map(|time| DateTime::<Local>::from(time).naive_local());
                 let open = || {
-                    ensure!(metadata.is_file(), "it is a link or a device, not a file");
+                    ensure!(metadata.is_file(), Phrase::of(|| t!("it is a link or a device, not a file")));
                     Ok(fs::File::open(entry.path())?)
                 };
                 if is_zip(&name) { self.zip(open()?, &names, 1).map(|()| Content::Other) } else { content(&name, open) }
@@ -129,7 +150,10 @@ impl Listing {
     }
 
     fn zip(&mut self, mut file: impl Read + Seek, above: &[String], depth: usize) -> Result<()> {
-        ensure!(depth < MOST_ZIP_DEPTH, "its zips are nested more than {MOST_ZIP_DEPTH} deep");
+        ensure!(
+            depth < MOST_ZIP_DEPTH,
+            Phrase::of(|| t!("its zips are nested more than {most} deep", most = MOST_ZIP_DEPTH))
+        );
         // Told to hand in a zip, some students rename what they have.
         let mut magic = [0; 4];
         match file.read_exact(&mut magic).map(|()| &magic) {
@@ -162,4 +186,18 @@ impl Listing {
         }
         Ok(())
     }
+}
+
+/// The language of a student's folder or zip, however deep in it the homework lies.
+pub fn language_of(path: &Path) -> Option<Language> {
+    path.is_dir().then(|| edition::remembered(path)).flatten().or_else(|| language_among(&files(path).ok()?))
+}
+
+/// Of several homework folders, the newest decides.
+pub fn language_among(files: &[File]) -> Option<Language> {
+    let settings = |file: &File| match file.content {
+        Content::Settings(language) => Some((file.date, language)),
+        _ => None,
+    };
+    files.iter().filter_map(settings).max_by_key(|(date, _)| *date).map(|(_, language)| language)
 }

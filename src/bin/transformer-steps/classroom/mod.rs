@@ -5,12 +5,17 @@ pub mod catalogue;
 pub mod check;
 pub mod class;
 mod code;
+pub mod edition;
 pub mod gradescope;
 mod language;
-mod listing;
+pub mod listing;
 mod own;
+mod templates;
+pub mod wording;
 pub mod work;
 pub mod worksheet;
+
+pub const SETTINGS: &str = "assignment.toml";
 
 /// A regular expression, compiled on first use.
 macro_rules! pattern {

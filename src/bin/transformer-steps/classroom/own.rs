@@ -11,6 +11,7 @@ use transformer_steps::internal::TextFile;
 
 use super::code::{after_name, arguments, tokens};
 use super::pattern;
+use crate::locale::t;
 
 const FORMAT: u32 = 1;
 const ARGUMENTS: [&str; 4] = ["&Matrix", "usize", "f32", "&[usize]"];
@@ -77,26 +78,27 @@ pub fn read(folder: &Path, name: &str) -> Result<Option<Own>> {
 fn of_teacher(folder: &Path, name: &str) -> Result<Own> {
     ensure!(
         folder.join("solution.rs").exists(),
-        "it has no solution.rs. Students need the folder that `assignment new DIR --assignment TEACHERS_FOLDER` writes"
+        t!(
+            "it has no solution.rs. Students need the folder that `assignment new DIR --assignment TEACHERS_FOLDER` writes"
+        )
     );
     let text = |file: &str| TextFile::read(folder.join(file)).map(|file| file.text);
     let Settings { hints, case } = toml::from_str(&text("exercise.toml")?).context("exercise.toml")?;
     ensure!(
         (1..=MOST_CASES).contains(&case.len()),
-        "exercise.toml has {} cases; expected 1 to {MOST_CASES}",
-        case.len()
+        t!("exercise.toml has {count} cases; expected 1 to {most}", count = case.len(), most = MOST_CASES)
     );
     let starter = text("starter.rs")?;
     let signature = signature(name, &starter)?;
     let arguments = arguments(&signature);
     let inputs = |mut values: BTreeMap<String, toml::Value>| {
         let mut next = |&(name, kind): &(&str, &str)| {
-            input(kind, values.remove(name).with_context(|| format!("it has no {name}"))?).context(name.to_owned())
+            input(kind, values.remove(name).with_context(|| t!("it has no {name}", name))?).context(name.to_owned())
         };
         let inputs = arguments.iter().map(&mut next).collect::<Result<Vec<_>>>()?;
-        values.keys().next().map_or(Ok(inputs), |name| bail!("the function has no argument {name}"))
+        values.keys().next().map_or(Ok(inputs), |name| bail!(t!("the function has no argument {name}", name)))
     };
-    let cases = (1..).zip(case).map(|(n, values)| inputs(values).with_context(|| format!("exercise.toml, case {n}")));
+    let cases = (1..).zip(case).map(|(n, values)| inputs(values).with_context(|| t!("exercise.toml, case {n}", n)));
     let source = Source::Teacher { solution: text("solution.rs")?, cases: cases.collect::<Result<_>>()? };
     Ok(Own { starter, signature, hints, source })
 }
@@ -104,38 +106,47 @@ fn of_teacher(folder: &Path, name: &str) -> Result<Own> {
 fn of_student(file: &Path, name: &str) -> Result<Own> {
     let json: serde_json::Value = serde_json::from_str(&TextFile::read(file)?.text)?;
     let format = &json["format"];
-    ensure!(*format == FORMAT, "it has format {format}, and this transformer-steps reads format {FORMAT}; upgrade it");
+    ensure!(
+        *format == FORMAT,
+        t!("it has format {format}, and this transformer-steps reads format {ours}; upgrade it", format, ours = FORMAT)
+    );
     let Stored { starter, hints, cases, .. } = serde_json::from_value(json)?;
-    ensure!(!cases.is_empty(), "it holds no cases; ask your teacher for the file again");
+    ensure!(!cases.is_empty(), t!("it holds no cases; ask your teacher for the file again"));
     Ok(Own { signature: signature(name, &starter)?, starter, hints, source: Source::Stored(cases) })
 }
 
 /// The starter's, on one line as rustfmt would space it.
 fn signature(name: &str, starter: &str) -> Result<String> {
     let taken = ["main", "lib", "build", "finale", "checked", "harness", "ndarray", "std"];
-    ensure!(pattern!("^[a-z][a-z0-9_]*$").is_match(name), "an exercise's name has only a to z, digits and _");
-    ensure!(!taken.contains(&name), "the checker needs the name {name} for itself; choose another");
+    ensure!(pattern!("^[a-z][a-z0-9_]*$").is_match(name), t!("an exercise's name has only a to z, digits and _"));
+    ensure!(!taken.contains(&name), t!("the checker needs the name {name} for itself; choose another", name));
     let tokens = tokens(starter);
-    let rest = after_name(&tokens, name).with_context(|| format!("the starter has no `pub fn {name}(…)`"))?;
+    let rest = after_name(&tokens, name).with_context(|| t!("the starter has no `pub fn {name}(…)`", name))?;
     let line: String =
         rest.iter().take_while(|token| **token != "{").filter(|token| **token != "mut").copied().collect();
     let line = line.replace(",)", ")").replace(',', ", ").replace(':', ": ").replace("->", " -> ");
-    let (arguments, answer) = line[1..].split_once(") -> ").context("the starter's function returns nothing")?;
+    let (arguments, answer) = line[1..].split_once(") -> ").context(t!("the starter's function returns nothing"))?;
     for argument in arguments.split(", ") {
         let known = argument.split_once(": ").is_some_and(|(_, kind)| ARGUMENTS.contains(&kind));
-        ensure!(known, "the starter's function takes `{argument}`; an argument may be {}", ARGUMENTS.join(" or "));
+        ensure!(
+            known,
+            t!(
+                "the starter's function takes `{argument}`; an argument may be {kinds}",
+                argument,
+                kinds = ARGUMENTS.join(t!(" or "))
+            )
+        );
     }
     ensure!(
         ANSWERS.contains(&answer),
-        "the starter's function returns {answer}; it may return {}",
-        ANSWERS.join(" or ")
+        t!("the starter's function returns {answer}; it may return {kinds}", answer, kinds = ANSWERS.join(t!(" or ")))
     );
     Ok(format!("{name}{line}"))
 }
 
 fn input(kind: &str, value: toml::Value) -> Result<Input> {
     let whole = |value: usize| {
-        ensure!(value <= 1_000_000, "{value} is past the limit of 1,000,000");
+        ensure!(value <= 1_000_000, t!("{value} is past the limit of 1,000,000", value));
         Ok(value as f32)
     };
     let input = match (kind, value.as_str()) {
@@ -148,25 +159,29 @@ fn input(kind: &str, value: toml::Value) -> Result<Input> {
         (_, Some(shape)) => {
             let sides = shape.split_once(['x', 'X', '×', '*']);
             let sides = sides.and_then(|(rows, columns)| rows.trim().parse().ok().zip(columns.trim().parse().ok()));
-            let (rows, columns) = sides.with_context(|| format!("{shape:?} is not a shape such as \"3 x 4\""))?;
+            let (rows, columns) =
+                sides.with_context(|| t!("{shape} is not a shape such as \"3 x 4\"", shape = format!("{shape:?}")))?;
             Input::Random(rows, columns)
         }
         _ => Input::Given(matrix(
-            &value.try_into::<Vec<_>>().context("expected \"3 x 4\", or rows such as [[1, 2], [3, 4]]")?,
+            &value.try_into::<Vec<_>>().context(t!("expected \"3 x 4\", or rows such as [[1, 2], [3, 4]]"))?,
         )?),
     };
     let (rows, columns) = match &input {
         Input::Given(x) => x.dim(),
         Input::Random(rows, columns) => (*rows, *columns),
     };
-    ensure!(rows.max(columns) <= MOST_SIDE, "it is {rows} × {columns}, and the limit is {MOST_SIDE} × {MOST_SIDE}");
+    ensure!(
+        rows.max(columns) <= MOST_SIDE,
+        t!("it is {rows} × {columns}, and the limit is {most} × {most}", rows, columns, most = MOST_SIDE)
+    );
     Ok(input)
 }
 
 pub fn matrix(rows: &[Vec<f32>]) -> Result<Matrix> {
     let columns = rows.first().map_or(0, Vec::len);
-    ensure!(rows.iter().all(|row| row.len() == columns), "its rows differ in length");
-    ensure!(rows.iter().flatten().all(|x| x.is_finite()), "it holds NaN or infinity");
+    ensure!(rows.iter().all(|row| row.len() == columns), t!("its rows differ in length"));
+    ensure!(rows.iter().flatten().all(|x| x.is_finite()), t!("it holds NaN or infinity"));
     Ok(Matrix::from_shape_vec((rows.len(), columns), rows.concat())?)
 }
 

@@ -7,13 +7,17 @@ use std::path::Path;
 use anyhow::Result;
 use chrono::TimeDelta;
 
-use super::assignment::{Assignment, SETTINGS};
+use super::assignment::Assignment;
 use super::catalogue::{Exercise, SETS};
 use super::code::{after_name, tokens, uses_module};
 use super::listing::{self, Content, File, rust_stem};
-use super::pattern;
+use super::wording::{Phrase, listed};
+use super::{SETTINGS, pattern};
+use crate::locale::{CATALOGUE, Language, t};
 
-pub const NO_EXERCISE: &str = "it holds no exercise file; expected a folder or a zip with files such as src/softmax.rs";
+pub fn no_exercise() -> Phrase {
+    Phrase::of(|| t!("it holds no exercise file; expected a folder or a zip with files such as src/softmax.rs"))
+}
 
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Sources {
@@ -28,17 +32,24 @@ pub struct Work {
     pub sources: Sources,
     /// For each exercise, the file that its answer came from.
     pub origins: BTreeMap<String, Origin>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Phrase>,
+    /// That of its homework folder, if the files came in one.
+    pub language: Option<Language>,
     /// The sets that it has answers to, and that count only when they are named.
     pub unasked: BTreeSet<usize>,
 }
 
 /// It is kept out of the notes, which go into the gradebook and would change a student's status.
 pub fn unasked_notice(set: usize) -> String {
-    let (title, so_far) = (&SETS[set - 1].title, Vec::from_iter((1..=set).map(|set| set.to_string())).join(","));
-    format!(
+    let (title, so_far) =
+        (CATALOGUE.text(&SETS[set - 1].title), Vec::from_iter((1..=set).map(|set| set.to_string())).join(","));
+    t!(
         "note: answers to set {set} ({title}) were found and not marked. Pass --set {set} for that set alone, or \
-         --set {so_far} for all, or list its exercises in {SETTINGS}"
+         --set {so_far} for all, or list its exercises in {settings}",
+        set,
+        title,
+        so_far,
+        settings = SETTINGS
     )
 }
 
@@ -136,7 +147,8 @@ impl Work {
         if modules.iter().any(|module| module.is_in_src() && is_exercise(module)) {
             modules.retain(|module| !module.may_be_the_courses() || !is_exercise(module));
         }
-        let (mut work, mut choices) = (Self::default(), Vec::new());
+        let (mut work, mut choices) =
+            (Self { language: listing::language_among(files), ..Self::default() }, Vec::new());
         for exercise in assignment.known() {
             let answers = |module: &&Module| {
                 module.is_named(exercise)
@@ -149,10 +161,9 @@ impl Work {
             let Some(best) = copies().max_by_key(rank) else { continue };
             let others =
                 Vec::from_iter(copies().filter(|other| other.code != best.code).map(|other| other.file.path.join("/")));
-            choices.extend(
-                (!others.is_empty())
-                    .then(|| format!("used {}, and not {}", best.file.path.join("/"), others.join(", "))),
-            );
+            let choice =
+                || t!("used {used}, and not {others}", used = best.file.path.join("/"), others = listed(&others));
+            choices.extend((!others.is_empty()).then(|| Phrase::of(choice)));
             work.sources.exercises.insert(exercise.name.clone(), best.code.into());
             work.origins.insert(exercise.name.clone(), Origin { path: best.file.path.clone(), stem: best.stem.into() });
         }
@@ -167,7 +178,7 @@ impl Work {
 
         for file in files {
             if let (Content::Unreadable(why), Some(name)) = (&file.content, file.path.last()) {
-                work.notes.push(format!("{name} cannot be read: {why}"));
+                work.notes.push(Phrase::of(|| t!("{name} cannot be read: {why}", name, why)));
             }
         }
         work.notes.extend(choices);

@@ -18,7 +18,8 @@ use crate::classroom::class::import::{Column, IMPORT};
 use crate::classroom::class::roster::{Roster, Student};
 use crate::classroom::class::{dates, entries, export, gradebook};
 use crate::classroom::work::unasked_notice;
-use crate::classroom::{gradescope, worksheet};
+use crate::classroom::{edition, gradescope, worksheet};
+use crate::locale::{CATALOGUE, Language, t};
 
 /// Exercises that name the student's mistake, and grading for a whole class
 #[derive(clap::Args)]
@@ -26,6 +27,9 @@ use crate::classroom::{gradescope, worksheet};
 pub struct Arguments {
     #[command(subcommand)]
     command: Command,
+    /// The language: en, or zh for 简体中文. `new` stores it in the folder [default: the homework folder's, or else en]
+    #[arg(long, global = true, value_name = "en|zh")]
+    language: Option<Language>,
 }
 
 #[derive(clap::Subcommand)]
@@ -74,6 +78,23 @@ enum Command {
     Prepare,
 }
 
+impl Command {
+    /// That of the homework folder which it works on.
+    fn language(&self) -> Option<Language> {
+        let here = Path::new(".");
+        match self {
+            Self::New { dir, assignment, .. } => {
+                edition::remembered(dir).or_else(|| edition::remembered(assignment.as_ref()?))
+            }
+            Self::Check(check) => check.language(),
+            Self::Hint { assignment, .. } => edition::remembered(assignment),
+            Self::Grade(Grade { class, .. }) | Self::Worksheet { class, .. } => class.counted.language(here),
+            Self::Gradescope { counted, .. } => counted.language(here),
+            Self::Prepare => edition::remembered(here),
+        }
+    }
+}
+
 #[derive(clap::Args)]
 struct Class {
     #[command(flatten)]
@@ -94,7 +115,10 @@ impl Class {
     fn read(&self, results: &[&str]) -> Result<(Assignment, Option<Roster>)> {
         for earlier in results.iter().map(|result| self.out.join(result)) {
             let place = earlier.display();
-            ensure!(self.overwrite || !earlier.exists(), "{place} exists; choose another folder, or pass --overwrite");
+            ensure!(
+                self.overwrite || !earlier.exists(),
+                t!("{place} exists; choose another folder, or pass --overwrite", place)
+            );
         }
         Ok((self.counted.read(Path::new("."))?, self.roster.as_deref().map(Roster::read).transpose()?))
     }
@@ -118,12 +142,19 @@ struct Grade {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
+    arguments.language.or_else(|| arguments.command.language()).unwrap_or_default().choose();
     match arguments.command {
         Command::New { dir, set, assignment } => {
             let assignment =
                 assignment.map_or_else(|| Ok(Assignment::of_sets(&set)), |path| Assignment::read(&path))?;
             let written = assignment.hand_out(&dir, stored(&assignment, None)?)?;
-            say(format!("wrote {written} files and replaced none; begin with {}", dir.join("README.md").display()))
+            if edition::remember(&dir)? {
+                let note = t!("note: the folder is now in English. The files that it had stay as they were; delete a \
+                    handout or an untouched starter and run this again to get it in English");
+                tell!("{note}");
+            }
+            let readme = dir.join("README.md");
+            say(t!("wrote {written} files and replaced none; begin with {readme}", written, readme = readme.display()))
         }
         Command::Check(check) => check.run(),
         Command::Hint { name, stage, assignment } => hint(&assignment, &name, stage),
@@ -132,20 +163,22 @@ pub fn run(arguments: Arguments) -> Result<()> {
         Command::Gradescope { counted, out } => {
             let assignment = counted.read(Path::new("."))?;
             gradescope::write(&assignment, &stored(&assignment, Some(0))?, &out)?;
-            say(format!("upload {} as the assignment's autograder", out.display()))
+            say(t!("upload {file} as the assignment's autograder", file = out.display()))
         }
-        Command::Prepare => Toolchain::prepare().and_then(|_| say("the checker is ready")),
+        Command::Prepare => Toolchain::prepare().and_then(|_| say(t!("the checker is ready"))),
     }
 }
 
 fn hint(folder: &Path, name: &str, stage: usize) -> Result<()> {
     let exercise = assignment::find(folder, name.trim_start_matches("src/").trim_end_matches(".rs"))?;
     let count = exercise.hints.len();
-    (1..=stage).zip(&exercise.hints).try_for_each(|(number, hint)| say(format!("Hint {number} of {count}: {hint}")))?;
+    for (number, hint) in (1..=stage).zip(&exercise.hints) {
+        say(t!("Hint {number} of {count}: {hint}", number, count, hint = CATALOGUE.text(hint)))?;
+    }
     match () {
-        () if stage < count => say(format!("For the next, add --stage {}.", stage + 1)),
-        () if exercise.own.is_none() => say(format!("Notebook {} teaches this.", exercise.notebook)),
-        () if count == 0 => say("This exercise has no hints."),
+        () if stage < count => say(t!("For the next, add --stage {next}.", next = stage + 1)),
+        () if exercise.own.is_none() => say(t!("Notebook {notebook} teaches this.", notebook = &exercise.notebook)),
+        () if count == 0 => say(t!("This exercise has no hints.")),
         () => Ok(()),
     }
 }
@@ -154,16 +187,13 @@ fn worksheets(class: &Class, secret: Option<String>) -> Result<()> {
     let (assignment, roster) = class.read(&[worksheet::KEY])?;
     ensure!(
         !assignment.sets().is_empty(),
-        "worksheets are for the course's sets, and this assignment has none; pass --set"
+        t!("worksheets are for the course's sets, and this assignment has none; pass --set")
     );
     let students =
         roster.map_or_else(|| vec![Student { name: "_".repeat(24), ..Student::default() }], |roster| roster.students);
     worksheet::write(&students, &assignment.sets(), secret, &class.out)?;
-    say(format!(
-        "the worksheets ({}) are in {}: print print-all.html, and keep key/ to yourself",
-        students.len(),
-        class.out.display()
-    ))
+    let (count, folder) = (students.len(), class.out.display());
+    say(t!("the worksheets ({count}) are in {folder}: print print-all.html, and keep key/ to yourself", count, folder))
 }
 
 impl Grade {
@@ -172,10 +202,12 @@ impl Grade {
         let column = roster.as_ref().map(|roster| Column::choose(roster, self.column.as_deref())).transpose()?;
         let students = roster.as_ref().map_or(&[][..], |roster| &roster.students);
         let pieces = export::read(&self.submissions, students, &assignment)?;
-        tell!(
-            "Grading {} exercises. Submissions run as code, with your rights: use a container or a throw-away account.",
-            assignment.0.len()
+        let warning = t!(
+            "Grading {count} exercises. Submissions run as code, with your rights: use a container or a throw-away \
+             account.",
+            count = assignment.0.len()
         );
+        tell!("{warning}");
         let toolchain = Toolchain::prepare()?;
         let judge = Judge::new(&toolchain, &assignment, self.seed)?;
         let unasked: BTreeSet<usize> = pieces.iter().flat_map(|piece| &piece.work.unasked).copied().collect();

@@ -1,6 +1,6 @@
 //! `assignment check`: one student's folder, once or at every save.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -11,7 +11,10 @@ use crate::classroom::catalogue::{EXERCISES, LAST_DEFAULT_SET};
 use crate::classroom::check::judge::Judge;
 use crate::classroom::check::toolchain::Toolchain;
 use crate::classroom::check::{finale, report};
-use crate::classroom::work::{NO_EXERCISE, Work, unasked_notice};
+use crate::classroom::listing;
+use crate::classroom::wording::{Phrase, clauses};
+use crate::classroom::work::{Work, no_exercise, unasked_notice};
+use crate::locale::{Language, t};
 
 #[derive(clap::Args)]
 pub struct Check {
@@ -34,6 +37,11 @@ pub struct Check {
 }
 
 impl Check {
+    /// The student's own, or else the assignment's.
+    pub fn language(&self) -> Option<Language> {
+        listing::language_of(&self.dir).or_else(|| self.counted.language(Path::new(".")))
+    }
+
     pub fn run(&self) -> Result<()> {
         let assignment = self.counted.read(&self.dir)?;
         let mut work = Work::read(&self.dir, &assignment)?;
@@ -43,19 +51,22 @@ impl Check {
         }
         let is_empty = |work: &Work| work.sources.exercises.is_empty();
         if is_empty(&work) && work.notes.is_empty() {
-            work.notes.push(NO_EXERCISE.into());
+            work.notes.push(no_exercise());
         }
-        ensure!(self.json || !is_empty(&work), "{}: {}", self.dir.display(), work.notes.join("; "));
+        ensure!(
+            self.json || !is_empty(&work),
+            t!("{name}: {value}", name = self.dir.display(), value = clauses(&work.notes))
+        );
         let toolchain = Toolchain::prepare()?;
         if !self.watch {
-            ensure!(self.once(&toolchain, &work)?, "not every exercise is right yet");
+            ensure!(self.once(&toolchain, &work)?, t!("not every exercise is right yet"));
             return Ok(());
         }
         loop {
             if let Err(error) = self.once(&toolchain, &work) {
-                tell!("error: {error:#}");
+                tell!("{}", t!("error: {causes}", causes = format!("{error:#}")));
             }
-            tell!("Watching {}. Ctrl-C stops.\n", self.dir.display());
+            tell!("{}\n", t!("Watching {folder}. Ctrl-C stops.", folder = self.dir.display()));
             let checked = work.sources.clone();
             // An editor may remove a file for a moment while it saves.
             while work.sources == checked || is_empty(&work) {
@@ -70,20 +81,24 @@ impl Check {
         let (started, assignment) = (Instant::now(), self.counted.read(&self.dir)?);
         let seed = self.seed.unwrap_or_else(|| ndarray_rand::rand::random::<u32>().into());
         let (verdicts, build) = Judge::new(toolchain, &assignment, seed)?.judge(&work.sources)?;
-        let notes = [work.notes.clone(), vec![format!("--seed {seed} repeats these inputs")]].concat().join("; ");
+        let again = t!("--seed {seed} repeats these inputs", seed);
+        let notes = clauses(work.notes.iter().map(Phrase::text).chain([&*again]));
         let right = || verdicts.iter().filter(|verdict| verdict.fault.is_none());
         if self.json {
             say(report::json(&verdicts, &notes, started.elapsed().as_secs_f64()))?;
         } else {
-            say(format!("{} ({notes})", report::text(&verdicts)))?;
+            say(t!("{report} ({notes})", report = report::text(&verdicts), notes))?;
             let needed = EXERCISES.iter().filter(|exercise| exercise.is_default()).count();
             if right().filter(|verdict| verdict.exercise.is_default()).count() == needed && self.dir.is_dir() {
                 let (translation, figure) = finale::translate(&build, &self.translate)?;
                 figure.save(self.dir.join("finale.svg"))?;
-                say(format!(
-                    "\nThe finale. Your functions translate {} as:\n  {translation}\nTheir attention is drawn in finale.svg.",
-                    self.translate
-                ))?;
+                let told = t!(
+                    "The finale. Your functions translate {sentence} as:\n  {translation}\n\
+                     Their attention is drawn in finale.svg.",
+                    sentence = &self.translate,
+                    translation
+                );
+                say(format!("\n{told}"))?;
             }
         }
         Ok(right().count() == verdicts.len())

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::from_one_to;
-use crate::classroom::assignment::{Assignment, SETTINGS};
+use crate::classroom::assignment::Assignment;
 use crate::classroom::catalogue::{SETS, THE_SETS};
+use crate::classroom::{SETTINGS, edition};
+use crate::locale::Language;
 
 #[derive(clap::Args)]
 pub struct Counted {
@@ -21,6 +23,11 @@ pub struct Counted {
 }
 
 impl Counted {
+    /// That of `--assignment`, or else of `folder`.
+    pub fn language(&self, folder: &Path) -> Option<Language> {
+        edition::remembered(self.assignment.as_deref().unwrap_or(folder))
+    }
+
     /// Without either option: the settings in `folder` if it has them, or else the default sets.
     pub fn read(&self, folder: &Path) -> Result<Assignment> {
         let nearby = Some(folder.join(SETTINGS)).filter(|path| self.set.is_empty() && path.exists());

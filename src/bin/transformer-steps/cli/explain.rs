@@ -10,7 +10,7 @@ use transformer_steps::prelude::{AttentionKind, Head, Matrix, MultiHeadWorking, 
 
 use super::fill::guesses_as_json;
 use super::translate::{Model, warn};
-use super::{conflict, say, warn_unknown};
+use super::{Edition, conflict, say, warn_unknown};
 
 /// Write a page that shows every attention weight for one sentence
 ///
@@ -33,6 +33,8 @@ pub struct Arguments {
     /// Set TEXT in a chat model's own template
     #[arg(long)]
     chat: bool,
+    #[command(flatten)]
+    edition: Edition,
 }
 
 fn known_ending(text: &str) -> Result<PathBuf, &'static str> {
@@ -41,7 +43,8 @@ fn known_ending(text: &str) -> Result<PathBuf, &'static str> {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { model, target, head, chat, .. } = &arguments;
+    let Arguments { model, target, head, chat, edition, .. } = &arguments;
+    edition.language.unwrap_or_default().choose();
     if head.is_some() && !arguments.ends_in("svg") {
         conflict("--head chooses the picture for --out FILE.svg; a page or JSON holds every head");
     }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::Edition;
 use crate::lab::Lab;
 
 /// Write the course folder, install Jupyter and the Rust kernel if they are missing, and open notebook 00
@@ -12,6 +13,8 @@ pub struct Arguments {
     /// The course folder. Files that you changed there are never replaced
     #[arg(default_value = "course")]
     dir: PathBuf,
+    #[command(flatten)]
+    edition: Edition,
     /// Run every notebook, and fail on a compile error, a panic or an Err
     #[arg(long)]
     check: bool,
@@ -33,6 +36,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
+    arguments.edition.language.unwrap_or_default().choose();
     let lab = Lab::new(&arguments.dir)?;
     if arguments.check {
         lab.check(&arguments.only, arguments.save)

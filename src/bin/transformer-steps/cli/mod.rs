@@ -24,6 +24,8 @@ use clap::builder::RangedU64ValueParser;
 use transformer_steps::internal::encoding_named;
 use transformer_steps::limits::MAX_THREADS;
 
+use crate::locale::{Language, t};
+
 /// The Transformer, derived one step at a time. Start with `lab`.
 #[derive(Parser)]
 #[command(version)]
@@ -61,7 +63,7 @@ pub fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            tell!("error: {error:#}");
+            tell!("{}", t!("error: {causes}", causes = format!("{error:#}")));
             ExitCode::FAILURE
         }
         Ok(()) => ExitCode::SUCCESS,
@@ -93,6 +95,13 @@ struct Encoding {
     /// The files' encoding, such as gb18030, big5 or utf-16le [default: UTF-8 if they are that, or else a guess]
     #[arg(long = "encoding", value_name = "NAME", value_parser = |name: &str| encoding_named(name).map(|_| name.to_owned()))]
     name: Option<String>,
+}
+
+#[derive(clap::Args)]
+struct Edition {
+    /// The language: en, or zh for 简体中文 [default: en]
+    #[arg(long, value_name = "en|zh")]
+    language: Option<Language>,
 }
 
 #[derive(clap::Args)]

@@ -9,9 +9,13 @@ use transformer_steps::internal::write_whole;
 
 use super::manifest;
 use crate::embedded::{self, FILES};
+use crate::locale::{Language, t};
 
 /// Each file's checksum as it was written. A file that still has it is ours to update.
 const RECORD: &str = ".written.json";
+
+/// What the library is compiled from, besides the shipped models.
+pub const LIBRARY: [&str; 3] = ["Cargo.toml", "src", "locales"];
 
 type Files<'a> = BTreeMap<&'a str, &'a [u8]>;
 
@@ -19,16 +23,33 @@ pub fn checksum(bytes: &[u8]) -> u32 {
     crc32fast::hash(bytes)
 }
 
-/// The course's files besides its manifest: the repository without the binary's parts.
+/// The folder of the chosen edition's notebooks.
+pub fn notebooks() -> &'static str {
+    match Language::current() {
+        Language::English => "notebooks",
+        Language::Chinese => "notebooks/zh",
+    }
+}
+
+/// The course's files besides its manifest, in both editions: the repository without the binary's parts.
 fn files() -> impl Iterator<Item = (&'static str, &'static [u8])> {
-    let binary_only = ["Cargo.", "build.rs", "assignments/", "src/bin/"];
-    FILES.iter().copied().filter(move |(name, _)| !binary_only.iter().any(|start| name.starts_with(start)))
+    let binary_only = ["Cargo.", "build.rs", "assignments", "src/bin/", "lab.po", "classroom.po", "images.po"];
+    let is_wanted = move |name: &str| {
+        !binary_only.iter().any(|start| name.trim_start_matches("locales/zh/messages/").starts_with(start))
+    };
+    FILES.iter().copied().filter(move |(name, _)| is_wanted(name))
 }
 
 pub fn write(course: &Path) -> Result<()> {
     let foreign =
         fs::read_to_string(course.join("Cargo.toml")).is_ok_and(|text| !text.contains("name = \"transformer-steps\""));
-    ensure!(!foreign, "{} holds another Rust project; name an empty or new folder for the course", course.display());
+    ensure!(
+        !foreign,
+        t!(
+            "{folder} holds another Rust project; name an empty or new folder for the course",
+            folder = course.display()
+        )
+    );
     // The repository itself is a course folder, and needs nothing written.
     if course.join("build.rs").exists() && course.join("assignments").exists() {
         return Ok(());
@@ -36,25 +57,37 @@ pub fn write(course: &Path) -> Result<()> {
     let manifest = manifest::of_the_library(embedded::text("Cargo.toml"))?;
     let mut ours: Files = files().collect();
     ours.insert("Cargo.toml", manifest.as_bytes());
+    let list = |names: Vec<String>| names.join(", ");
     match write_files(course, &ours)? {
         Kept::Files(names) if names.is_empty() => {}
         Kept::Files(names) => {
-            tell!("Kept your changes to {}. Delete a file to get the course's version again.", names.join(", "));
+            tell!(
+                "{}",
+                t!(
+                    "Kept your changes to {files}. Delete a file to get the course's version again.",
+                    files = list(names)
+                )
+            );
         }
         Kept::Release { edited, lost } => {
-            tell!(
-                "Kept your changes to {}. They were made to another release of the library, so this course stays at \
+            let kept = t!(
+                "Kept your changes to {files}. They were made to another release of the library, so this course stays at \
                  that release. To get the new one, move all of those files out of the folder, or name a new folder.",
-                edited.join(", ")
+                files = list(edited)
             );
+            tell!("{kept}");
             if !lost.is_empty() {
-                tell!("Until then, these cannot be written again: {}.", lost.join(", "));
+                tell!("{}", t!("Until then, these cannot be written again: {files}.", files = list(lost)));
             }
         }
-        Kept::Unknown => tell!(
-            "This course has another release of the library, and no {RECORD} to tell your changes from its own \
-             files, so it stays as it is. To get the new release, name a new folder."
-        ),
+        Kept::Unknown => {
+            let kept = t!(
+                "This course has another release of the library, and no {record} to tell your changes from its own \
+                 files, so it stays as it is. To get the new release, name a new folder.",
+                record = RECORD
+            );
+            tell!("{kept}");
+        }
     }
     Ok(())
 }
@@ -83,7 +116,7 @@ struct File<'a> {
 
 impl File<'_> {
     fn is_library(&self) -> bool {
-        self.name == "Cargo.toml" || self.name.starts_with("src/")
+        LIBRARY.iter().any(|part| Path::new(&self.name).starts_with(part))
     }
 
     fn is_edited(&self) -> bool {
@@ -150,7 +183,7 @@ fn write_files(course: &Path, ours: &Files) -> Result<Kept> {
 /// Removes a file that only an earlier release had, and its folder if that is now empty.
 fn remove(course: &Path, name: &str) -> Result<()> {
     let path = course.join(name);
-    fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
+    fs::remove_file(&path).with_context(|| t!("cannot remove {path}", path = path.display()))?;
     fs::remove_dir(path.parent().unwrap_or(course)).ok();
     Ok(())
 }
@@ -158,7 +191,7 @@ fn remove(course: &Path, name: &str) -> Result<()> {
 /// Half a file would pass for a student's edit, and be kept for ever.
 pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
     let written = fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| write_whole(path, content));
-    written.with_context(|| format!("cannot write {}", path.display()))
+    written.with_context(|| t!("cannot write {path}", path = path.display()))
 }
 
 #[cfg(test)]

@@ -8,10 +8,11 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::course::{checksum, replace};
+use super::course::{LIBRARY, checksum, replace};
 use super::logged::{output_of, run_logged};
 use super::preflight;
 use super::tools::{EVCXR, JUPYTERLAB, Tools};
+use crate::locale::{CATALOGUE, t};
 
 /// Cargo finds this above every kernel's folder. It optimises the library, and neither the cells (`ctx`) nor the
 /// macros, which only lengthens the wait.
@@ -40,13 +41,14 @@ fn unoptimised(profile: &str, crates: &str) -> Vec<String> {
 impl Tools {
     pub fn install_jupyter(&self) -> Result<()> {
         if !self.has_jupyter() {
-            tell!("Installing JupyterLab {JUPYTERLAB} in {} (once; about a minute).", self.folder.display());
+            let (version, folder) = (JUPYTERLAB, self.folder.display());
+            tell!("{}", t!("Installing JupyterLab {version} in {folder} (once; about a minute).", version, folder));
             let log = self.folder.join("jupyter-install.log");
             let mut venv = Command::new(preflight::python()?);
             run_logged(
                 venv.args(["-m", "venv", "--clear"]).arg(self.venv()),
                 &log,
-                "Python could not make a virtual environment.",
+                t!("Python could not make a virtual environment."),
             )?;
             let mut pip = Command::new(self.python());
             pip.args(["-m", "pip", "install", "--no-input", "--no-compile", &format!("jupyterlab=={JUPYTERLAB}")])
@@ -54,7 +56,7 @@ impl Tools {
             run_logged(
                 &mut pip,
                 &log,
-                "pip could not install JupyterLab. Check the network, or set PIP_INDEX_URL to a mirror.",
+                t!("pip could not install JupyterLab. Check the network, or set PIP_INDEX_URL to a mirror."),
             )?;
             fs::write(self.venv().join("whole"), "")?;
         }
@@ -68,6 +70,8 @@ impl Tools {
         });
         replace(&launcher, include_bytes!("kernel.py"))?;
         replace(&self.folder.join("stand_in.py"), include_bytes!("stand_in.py"))?;
+        replace(&self.folder.join("messages.py"), include_bytes!("messages.py"))?;
+        replace(&self.folder.join("chinese.json"), &serde_json::to_vec(CATALOGUE.chinese())?)?;
         replace(&self.folder.join("run_notebooks.py"), include_bytes!("run_notebooks.py"))?;
         replace(&self.folder.join("jupyter/data/kernels/rust/kernel.json"), spec.to_string().as_bytes())?;
         replace(&self.venv().join("share/jupyter/lab/settings/overrides.json"), settings.to_string().as_bytes())
@@ -77,7 +81,10 @@ impl Tools {
         if self.has_kernel() {
             return Ok(());
         }
-        tell!("Building the Rust kernel, evcxr {EVCXR} (once; 2 to 6 minutes on 2 cores).");
+        tell!(
+            "{}",
+            t!("Building the Rust kernel, evcxr {version} (once; 2 to 6 minutes on 2 cores).", version = EVCXR)
+        );
         let (log, target) = (self.folder.join("kernel-install.log"), self.folder.join("kernel-target"));
         let mut cargo = Command::new("cargo");
         cargo
@@ -93,7 +100,7 @@ impl Tools {
         run_logged(
             &mut cargo,
             &log,
-            "cargo could not build the kernel. Check the network, or set a mirror in ~/.cargo/config.toml.",
+            t!("cargo could not build the kernel. Check the network, or set a mirror in ~/.cargo/config.toml."),
         )?;
         Ok(fs::remove_dir_all(target)?)
     }
@@ -101,13 +108,14 @@ impl Tools {
     /// Names the compiler, the course folder and the library's source.
     fn stamp(course: &Path) -> Result<String> {
         let mut sums = Vec::new();
-        for part in ["Cargo.toml", "src", "models"] {
-            add_checksums(&course.join(part), &mut sums).with_context(|| format!("cannot read the course's {part}"))?;
+        let unread = |part: &str| t!("cannot read the course's {part}", part);
+        // An earlier release has no `locales`.
+        for part in LIBRARY.into_iter().chain(["models"]).filter(|part| course.join(part).exists()) {
+            add_checksums(&course.join(part), &mut sums).with_context(|| unread(part))?;
         }
         sums.sort_unstable();
         // A deleted and rewritten course has new file times, and cargo goes by those.
-        let written =
-            fs::metadata(course.join("src/lib.rs")).context("cannot read the course's src/lib.rs")?.modified()?;
+        let written = fs::metadata(course.join("src/lib.rs")).with_context(|| unread("src/lib.rs"))?.modified()?;
         Ok(format!("{:?} {} {written:?} {sums:x?}", preflight::rust_version(), course.display()))
     }
 
@@ -124,20 +132,24 @@ impl Tools {
         if self.is_ready() {
             return Ok(());
         }
-        tell!("Building the library for the notebooks (1 or 2 minutes the first time).");
+        tell!("{}", t!("Building the library for the notebooks (1 or 2 minutes the first time)."));
         let log = self.folder.join("library-build.log");
         let fetch = |offline: &[&str]| {
-            let mend = "cargo could not download the library's crates. Check the network, or set a mirror in ~/.cargo/config.toml.";
+            let mend = t!(
+                "cargo could not download the library's crates. Check the network, or set a mirror in ~/.cargo/config.toml."
+            );
             run_logged(Command::new("cargo").arg("fetch").args(offline).current_dir(course), &log, mend)
         };
         fetch(&[]).or_else(|error| fetch(&["--offline"]).map_err(|_| error))?;
         offer_rust_src(&log);
         let config = format!("{CARGO_CONFIG}{}\n", unoptimised("dev", IDLE_IN_LIBRARY).join("\n"));
         replace(&self.folder.join("builds/.cargo/config.toml"), config.as_bytes())?;
-        let mend = "The kernel did not start, or the library does not build. If you changed a file in the course's src/, mend it, or delete it to get ours again.";
-        run_logged(self.notebook_runner(course).arg("--warm-up"), &log, mend)?;
+        let mend = t!(
+            "The kernel did not start, or the library does not build. If you changed a file in the course's src/, mend it, or delete it to get ours again."
+        );
+        run_logged(self.notebook_runner(course, "notebooks").arg("--warm-up"), &log, mend)?;
         replace(&self.ready(), Self::stamp(course)?.as_bytes())?;
-        tell!("The kernel is ready: cells run now.");
+        tell!("{}", t!("The kernel is ready: cells run now."));
         Ok(())
     }
 }
@@ -162,8 +174,9 @@ fn offer_rust_src(log: &Path) {
     let present = std::env::var_os("RUST_SRC_PATH").is_some()
         || Path::new(&sysroot).join("lib/rustlib/src/rust/library").exists();
     if !present && run_logged(Command::new("rustup").args(["component", "add", "rust-src"]), log, "").is_err() {
-        tell!(
+        let without = t!(
             "rust-src could not be installed. The notebooks run without it, but in your own cells write each type: `let n: usize = 3;`"
         );
+        tell!("{without}");
     }
 }

@@ -2,7 +2,8 @@
 
 Until `lab` has built the kernel and the library, a stand-in answers. Each notebook then gets a build folder of its own,
 because two kernels in one folder overwrite each other's code. It starts as a copy of the finished build, and stays.
-The lessons on language models need the same extra crates, so they take turns in the same folders.
+The lessons on language models need the same extra crates, so they take turns in the same folders. So do a
+lesson's two editions, which have the same name.
 """
 
 import hashlib
@@ -12,6 +13,8 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+from messages import LANGUAGE
 
 BUILDS = Path(__file__).parent / "builds"
 TEMPLATE = BUILDS / "template"
@@ -94,6 +97,8 @@ def wait_for_the_build(connection_file: str, notebook: str, evcxr: str) -> None:
 def main() -> None:
     evcxr, connection_file = sys.argv[1:]
     notebook = os.environ.get("JPY_SESSION_NAME", "")
+    # A figure's labels are in its notebook's language, whichever edition `lab` opened.
+    os.environ[LANGUAGE] = "zh" if Path.cwd().name == "zh" else "en"
     if notebook != "<warm-up>" and not READY.exists():
         wait_for_the_build(connection_file, notebook, evcxr)
     folder = TEMPLATE if notebook == "<warm-up>" else folder_for(notebook)

@@ -6,6 +6,7 @@ use std::process::{Command, ExitStatus, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::locale::t;
 use crate::process::{Process, interrupted};
 
 pub fn wait(mut process: Process) -> Result<ExitStatus> {
@@ -14,7 +15,7 @@ pub fn wait(mut process: Process) -> Result<ExitStatus> {
         _ => {
             // Jupyter's kernels leave the group, so only the program that started them can stop them.
             process.ask_to_stop()?;
-            bail!("interrupted; the same command goes on from here")
+            bail!(t!("interrupted; the same command goes on from here"))
         }
     }
 }
@@ -33,7 +34,8 @@ pub fn run_logged(command: &mut Command, log: &Path, mend: &str) -> Result<()> {
 pub fn end_of(log: &Path) -> String {
     let text = String::from_utf8_lossy(&fs::read(log).unwrap_or_default()).into_owned();
     let lines: Vec<&str> = text.lines().collect();
-    format!("The end of {}:\n  {}", log.display(), lines[lines.len().saturating_sub(12)..].join("\n  "))
+    let heading = t!("The end of {log}:", log = log.display());
+    format!("{heading}\n  {}", lines[lines.len().saturating_sub(12)..].join("\n  "))
 }
 
 /// What a short command printed, if it ran and succeeded.

@@ -14,6 +14,7 @@ use std::process::Stdio;
 use anyhow::{Result, ensure};
 use tools::Tools;
 
+use crate::locale::t;
 use crate::process::{self, Process};
 
 pub struct Lab {
@@ -29,7 +30,15 @@ impl Lab {
 
     fn check_and_write(&self) -> Result<()> {
         preflight::check(&self.tools)?;
-        course::write(&self.course)
+        course::write(&self.course)?;
+        ensure!(
+            self.course.join(course::notebooks()).exists(),
+            t!(
+                "{folder} stays at a release that lacks this edition; name a new folder",
+                folder = self.course.display()
+            )
+        );
+        Ok(())
     }
 
     /// Opens Jupyter as soon as it is installed. The kernel goes on building behind it.
@@ -70,16 +79,16 @@ impl Lab {
 
     pub fn check(&self, only: &[String], save: bool) -> Result<()> {
         self.set_up()?;
-        let mut command = self.tools.notebook_runner(&self.course);
+        let mut command = self.tools.notebook_runner(&self.course, course::notebooks());
         command.args(save.then_some("--save")).arg("--").args(only).stdin(Stdio::null());
-        ensure!(logged::wait(Process::start(&mut command)?)?.success(), "not every notebook ran cleanly");
+        ensure!(logged::wait(Process::start(&mut command)?)?.success(), t!("not every notebook ran cleanly"));
         Ok(())
     }
 
     /// These notebooks need more crates or a download, which otherwise wait for their first use.
     pub fn prepare(&self) -> Result<()> {
         self.check(&["14", "15", "17", "19", "20", "21"].map(String::from), false)?;
-        tell!("Every notebook now runs without a network, but for any cell that was skipped above.");
+        tell!("{}", t!("Every notebook now runs without a network, but for any cell that was skipped above."));
         Ok(())
     }
 }

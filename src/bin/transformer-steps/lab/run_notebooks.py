@@ -17,6 +17,7 @@ from pathlib import Path
 
 import nbformat
 from jupyter_core.utils import run_sync
+from messages import t
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 
@@ -24,6 +25,10 @@ CELL_SECONDS = 1800
 WARM_UP = """:dep transformer-steps = { path = "..", default-features = false }
 use transformer_steps::prelude::*;
 let x: Matrix = random_matrix(2, 2, 0)?;"""
+
+
+def say(line: str) -> None:
+    print(line, flush=True)
 
 
 def is_progress(output: NotebookNode) -> bool:
@@ -73,13 +78,14 @@ def run(notebook: NotebookNode, name: str, folder: Path) -> bool:
             tidy(cell)
             failure = failure_in(cell)
             if "needs_model" in cell.metadata and failure.startswith(f"{cell.metadata.needs_model}: "):
-                print(f"skipped {name}, code cell {len(seconds)}: {failure.strip()}", flush=True)
+                say(t("skipped {name}, code cell {n}: {why}", name=name, n=len(seconds), why=failure.strip()))
                 cell.outputs, cell.execution_count = stored
             elif failure:
-                print(f"FAILED {name}, code cell {len(seconds)}:\n{cell.source}\n---\n{failure}", flush=True)
+                say(t("FAILED {name}, code cell {n}:", name=name, n=len(seconds)) + f"\n{cell.source}\n---\n{failure}")
                 return False
-    later = f", later cells' median {statistics.median(seconds[1:]):.1f} s" if seconds[1:] else ""
-    print(f"ok     {name}: {sum(seconds):.0f} s; start and first cell {sum(seconds[:1]):.1f} s{later}", flush=True)
+    later = t(", later cells' median {time} s", time=f"{statistics.median(seconds[1:]):.1f}") if seconds[1:] else ""
+    whole, first = f"{sum(seconds):.0f}", f"{sum(seconds[:1]):.1f}"
+    say(t("ok     {name}: {whole} s; start and first cell {first} s", name=name, whole=whole, first=first) + later)
     return True
 
 
@@ -116,7 +122,7 @@ def main() -> int:
         path for path in arguments.folder.glob("*.ipynb") if path.name.startswith(tuple(arguments.only or [""]))
     )
     if not paths:
-        print(f"no notebook's name begins with {' or '.join(arguments.only)}", file=sys.stderr)
+        print(t("no notebook's name begins with {names}", names=t(" or ").join(arguments.only)), file=sys.stderr)
         return 1
     passed = 0
     for path in paths:
@@ -124,12 +130,12 @@ def main() -> int:
             notebook = nbformat.read(path, as_version=4)
             ran = run(notebook, path.name, arguments.folder)
         except (ValueError, RuntimeError, TimeoutError) as error:
-            print(f"FAILED {path.name}: {error}", flush=True)
+            say(t("FAILED {name}: {why}", name=path.name, why=error))
             continue
         passed += ran
         if ran and arguments.save:
             save(notebook, path)
-    print(f"notebooks: {passed} passed, {len(paths) - passed} failed")
+    say(t("notebooks: {passed} passed, {failed} failed", passed=passed, failed=len(paths) - passed))
     return int(passed < len(paths))
 
 

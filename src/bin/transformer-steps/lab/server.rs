@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
+use super::course::notebooks;
 use super::logged::{end_of, spawn_logged};
 use super::tools::Tools;
+use crate::locale::t;
 use crate::process::{Process, interrupted};
-
-const FIRST_NOTEBOOK: &str = "/lab/tree/notebooks/00-the-task.ipynb";
 
 pub struct Server {
     process: Process,
@@ -22,11 +22,12 @@ pub struct Server {
 
 pub fn start(tools: &Tools, course: &Path, port: u16, open_browser: bool) -> Result<Server> {
     let token = format!("{:032x}", ndarray_rand::rand::random::<u128>());
+    let first_notebook = format!("/lab/tree/{}/00-the-task.ipynb", notebooks());
     let mut command = tools.jupyter_command(course);
     command.env("JUPYTER_TOKEN", &token).args(["-m", "jupyterlab", "--ip=127.0.0.1", "--allow-root", "-y"]).args([
         &format!("--port={port}"),
         "--ServerApp.port_retries=0",
-        &format!("--LabApp.default_url={FIRST_NOTEBOOK}"),
+        &format!("--LabApp.default_url={first_notebook}"),
         &format!("--LabApp.open_browser={open_browser}"),
         // A sandboxed browser cannot read a redirect file in a hidden folder.
         "--ServerApp.use_redirect_file=False",
@@ -43,12 +44,13 @@ pub fn start(tools: &Tools, course: &Path, port: u16, open_browser: bool) -> Res
     let mut server = Server { process: spawn_logged(&mut command, &log)?, port, token, log };
     let answers = || request(port, &server.token, "GET /api/status").is_ok();
     let ended = server.process.wait_until(|_| interrupted() || answers())?;
-    ensure!(!interrupted(), "interrupted");
-    ensure!(ended.is_none(), "JupyterLab did not start.\n{}", end_of(&server.log));
-    writeln!(std::io::stdout(), "http://127.0.0.1:{port}{FIRST_NOTEBOOK}?token={}", server.token).ok();
-    tell!("The notebooks are at that address, and in {}. Ctrl-C here stops the lab.", course.display());
+    ensure!(!interrupted(), t!("interrupted"));
+    ensure!(ended.is_none(), "{}\n{}", t!("JupyterLab did not start."), end_of(&server.log));
+    writeln!(std::io::stdout(), "http://127.0.0.1:{port}{first_notebook}?token={}", server.token).ok();
+    let folder = course.display();
+    tell!("{}", t!("The notebooks are at that address, and in {folder}. Ctrl-C here stops the lab.", folder));
     if !tools.is_ready() {
-        tell!("You can read them now, pictures and all. Cells cannot run until the kernel is ready.");
+        tell!("{}", t!("You can read them now, pictures and all. Cells cannot run until the kernel is ready."));
     }
     Ok(server)
 }
@@ -64,7 +66,7 @@ impl Server {
     /// Until the user stops the lab, here or from Jupyter's menu.
     pub fn wait(mut self) -> Result<()> {
         let failed = self.process.wait_until(|_| interrupted())?.is_some_and(|status| !status.success());
-        ensure!(!failed || interrupted(), "JupyterLab stopped.\n{}", end_of(&self.log));
+        ensure!(!failed || interrupted(), "{}\n{}", t!("JupyterLab stopped."), end_of(&self.log));
         Ok(())
     }
 }

@@ -7,6 +7,7 @@ from typing import Any
 
 import zmq
 from jupyter_client.session import Session
+from messages import t
 
 TOOLS = Path(__file__).parent
 # The crates that the pinned evcxr compiles on Linux.
@@ -16,7 +17,7 @@ INFO = {
     "protocol_version": "5.3",
     "implementation": "stand-in",
     "implementation_version": "1",
-    "banner": "The Rust kernel is still being built.",
+    "banner": t("The Rust kernel is still being built."),
     "language_info": {"name": "Rust", "version": "", "mimetype": "text/rust", "file_extension": ".rs"}
     | {"pygment_lexer": "rust", "codemirror_mode": "rust"},
 }
@@ -25,11 +26,13 @@ Message = dict[str, Any]
 
 def progress(evcxr: Path) -> str:
     if evcxr.exists():
-        return "Step 2 of 2: compiling the library, which takes 1 or 2 minutes the first time."
+        return t("Step 2 of 2: compiling the library, which takes 1 or 2 minutes the first time.")
     log = TOOLS / "kernel-install.log"
     lines = log.read_text(errors="replace").splitlines() if log.exists() else []
     begun = len({line for line in lines if "Compiling " in line})
-    return f"Step 1 of 2: compiling part {begun} of about {CRATES}. The whole step takes 2 to 6 minutes."
+    return t(
+        "Step 1 of 2: compiling part {n} of about {all}. The whole step takes 2 to 6 minutes.", n=begun, all=CRATES
+    )
 
 
 def stored_outputs(notebook: Path, code: str) -> list[Message]:
@@ -44,8 +47,12 @@ def stored_outputs(notebook: Path, code: str) -> list[Message]:
 
 def instead_of_running(code: str, notebook: Path, evcxr: Path) -> list[tuple[str, Message]]:
     stored = stored_outputs(notebook, code)
-    text = f"**Not run: the kernel is still being built.** {progress(evcxr)} Read on. When the terminal says that it "
-    text += "is ready, run the cells from the top." + (" Below is the stored result." if stored else "")
+    text = t(
+        "**Not run: the kernel is still being built.** {progress} Read on. When the terminal says that it "
+        "is ready, run the cells from the top.",
+        progress=progress(evcxr),
+    )
+    text += t(" Below is the stored result.") if stored else ""
     messages: list[tuple[str, Message]] = [("display_data", {"data": {"text/markdown": text}, "metadata": OURS})]
     for output in stored:
         if "data" in output:

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+use crate::locale::{Language, t};
 use crate::process::interrupted;
 
 pub const EVCXR: &str = "0.22.0";
@@ -25,13 +26,13 @@ impl Tools {
     pub fn lock(&self) -> Result<File> {
         let file = fs::create_dir_all(&self.folder).and_then(|()| File::create(self.folder.join("set-up.lock")));
         let file = file.with_context(|| {
-            format!("cannot write to {}; set TRANSFORMER_STEPS_HOME to another folder", self.folder.display())
+            t!("cannot write to {folder}; set TRANSFORMER_STEPS_HOME to another folder", folder = self.folder.display())
         })?;
         let busy = || matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock));
         if busy() {
-            tell!("Waiting for another `lab` to finish its set-up.");
+            tell!("{}", t!("Waiting for another `lab` to finish its set-up."));
             while busy() {
-                anyhow::ensure!(!interrupted(), "interrupted");
+                anyhow::ensure!(!interrupted(), t!("interrupted"));
                 std::thread::sleep(Duration::from_millis(50));
             }
         }
@@ -85,13 +86,13 @@ impl Tools {
         {
             command.env(name, jupyter.join(folder));
         }
-        command.env("PYTHONUTF8", "1").current_dir(course);
+        command.env("PYTHONUTF8", "1").env(Language::VARIABLE, Language::current().code()).current_dir(course);
         command
     }
 
-    pub fn notebook_runner(&self, course: &Path) -> Command {
+    pub fn notebook_runner(&self, course: &Path, notebooks: &str) -> Command {
         let mut command = self.jupyter_command(course);
-        command.arg(self.folder.join("run_notebooks.py")).arg(course.join("notebooks"));
+        command.arg(self.folder.join("run_notebooks.py")).arg(course.join(notebooks));
         command
     }
 }

@@ -11,7 +11,9 @@ use super::messages::{Diagnostic, path_of};
 use super::run::{Ending, bounded};
 use super::toolchain::{Toolchain, entry_point, main_file};
 use crate::classroom::catalogue::Exercise;
+use crate::classroom::wording::Phrase;
 use crate::classroom::work::Sources;
+use crate::locale::t;
 
 const SECONDS: u64 = 30;
 
@@ -23,9 +25,15 @@ pub struct Build {
 
 #[derive(Default)]
 pub struct Refusal {
-    pub errors: String,
+    errors: Vec<Phrase>,
     /// It may well compile in the student's own crate.
     pub wants_another_file: bool,
+}
+
+impl Refusal {
+    pub fn text(&self) -> String {
+        self.errors.iter().map(Phrase::text).collect()
+    }
 }
 
 /// For each exercise that has errors. Empty if the compiler failed and blamed none.
@@ -89,9 +97,9 @@ impl Build {
         // A wide line keeps rustc from cutting the names of types short.
         rustc.args(["src/main.rs", "--error-format=json", "--diagnostic-width=1000", "--emit=link,dep-info"]);
         let (ending, printed) = bounded(rustc.args(["--crate-name", &program]), folder, || true, SECONDS, 8 << 20)?;
-        let unblamed = |errors: String, wants_another_file: bool| {
+        let unblamed = |error: Phrase, wants_another_file: bool| {
             let alone = if let [(exercise, _)] = parts { Some(exercise.name.clone()) } else { None };
-            Ok(Err(alone.map(|name| (name, Refusal { errors, wants_another_file })).into_iter().collect()))
+            Ok(Err(alone.map(|name| (name, Refusal { errors: vec![error], wants_another_file })).into_iter().collect()))
         };
         let holds = |(exercise, used): &Part, path: &str| exercise.name == path || used.contains(path);
         if ending == (Ending::Exited { success: true }) {
@@ -99,7 +107,7 @@ impl Build {
             let mut files = read.lines().filter_map(|line| line.strip_suffix(':')).map(path_of);
             if files.any(|path| path.is_none_or(|path| path != "main" && !parts.iter().any(|part| holds(part, &path))))
             {
-                return unblamed("It takes code from another file, outside src/.".into(), true);
+                return unblamed(Phrase::of(|| t!("It takes code from another file, outside src/.")), true);
             }
             return Ok(Ok(folder.join(program + std::env::consts::EXE_SUFFIX)));
         }
@@ -111,23 +119,26 @@ impl Build {
                 continue;
             };
             for (exercise, _) in parts.iter().filter(|part| holds(part, &path)) {
-                let (refusal, text) =
-                    (refusals.entry(exercise.name.clone()).or_default(), error.retold(sources, exercise));
+                let (refusal, text) = (
+                    refusals.entry(exercise.name.clone()).or_default(),
+                    Phrase::of(|| error.retold(sources, exercise)),
+                );
                 refusal.wants_another_file |= error.wants_another_file(sources);
-                if !refusal.errors.contains(&text) {
-                    refusal.errors += &text;
+                if !refusal.errors.iter().any(|earlier| earlier.english().contains(text.english())) {
+                    refusal.errors.push(text);
                 }
             }
         }
         if parts.is_empty() {
-            bail!("the compiler fails even without a student's code:\n{others}");
+            bail!(t!("the compiler fails even without a student's code:\n{others}", others));
         }
         if refusals.is_empty() {
             // A full disk or a missing linker must stop the grading, and not cost a student points.
             if parts.len() == 1 {
                 drop(self.compile(toolchain, &[], sources)?);
             }
-            return unblamed(format!("The compiler failed, or was stopped after {SECONDS} seconds.\n{others}"), false);
+            let why = || t!("The compiler failed, or was stopped after {seconds} seconds.", seconds = SECONDS);
+            return unblamed(Phrase::of(|| format!("{}\n{others}", why())), false);
         }
         Ok(Err(refusals))
     }

@@ -3,11 +3,13 @@
 use anyhow::Result;
 use transformer_steps::prelude::*;
 
+use super::fault::Fault;
+
 pub struct Case {
     pub inputs: Vec<Matrix>,
     pub expected: Vec<Matrix>,
-    /// For a case that is built to be hard: the name of the fault of failing only here, and the advice.
-    pub extreme: Option<(&'static str, &'static str)>,
+    /// For a case that is built to be hard: the fault of failing only here.
+    pub extreme: Option<Fault>,
 }
 
 impl Case {

@@ -6,7 +6,9 @@ use anyhow::Result;
 use transformer_steps::prelude::*;
 
 use super::case::{Case, Draw, norm, number, row_of};
+use super::fault::Fault;
 use super::language_cases;
+use crate::locale::t;
 
 /// d, d_k, d_v, m, t. The first is small enough to show. The square ones let a mistake with axes give
 /// numbers, which can be recognised, and not only a panic.
@@ -59,10 +61,14 @@ fn extremes(exercise: &str, draw: &mut Draw) -> Result<Vec<Case>> {
                 let scores = draw.matrix(offsets.nrows().max(2), offsets.ncols())? + offsets;
                 add(vec![scores.clone()], softmax(&scores)?);
             }
-            (
-                "fails on scores far apart",
-                "Ordinary scores come out right. Subtract each column's largest score, wherever it stands, so that no exponent is above 0.",
-            )
+            Fault::new(|| {
+                (
+                    t!("fails on scores far apart"),
+                    t!(
+                        "Ordinary scores come out right. Subtract each column's largest score, wherever it stands, so that no exponent is above 0."
+                    ),
+                )
+            })
         }
         "causal_weights" => {
             let far = |(i, j)| {
@@ -78,10 +84,14 @@ fn extremes(exercise: &str, draw: &mut Draw) -> Result<Vec<Case>> {
                 let scores = draw.matrix(3, 3)? + offsets;
                 add(vec![scores.clone()], softmax(&(&scores + causal_mask(3)?))?);
             }
-            (
-                "fails on scores far apart",
-                "Ordinary scores come out right. A later key must count for nothing however large its score is: set that score to −∞, and then take the softmax.",
-            )
+            Fault::new(|| {
+                (
+                    t!("fails on scores far apart"),
+                    t!(
+                        "Ordinary scores come out right. A later key must count for nothing however large its score is: set that score to −∞, and then take the softmax."
+                    ),
+                )
+            })
         }
         "layer_norm" | "residual" => {
             let w = draw.matrix(4, 4)? / 4.0;
@@ -93,25 +103,37 @@ fn extremes(exercise: &str, draw: &mut Draw) -> Result<Vec<Case>> {
                     _ => add(vec![x.clone(), gain.clone(), bias.clone()], norm(&x, &gain, &bias)?),
                 }
             }
-            (
-                "fails on a very small or large spread",
-                "Ordinary columns come out right. Divide by √(variance + 0.00001), with just that number, under the root.",
-            )
+            Fault::new(|| {
+                (
+                    t!("fails on a very small or large spread"),
+                    t!(
+                        "Ordinary columns come out right. Divide by √(variance + 0.00001), with just that number, under the root."
+                    ),
+                )
+            })
         }
         "dense" => {
             let w = draw.matrix(3, 4)? + 2.0;
             add(vec![w.clone(), wide.clone()], Dense::new(&w)?.forward(&wide)?.u);
-            (
-                "fails on large entries",
-                "Small entries come out right. ReLU keeps all that is above 0 as it is, and makes the rest exactly 0.",
-            )
+            Fault::new(|| {
+                (
+                    t!("fails on large entries"),
+                    t!(
+                        "Small entries come out right. ReLU keeps all that is above 0 as it is, and makes the rest exactly 0."
+                    ),
+                )
+            })
         }
         "positions" => {
             add(vec![number(12), number(80)], sinusoids(12, 80)?);
-            (
-                "fails on a long sentence",
-                "The first positions come out right. Check the 10000, and that nothing wraps round or is rounded.",
-            )
+            Fault::new(|| {
+                (
+                    t!("fails on a long sentence"),
+                    t!(
+                        "The first positions come out right. Check the 10000, and that nothing wraps round or is rounded."
+                    ),
+                )
+            })
         }
         "greedy" => {
             let sentences: [(&[usize], _, _); 4] =
@@ -124,14 +146,18 @@ fn extremes(exercise: &str, draw: &mut Draw) -> Result<Vec<Case>> {
                     draw,
                 )?);
             }
-            (
-                "fails on an unusual sentence",
-                "Most sentences come out right. Any token may be the likeliest, even token 0 or the one just written, by however little; and a sentence may be empty, or long.",
-            )
+            Fault::new(|| {
+                (
+                    t!("fails on an unusual sentence"),
+                    t!(
+                        "Most sentences come out right. Any token may be the likeliest, even token 0 or the one just written, by however little; and a sentence may be empty, or long."
+                    ),
+                )
+            })
         }
         _ => return language_cases::extremes(exercise, draw),
     };
-    cases.iter_mut().for_each(|case| case.extreme = Some(fault));
+    cases.iter_mut().for_each(|case| case.extreme = Some(fault.clone()));
     Ok(cases)
 }
 

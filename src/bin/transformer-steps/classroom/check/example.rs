@@ -3,23 +3,29 @@
 use transformer_steps::Matrix;
 
 use super::case::Case;
+use super::panics;
 use super::run::Output;
 use crate::classroom::catalogue::Exercise;
 use crate::classroom::code::arguments;
+use crate::locale::t;
 
 /// Rows and columns that are shown of a matrix.
 const SHOWN: usize = 12;
 
 /// Any panic, the inputs, and then each result as expected and as it came.
 pub fn example(exercise: &Exercise, case: &Case, output: &Output) -> String {
-    let mut lines = Vec::from_iter(output.as_ref().err().map(|panic| format!("It panicked: {}", excerpt(panic, 1))));
+    let panic = output.as_ref().err().map(|panic| excerpt(&panics::retold(panic), 1));
+    let mut lines = Vec::from_iter(panic.map(|panic| t!("It panicked: {panic}", panic)));
     lines.extend(inputs(exercise, case));
     let is_list = exercise.signature().ends_with("Vec<usize>");
     let result = |name: &str, x: &Matrix| if is_list { list(name, x) } else { matrix(name, x) };
     for (index, expected) in case.expected.iter().enumerate() {
-        let which = if case.expected.len() > 1 { format!(", result {}", index + 1) } else { String::new() };
-        lines.push(result(&format!("expected{which}"), expected));
-        lines.extend(output.iter().filter_map(|ours| ours.get(index)).map(|x| result(&format!("yours{which}"), x)));
+        let [theirs, yours] = match case.expected.len() {
+            1 => [t!("expected").into(), t!("yours").into()],
+            _ => [t!("expected, result {n}", n = index + 1), t!("yours, result {n}", n = index + 1)],
+        };
+        lines.push(result(&theirs, expected));
+        lines.extend(output.iter().filter_map(|ours| ours.get(index)).map(|x| result(&yours, x)));
     }
     lines.join("\n")
 }
@@ -40,9 +46,9 @@ pub fn inputs(exercise: &Exercise, case: &Case) -> Vec<String> {
             }
             "&Head" => head(name.into()).into(),
             "&[Head]" => (0..number() as usize).flat_map(|index| head(format!("{name}[{index}]"))).collect(),
-            "&dyn Fn(&Matrix) -> Matrix" => vec![format!("{name}(x) = ReLU(W x), with W")],
+            "&dyn Fn(&Matrix) -> Matrix" => vec![t!("{name}(x) = ReLU(W x), with W", name)],
             "&dyn Fn(&[usize]) -> Matrix" => {
-                vec![format!("This {name} adds up the ids so far, and answers with that column of this table")]
+                vec![t!("This {name} adds up the ids so far, and answers with that column of this table", name)]
             }
             _ => vec![name.into()],
         };
@@ -52,7 +58,7 @@ pub fn inputs(exercise: &Exercise, case: &Case) -> Vec<String> {
 }
 
 fn matrix(name: &str, x: &Matrix) -> String {
-    let mut text = format!("{name} ({} × {}):", x.nrows(), x.ncols());
+    let mut text = t!("{name} ({rows} × {columns}):", name, rows = x.nrows(), columns = x.ncols());
     for row in x.rows().into_iter().take(SHOWN) {
         text.push('\n');
         text.extend(row.iter().take(SHOWN).map(|value| format!(" {value:8.3}")));
@@ -61,7 +67,7 @@ fn matrix(name: &str, x: &Matrix) -> String {
 }
 
 fn list(name: &str, ids: &Matrix) -> String {
-    format!("{name}: {:.0?}", Vec::from_iter(ids.iter().take(SHOWN)))
+    t!("{name}: {value}", name, value = format!("{:.0?}", Vec::from_iter(ids.iter().take(SHOWN))))
 }
 
 /// The first lines of a student's text, with nothing that could steer a terminal.

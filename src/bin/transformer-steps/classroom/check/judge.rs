@@ -11,31 +11,22 @@ use super::build::Build;
 use super::case::Case;
 use super::cases::cases;
 use super::example::{example, excerpt};
+use super::fault::Fault;
 use super::own_cases::own_cases;
 use super::run::{self, Output, Run};
 use super::toolchain::Toolchain;
 use crate::classroom::assignment::Assignment;
 use crate::classroom::catalogue::Exercise;
 use crate::classroom::work::Sources;
+use crate::locale::{CATALOGUE, t};
 
 /// Wide enough for any order of adding, and far narrower than any known mistake.
 const TOLERANCE: f32 = 1e-3;
-
-/// A fault that a student's own `cargo build` may not show, so the teacher hears of it too.
-pub const NEEDS_ANOTHER_FILE: &str = "needs another file";
-pub const HELPER_RULE: &str =
-    "a helper counts only as a module in src/, called by its path, as in crate::util::f; lib.rs is not compiled";
 
 pub struct Verdict {
     pub exercise: &'static Exercise,
     pub points: f64,
     pub fault: Option<Fault>,
-}
-
-pub struct Fault {
-    /// A few words, the same for everyone who made this mistake.
-    pub name: String,
-    pub detail: String,
 }
 
 impl Verdict {
@@ -62,8 +53,8 @@ impl Trial {
     }
 }
 
-fn fault(name: &str, detail: impl Into<String>) -> Option<Fault> {
-    Some(Fault { name: name.to_owned(), detail: detail.into() })
+fn helper_rule() -> &'static str {
+    t!("a helper counts only as a module in src/, called by its path, as in crate::util::f; lib.rs is not compiled")
 }
 
 impl<'a> Judge<'a> {
@@ -83,12 +74,18 @@ impl<'a> Judge<'a> {
     pub fn judge(&self, sources: &Sources) -> Result<(Vec<Verdict>, Build)> {
         let build = Build::new(self.toolchain, self.assignment.exercises(), sources)?;
         let verdict = |&(exercise, points): &(&'static Exercise, f64)| {
-            let fault = match build.programs.get(&exercise.name) {
-                None => fault("file missing", format!("There is no src/{}.rs.", exercise.name)),
-                Some(Err(refusal)) if refusal.wants_another_file => {
-                    fault(NEEDS_ANOTHER_FILE, format!("{}\nThe rule: {HELPER_RULE}.", excerpt(&refusal.errors, 30)))
+            let name = &exercise.name;
+            let fault = match build.programs.get(name) {
+                None => {
+                    let fault = Fault::new(|| (t!("file missing"), t!("There is no src/{name}.rs.", name)));
+                    Some(fault.noted(|| t!("no {name}.rs", name)))
                 }
-                Some(Err(refusal)) => fault("does not compile", excerpt(&refusal.errors, 30)),
+                Some(Err(refusal)) if refusal.wants_another_file => Some(
+                    Fault::new(|| (t!("needs another file"), excerpt(&refusal.text(), 30)))
+                        .and(|| t!("The rule: {rule}.", rule = helper_rule()))
+                        .noted(|| t!("{name}.rs needs another file: {rule}", name, rule = helper_rule())),
+                ),
+                Some(Err(refusal)) => Some(Fault::new(|| (t!("does not compile"), excerpt(&refusal.text(), 30)))),
                 Some(Ok(program)) => self.try_out(exercise, program)?,
             };
             Ok(Verdict { exercise, points, fault })
@@ -99,37 +96,39 @@ impl<'a> Judge<'a> {
     fn try_out(&self, exercise: &Exercise, program: &Path) -> Result<Option<Fault>> {
         let trial = &self.trials[exercise.name.as_str()];
         let Run { outputs, cut_off, printed } = trial.run(program, exercise, run::SECONDS)?;
-        if let Some((name, detail)) = cut_off {
-            return Ok(fault(name, detail));
+        if cut_off.is_some() {
+            return Ok(cut_off);
         }
         let results = || trial.cases.iter().zip(&outputs);
         let Some((case, output)) = results().find(|(case, output)| !is_right(case, output)) else { return Ok(None) };
         if output.as_ref().is_err_and(|panic| panic.starts_with("not yet implemented")) {
-            return Ok(fault("not started", ""));
+            return Ok(Some(Fault::new(|| (t!("not started"), ""))));
         }
         let transposed =
             |matrices: &Vec<Matrix>| matrices.iter().map(|matrix| matrix.t().to_owned()).collect::<Vec<_>>();
         let mut found = match results()
             .all(|(case, output)| output.as_ref().is_ok_and(|ours| same(&transposed(ours), &case.expected)))
         {
-            true => fault(
-                "a transposed result",
-                "Your numbers are right, with rows and columns swapped. Tokens are columns.",
-            ),
+            true => Some(Fault::new(|| {
+                let advice = t!("Your numbers are right, with rows and columns swapped. Tokens are columns.");
+                (t!("a transposed result"), advice)
+            })),
             false => self.diagnose(exercise, trial, &outputs, |_| true)?,
         };
         // A student may have made a known mistake, and be careless of extremes besides.
         if found.is_none() {
             found = self.diagnose(exercise, trial, &outputs, |case| case.extreme.is_none())?;
         }
-        found = found.or_else(|| match (case.extreme, example(exercise, case, output)) {
-            (Some((name, advice)), example) if output.is_ok() => fault(name, format!("{advice}\n{example}")),
-            (_, example) => fault(if output.is_ok() { "wrong values" } else { "panicked" }, example),
+        let example = || example(exercise, case, output);
+        let mut fault = found.unwrap_or_else(|| match (&case.extreme, output) {
+            (Some(extreme), Ok(_)) => extreme.clone().and(example),
+            (None, Ok(_)) => Fault::new(|| (t!("wrong values"), example())),
+            (_, Err(_)) => Fault::new(|| (t!("panicked"), example())),
         });
-        if let Some(fault) = found.as_mut().filter(|_| !printed.trim().is_empty()) {
-            fault.detail += &format!("\nIt printed:\n{}", excerpt(&printed, 12));
+        if !printed.trim().is_empty() {
+            fault = fault.and(|| t!("It printed:\n{printed}", printed = excerpt(&printed, 12)));
         }
-        Ok(found)
+        Ok(Some(fault))
     }
 
     /// The known mistake that gives the same wrong numbers. Where either panics nothing is compared,
@@ -157,10 +156,10 @@ impl<'a> Judge<'a> {
             };
             let explained = compared().filter(|(case, ours, _)| !same(ours, &case.expected)).count();
             if explained > best.0 && compared().all(|(_, ours, theirs)| same(ours, theirs)) {
-                best = (explained, fault(&mistake.name, &*mistake.advice));
+                best = (explained, Some(mistake));
             }
         }
-        Ok(best.1)
+        Ok(best.1.map(|mistake| Fault::new(|| (CATALOGUE.text(&mistake.name), CATALOGUE.text(&mistake.advice)))))
     }
 }
 

@@ -4,7 +4,9 @@ use anyhow::{Result, bail};
 use transformer_steps::prelude::*;
 
 use super::case::{Case, Draw, norm, number, row_of};
+use super::fault::Fault;
 use crate::classroom::language::{merged, nucleus, turned};
+use crate::locale::t;
 
 pub fn case(exercise: &str, [d, d_k, d_v, m, t]: [usize; 5], draw: &mut Draw) -> Result<Case> {
     match exercise {
@@ -48,8 +50,12 @@ pub fn extremes(exercise: &str, draw: &mut Draw) -> Result<Vec<Case>> {
                 (&[1, 0, 0, 256, 50_000, 50_000, 50_000], 50_001, &[1, 0, 0, 256, 50_001, 50_000]),
             ];
             let case = |(ids, new_id, merged)| Case::new(vec![row_of(ids), number(new_id)], vec![row_of(merged)]);
-            let advice = "Most lists come out right. A list may be empty, an id may be large, and a pair that occurs once is merged too. In 7, 7, 7 the pair counts twice, and the left one is replaced.";
-            (Vec::from(lists.map(case)), ("fails on an unusual list", advice))
+            let advice = || {
+                t!(
+                    "Most lists come out right. A list may be empty, an id may be large, and a pair that occurs once is merged too. In 7, 7, 7 the pair counts twice, and the left one is replaced."
+                )
+            };
+            (Vec::from(lists.map(case)), Fault::new(|| (t!("fails on an unusual list"), advice())))
         }
         "top_p" => {
             let steep = array![[20.9, -21.0], [21.0, -20.0], [19.0, -20.1]];
@@ -63,23 +69,35 @@ pub fn extremes(exercise: &str, draw: &mut Draw) -> Result<Vec<Case>> {
                 // Quarters are exact, so two of them reach p however they are added.
                 sampling(equal, 1.0, 0.5, array![[0.5], [0.5], [0.0], [0.0]]),
             ];
-            let advice = "Ordinary columns come out right. The temperature may be tiny, and p tiny or 1. A total of exactly p is enough, and of equal tokens the upper row is kept first.";
-            (cases, ("fails on a tie or an extreme setting", advice))
+            let advice = || {
+                t!(
+                    "Ordinary columns come out right. The temperature may be tiny, and p tiny or 1. A total of exactly p is enough, and of equal tokens the upper row is kept first."
+                )
+            };
+            (cases, Fault::new(|| (t!("fails on a tie or an extreme setting"), advice())))
         }
         "rotary" => {
             let cases = vec![rotary(draw.matrix(12, 3)?, 300, 500_000.0), rotary(draw.matrix(2, 4)?, 0, 10_000.0)];
-            let advice = "Most inputs come out right. A position or the base may be large, and a head may have only two rows. Check that nothing wraps round or is rounded.";
-            (cases, ("fails far into a text, or on two rows", advice))
+            let advice = || {
+                t!(
+                    "Most inputs come out right. A position or the base may be large, and a head may have only two rows. Check that nothing wraps round or is rounded."
+                )
+            };
+            (cases, Fault::new(|| (t!("fails far into a text, or on two rows"), advice())))
         }
         "cached_step" => {
             let sizes = [([3, 2, 4, 0], 1.0), ([3, 2, 2, 40], 1.0), ([4, 4, 2, 3], 100.0)];
             let cases = sizes.into_iter().map(|(sizes, spread)| cached_step(sizes, spread, draw));
-            let advice = "Ordinary steps come out right. The first token finds nothing kept, nothing is ever dropped, and scores may be far apart.";
-            (cases.collect::<Result<_>>()?, ("fails on an unusual cache", advice))
+            let advice = || {
+                t!(
+                    "Ordinary steps come out right. The first token finds nothing kept, nothing is ever dropped, and scores may be far apart."
+                )
+            };
+            (cases.collect::<Result<_>>()?, Fault::new(|| (t!("fails on an unusual cache"), advice())))
         }
         _ => return Ok(Vec::new()),
     };
-    cases.iter_mut().for_each(|case| case.extreme = Some(fault));
+    cases.iter_mut().for_each(|case| case.extreme = Some(fault.clone()));
     Ok(cases)
 }
 

@@ -4,7 +4,9 @@ use serde::Deserialize;
 
 use crate::classroom::catalogue::Exercise;
 use crate::classroom::pattern;
+use crate::classroom::wording::{Phrase, width};
 use crate::classroom::work::Sources;
+use crate::locale::{Language, t};
 
 /// One line of rustc's `--error-format=json`, or a remark under one.
 #[derive(Deserialize)]
@@ -40,38 +42,53 @@ struct Expansion {
 }
 
 /// Where a student is likely to have meant something else, what an error's message holds and what to write.
-const ADVICE: [(&[&str], &str); 12] = [
-    (
-        &["function `max`", "function `min`", "`f32: Ord`", "`{float}: Ord`"],
-        "floats have methods for this: `a.max(b)`, `a.min(b)`, and `a.total_cmp(&b)` to sort by",
-    ),
-    (
-        &["function `exp`", "function `sqrt`", "function `sin`", "function `cos`", "function `ln`", "function `abs`"],
-        "this is a method of a float, as in `x.sqrt()`",
-    ),
-    (
-        &["f32 ^", "{float} ^", "`pow` found for type `f", "function `pow", "function `log"],
-        "`^` is not a power. Write `a.powf(b)` for two floats, or `a.powi(2)`; the logarithm is `a.ln()`",
-    ),
-    (
-        &["`sqrt` found for type `usize`", "`powf` found for type `usize`", "`exp` found for type `usize`"],
-        "make the whole number a float first, as in `(n as f32).sqrt()`",
-    ),
-    (
-        &["`f32` by `usize`", "`usize` by `f32`", "`usize` by `{float}`", "`{float}` by `usize`"],
-        "make the whole number a float first, with `n as f32`",
-    ),
-    (
-        &["`f32` by `{integer}`", "`{integer}` by `f32`", "`{integer}` to `f32`", "`{integer}` from `f32`"],
-        "write the number with a decimal point, as in `2.0`",
-    ),
-    (&["Dot<&"], "this is a reference already: leave out the `&`"),
-    (&["NdIndex<"], "an entry is `a[[i, j]]`, with whole numbers; a row is `a.row(i)`, and a column `a.column(j)`"),
-    (&["no field `T`"], "the transpose is `a.t()`"),
-    (&["found `@`"], "the matrix product is `a.dot(&b)`"),
-    (&["`Array2` in this scope", "type `Array2`"], "`Matrix` is this type, as in `Matrix::zeros((rows, columns))`"),
-    (&["ambiguous numeric type `{float}`"], "say which kind of float it is where it begins, as in `0.0_f32`"),
-];
+fn advice() -> [(&'static [&'static str], &'static str); 12] {
+    [
+        (
+            &["function `max`", "function `min`", "`f32: Ord`", "`{float}: Ord`"],
+            t!("floats have methods for this: `a.max(b)`, `a.min(b)`, and `a.total_cmp(&b)` to sort by"),
+        ),
+        (
+            &[
+                "function `exp`",
+                "function `sqrt`",
+                "function `sin`",
+                "function `cos`",
+                "function `ln`",
+                "function `abs`",
+            ],
+            t!("this is a method, as in `x.exp()` and `x.sqrt()`"),
+        ),
+        (
+            &["f32 ^", "{float} ^", "`pow` found for type `f", "function `pow", "function `log"],
+            t!("`^` is not a power. Write `a.powf(b)` for two floats, or `a.powi(2)`; the logarithm is `a.ln()`"),
+        ),
+        (
+            &["`sqrt` found for type `usize`", "`powf` found for type `usize`", "`exp` found for type `usize`"],
+            t!("make the whole number a float first, as in `(n as f32).sqrt()`"),
+        ),
+        (
+            &["`f32` by `usize`", "`usize` by `f32`", "`usize` by `{float}`", "`{float}` by `usize`"],
+            t!("make the whole number a float first, with `n as f32`"),
+        ),
+        (
+            &["`f32` by `{integer}`", "`{integer}` by `f32`", "`{integer}` to `f32`", "`{integer}` from `f32`"],
+            t!("write the number with a decimal point, as in `2.0`"),
+        ),
+        (&["Dot<&"], t!("this is a reference already: leave out the `&`")),
+        (
+            &["NdIndex<"],
+            t!("an entry is `a[[i, j]]`, with whole numbers; a row is `a.row(i)`, and a column `a.column(j)`"),
+        ),
+        (&["no field `T`"], t!("the transpose is `a.t()`")),
+        (&["found `@`"], t!("the matrix product is `a.dot(b)`, or `a.dot(&b)` if you made `b`")),
+        (
+            &["`Array2` in this scope", "type `Array2`"],
+            t!("`Matrix` is this type, as in `Matrix::zeros((rows, columns))`"),
+        ),
+        (&["ambiguous numeric type `{float}`"], t!("say which kind of float it is where it begins, as in `0.0_f32`")),
+    ]
+}
 
 /// Advice of rustc's that names one of these is wrong for floats, or needs a crate that students do not have.
 const MISLEADING: [&str; 9] =
@@ -140,10 +157,11 @@ impl Diagnostic {
         // An error with no code is one of syntax, which runs on into the checker's line after the student's last.
         let at_fault = places.iter().find(|(span, ..)| span.is_primary);
         let Some((_, first, _)) = at_fault.or(places.last().filter(|_| self.code.is_none())) else {
-            return format!("Keep this line as it was given: pub fn {}\n", exercise.signature());
+            return t!("Keep this line as it was given: pub fn {signature}", signature = exercise.signature()) + "\n";
         };
         let first = if at_fault.is_some() { first } else { places[places.len().saturating_sub(2)].1 };
-        let mut text = format!("{}, line {}: {}\n", first.file_name, first.line_start, plain(&self.message));
+        let (file, line, message) = (&first.file_name, first.line_start, plain(&self.message));
+        let mut text = t!("{file}, line {line}: {message}", file, line, message) + "\n";
         let mut shown = 0;
         for (span, place, line) in &places {
             let mut label = span.label.clone().unwrap_or_default();
@@ -163,10 +181,51 @@ impl Diagnostic {
             text += format!("     | {}{marks} {}", " ".repeat(width(&before)), plain(&label)).trim_end();
             text.push('\n');
         }
-        let ours = ADVICE.iter().find(|(signs, _)| signs.iter().any(|sign| self.message.contains(sign)));
+        text.extend(Phrase::of(|| self.meaning()).translation().map(|meaning| format!("  {meaning}\n")));
+        let ours = advice().into_iter().find(|(signs, _)| signs.iter().any(|sign| self.message.contains(sign)));
         let theirs = self.children.iter().filter_map(|child| child.help(sources, exercise));
-        let help: Vec<String> = ours.map_or_else(|| theirs.take(2).collect(), |(_, advice)| vec![(*advice).into()]);
-        text + &help.iter().map(|help| format!("  help: {help}\n")).collect::<String>()
+        let help: Vec<String> = ours.map_or_else(|| theirs.take(2).collect(), |(_, advice)| vec![advice.into()]);
+        text + &help.iter().map(|help| format!("  {}\n", t!("help: {help}", help))).collect::<String>()
+    }
+
+    /// For those who cannot read the compiler's English.
+    fn meaning(&self) -> &'static str {
+        match self.code.as_ref().map(|code| &*code.code) {
+            None if self.message.starts_with("unknown start of token") => {
+                t!("It means: Rust does not know this character. Outside comments, type ASCII marks.")
+            }
+            None => t!("It means: the syntax is wrong. Check the brackets, commas and semicolons here and just above."),
+            Some("E0308") => t!("It means: the types differ. `expected` is the one needed, and `found` is yours."),
+            Some("E0277" | "E0369" | "E0600") => t!("It means: this operation is not defined for these types."),
+            Some("E0412" | "E0425" | "E0432" | "E0433") => {
+                t!("It means: this name is not known. Check its spelling, and whether it needs a `use`.")
+            }
+            Some("E0599" | "E0609" | "E0610") => t!("It means: this type has no such method or field."),
+            Some("E0061") => t!("It means: the call has too many arguments, or too few."),
+            Some("E0382" | "E0507") => t!("It means: a value is moved away. Borrow it with `&`, or `.clone()` it."),
+            Some("E0384" | "E0594" | "E0596") => {
+                t!("It means: this cannot be changed. Declare it with `let mut`, or change a `.clone()` of it.")
+            }
+            Some("E0499" | "E0502" | "E0506") => {
+                t!("It means: this is changed while it is borrowed. Put what you read into a variable first.")
+            }
+            Some("E0282" | "E0283" | "E0689") => t!("It means: the type cannot be worked out. Write it down."),
+            Some(_) => "",
+        }
+    }
+
+    /// rustc's commonest suggestions have a translation.
+    fn suggestion(&self) -> &str {
+        let known = || {
+            [
+                t!("remove this semicolon to return this value"),
+                t!("consider borrowing here"),
+                t!("consider changing this to be mutable"),
+                t!("consider cloning the value if the performance cost is acceptable"),
+            ]
+        };
+        let place = Language::English.during(known).iter().position(|english| *english == self.message);
+        place.map_or(&self.message, |place| known()[place])
     }
 
     /// A remark that a student can act on, with the line as it would have it.
@@ -182,13 +241,9 @@ impl Diagnostic {
             let [before, _, after] = edit.cut(&mended);
             mended = before + edit.suggested_replacement.as_deref()? + &after;
         }
-        let help = format!("{}: {}", self.message, mended.trim().lines().next().unwrap_or_default());
+        let help = format!("{}: {}", self.suggestion(), mended.trim().lines().next().unwrap_or_default());
         (!MISLEADING.iter().any(|word| help.contains(word))).then(|| plain(&help))
     }
-}
-
-fn width(text: &str) -> usize {
-    text.chars().map(|c| if c >= '\u{2e80}' { 2 } else { 1 }).sum()
 }
 
 /// With ndarray's types under the names that students write.

@@ -5,12 +5,14 @@ use transformer_steps::Matrix;
 
 use super::build::Build;
 use super::case::{Case, Draw};
-use super::example;
+use super::fault::Fault;
 use super::run::{self, Output};
 use super::toolchain::Toolchain;
+use super::{example, panics};
 use crate::classroom::catalogue::Exercise;
 use crate::classroom::own::{Input, Own, Source, matrix};
 use crate::classroom::work::Sources;
+use crate::locale::t;
 
 /// Each case with random matrices is drawn this often for students, and once more for grading.
 const DRAWS: u64 = 3;
@@ -46,18 +48,23 @@ fn solve(toolchain: &Toolchain, exercise: &Exercise, solution: &str, inputs: Vec
     let sources = Sources { exercises: [(exercise.name.clone(), solution.into())].into(), ..Sources::default() };
     let build = Build::new(toolchain, [exercise].into_iter(), &sources)?;
     let program = build.programs[&exercise.name].as_ref().map_err(|refusal| {
-        anyhow!("it does not compile:\n{}", refusal.errors.replace(&format!("src/{}.rs", exercise.name), "solution.rs"))
+        let errors = refusal.text().replace(&format!("src/{}.rs", exercise.name), "solution.rs");
+        anyhow!(t!("it does not compile:\n{errors}", errors))
     })?;
     let run = run::exercise(program, &exercise.name, inputs.iter().map(Vec::as_slice), run::SECONDS)?;
-    if let Some((name, detail)) = run.cut_off {
-        bail!("{name}. {detail}");
+    if let Some(Fault { name, detail, .. }) = run.cut_off {
+        bail!(t!("{name}. {detail}", name, detail));
     }
     let case = |(inputs, output): (Vec<Matrix>, Output)| {
         let case = Case::new(inputs, output.clone().unwrap_or_default());
         let shown = || example::inputs(exercise, &case).join("\n");
-        let expected =
-            output.map_err(|panic| anyhow!(panic)).with_context(|| format!("it panics on\n{}\n", shown()))?;
-        ensure!(expected.iter().flatten().all(|x| x.is_finite()), "it gives NaN or infinity on\n{}", shown());
+        let expected = output
+            .map_err(|panic| anyhow!(panics::retold(&panic)))
+            .with_context(|| t!("it panics on\n{inputs}", inputs = shown()) + "\n")?;
+        ensure!(
+            expected.iter().flatten().all(|x| x.is_finite()),
+            t!("it gives NaN or infinity on\n{inputs}", inputs = shown())
+        );
         Ok(case)
     };
     inputs.into_iter().zip(run.outputs).map(case).collect()

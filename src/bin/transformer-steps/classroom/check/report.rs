@@ -2,8 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::judge::{Fault, Verdict};
+use super::fault::Fault;
+use super::judge::Verdict;
 use crate::classroom::catalogue::LAST_DEFAULT_SET;
+use crate::classroom::wording::{Phrase, width};
+use crate::locale::t;
 
 pub fn score(verdicts: &[Verdict]) -> f64 {
     tidy(verdicts.iter().map(Verdict::score).sum())
@@ -16,23 +19,32 @@ pub fn tidy(points: f64) -> f64 {
 
 fn feedback(verdict: &Verdict) -> String {
     let (name, notebook) = (&verdict.exercise.name, &verdict.exercise.notebook);
-    let see = if notebook.is_empty() { "For a hint,".into() } else { format!("See notebook {notebook}, or") };
-    match &verdict.fault {
-        None => "right".into(),
-        Some(Fault { name: fault, detail }) if detail.is_empty() && notebook.is_empty() => fault.clone(),
-        Some(Fault { name: fault, detail }) if detail.is_empty() => format!("{fault} (notebook {notebook})"),
-        Some(Fault { name: fault, detail }) if verdict.exercise.hints.is_empty() => format!("{fault}\n{detail}"),
-        Some(Fault { name: fault, detail }) => {
-            format!("{fault}\n{detail}\n{see} run: transformer-steps assignment hint {name}")
-        }
+    let Some(Fault { name: fault, detail, .. }) = &verdict.fault else { return t!("right").into() };
+    let see = match notebook.is_empty() {
+        true => t!("For a hint, run: transformer-steps assignment hint {name}", name),
+        false => t!("See notebook {notebook}, or run: transformer-steps assignment hint {name}", notebook, name),
+    };
+    match detail.text() {
+        "" if notebook.is_empty() => fault.to_string(),
+        "" => t!("{fault} (notebook {notebook})", fault, notebook),
+        detail if verdict.exercise.hints.is_empty() => format!("{fault}\n{detail}"),
+        detail => format!("{fault}\n{detail}\n{see}"),
     }
+}
+
+/// Its first line names the fault. Programs key on that, so it is English in every language.
+fn keyed_feedback(verdict: &Verdict) -> String {
+    let feedback = Phrase::of(|| feedback(verdict));
+    let key = feedback.english().lines().next().unwrap_or_default();
+    feedback.translation().map_or_else(|| feedback.to_string(), |translation| format!("{key}\n{translation}"))
 }
 
 pub fn text(verdicts: &[Verdict]) -> String {
     let line = |verdict: &Verdict| {
-        let mark = if verdict.fault.is_none() { "ok  " } else { "FAIL" };
+        let mark = if verdict.fault.is_none() { t!("ok") } else { t!("FAIL") };
+        let gap = " ".repeat(4_usize.saturating_sub(width(mark)));
         format!(
-            "{mark} {:18} {}/{}  {}\n",
+            "{mark}{gap} {:18} {}/{}  {}\n",
             verdict.exercise.name,
             verdict.score(),
             verdict.points,
@@ -40,7 +52,7 @@ pub fn text(verdicts: &[Verdict]) -> String {
         )
     };
     let total = tidy(verdicts.iter().map(|verdict| verdict.points).sum());
-    format!("{}score: {} of {total}", verdicts.iter().map(line).collect::<String>(), score(verdicts))
+    verdicts.iter().map(line).collect::<String>() + &t!("score: {score} of {total}", score = score(verdicts), total)
 }
 
 pub fn json(verdicts: &[Verdict], output: &str, seconds: f64) -> Value {
@@ -55,7 +67,7 @@ pub fn json(verdicts: &[Verdict], output: &str, seconds: f64) -> Value {
             "score": verdict.score(),
             "max_score": verdict.points,
             "status": if verdict.fault.is_none() { "passed" } else { "failed" },
-            "output": feedback(verdict),
+            "output": keyed_feedback(verdict),
             "visibility": "visible",
         })
     };

@@ -8,6 +8,8 @@ use std::process::{Command, Stdio};
 use anyhow::{Result, ensure};
 use transformer_steps::Matrix;
 
+use super::fault::Fault;
+use crate::locale::t;
 use crate::process::Process;
 
 pub const SECONDS: u64 = 2;
@@ -43,7 +45,7 @@ pub fn bounded(
     let name = command.get_program().display();
     ensure!(
         status.is_some() || began.is_some(),
-        "{name} did not start in {SECONDS_TO_START} seconds; is a scanner holding it?"
+        t!("{name} did not start in {seconds} seconds; is a scanner holding it?", name, seconds = SECONDS_TO_START)
     );
     let ending = match status {
         _ if flooded() => Ending::Flooded,
@@ -66,8 +68,8 @@ pub type Output = Result<Vec<Matrix>, String>;
 pub struct Run {
     /// One for each case that was reached.
     pub outputs: Vec<Output>,
-    /// The name and the explanation of whatever stopped it before the last case.
-    pub cut_off: Option<(&'static str, String)>,
+    /// Whatever stopped it before the last case.
+    pub cut_off: Option<Fault>,
     pub printed: String,
 }
 
@@ -92,18 +94,18 @@ pub fn exercise<'a>(
     let outputs: Vec<Output> =
         beginning_of(&folder.path().join("outputs"), 4 * MOST_OUTPUT).lines().take(lines.len()).map(parse).collect();
     let cut_off = match ending {
-        Ending::TooSlow => {
-            Some(("too slow", format!("It was stopped after {seconds} seconds. Is there a loop that never ends?")))
-        }
-        Ending::Flooded => Some(("too much output", "It was stopped after printing 1 MB.".into())),
+        Ending::TooSlow => Some(Fault::new(|| {
+            (t!("too slow"), t!("It was stopped after {seconds} seconds. Is there a loop that never ends?", seconds))
+        })),
+        Ending::Flooded => Some(Fault::new(|| (t!("too much output"), t!("It was stopped after printing 1 MB.")))),
         _ if outputs.len() == lines.len() => None,
         _ if printed.contains("memory allocation of") => {
-            Some(("too much memory", "It asked for more than 256 MB.".into()))
+            Some(Fault::new(|| (t!("too much memory"), t!("It asked for more than 256 MB."))))
         }
         _ if printed.contains("overflowed its stack") => {
-            Some(("stack overflow", "Does the function call itself for ever?".into()))
+            Some(Fault::new(|| (t!("stack overflow"), t!("Does the function call itself for ever?"))))
         }
-        _ => Some(("stopped early", "The program ended before the function had returned.".into())),
+        _ => Some(Fault::new(|| (t!("stopped early"), t!("The program ended before the function had returned.")))),
     };
     Ok(Run { outputs, cut_off, printed })
 }

@@ -10,6 +10,7 @@ use crate::classroom::assignment::Assignment;
 use crate::classroom::catalogue::Exercise;
 use crate::classroom::own::{Own, StoredCase};
 use crate::classroom::work::Sources;
+use crate::locale::t;
 
 /// Each one's name and text. Only a grader's may have the draws of a `seed`.
 pub fn stored(assignment: &Assignment, seed: Option<u64>) -> Result<Vec<(String, String)>> {
@@ -21,7 +22,7 @@ pub fn stored(assignment: &Assignment, seed: Option<u64>) -> Result<Vec<(String,
         let (verdicts, _) = Judge::new(&toolchain, &Assignment(vec![(exercise, 0.0)]), 0)?.judge(&starter)?;
         ensure!(
             verdicts[0].fault.is_some(),
-            "exercises/{name}/starter.rs passes as it is; put todo!() in place of the answer"
+            t!("exercises/{name}/starter.rs passes as it is; put todo!() in place of the answer", name)
         );
         let cases = cases.iter().map(|case| StoredCase { inputs: rows(&case.inputs), expected: rows(&case.expected) });
         Ok((format!("exercises/{name}.json"), own.stored(cases.collect())?))

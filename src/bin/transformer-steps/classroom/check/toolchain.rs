@@ -10,6 +10,7 @@ use serde::Deserialize;
 
 use crate::classroom::catalogue::{EXERCISES, Exercise, file};
 use crate::classroom::code::arguments;
+use crate::locale::t;
 
 const MANIFEST: &str = r#"[package]
 name = "harness"
@@ -58,7 +59,7 @@ impl Toolchain {
         let sysroot = sysroot
             .ok()
             .filter(|output| output.status.success())
-            .context("rustc is not on the PATH; install Rust from https://rustup.rs")?;
+            .context(t!("rustc is not on the PATH; install Rust from https://rustup.rs"))?;
         let rustc = Path::new(String::from_utf8(sysroot.stdout)?.trim()).join("bin/rustc");
         let files = sources();
         let version = Command::new(&rustc).arg("-vV").output()?.stdout;
@@ -67,7 +68,7 @@ impl Toolchain {
         let artifacts = built_in(&folder).map_or_else(|| build(&folder, &rustc, &files), Ok);
         Ok(Self {
             rustc,
-            artifacts: artifacts.with_context(|| format!("building the checker in {}", folder.display()))?,
+            artifacts: artifacts.with_context(|| t!("building the checker in {folder}", folder = folder.display()))?,
         })
     }
 
@@ -75,7 +76,7 @@ impl Toolchain {
     pub fn mistaken(&self, index: usize) -> Result<&Path> {
         let name = format!("mistakes-{index}");
         let artifact = self.artifacts.iter().find(|artifact| artifact.target.name == name);
-        artifact.and_then(|artifact| artifact.executable.as_deref()).with_context(|| format!("cargo built no {name}"))
+        artifact.and_then(|artifact| artifact.executable.as_deref()).with_context(|| t!("cargo built no {name}", name))
     }
 
     /// rustc, with the harness and ndarray and no other crate.
@@ -114,7 +115,7 @@ fn build(folder: &Path, rustc: &Path, files: &[(String, String)]) -> Result<Vec<
     if let Some(artifacts) = built_in(folder) {
         return Ok(artifacts);
     }
-    tell!("Building the checker (once; under a minute).");
+    tell!("{}", t!("Building the checker (once; under a minute)."));
     files.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))?;
     let cargo = |offline: &[&str]| {
         let mut command = Command::new("cargo");
@@ -127,9 +128,9 @@ fn build(folder: &Path, rustc: &Path, files: &[(String, String)]) -> Result<Vec<
         built = cargo(&[])?;
     }
     let said = String::from_utf8_lossy(&built.stderr);
-    ensure!(built.status.success(), "cargo failed; it needs a network once, for ndarray\n{said}");
+    ensure!(built.status.success(), t!("cargo failed; it needs a network once, for ndarray\n{said}", said));
     fs::write(folder.join(REPORT), built.stdout)?;
-    built_in(folder).context("cargo did not leave the files that it reported")
+    built_in(folder).context(t!("cargo did not leave the files that it reported"))
 }
 
 /// The crate root that hands these exercises' modules to the harness.

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use super::entries::Entry;
 use crate::classroom::assignment::Assignment;
 use crate::classroom::code::tokens;
+use crate::classroom::wording::listed;
+use crate::locale::t;
 
 /// An answer that adds fewer tokens to its starter, about two lines' worth, is too short to differ.
 const FEWEST_TOKENS: usize = 40;
@@ -29,9 +31,11 @@ pub fn note(entries: &mut [Entry], assignment: &Assignment) {
     for (at, groups) in shared.iter().enumerate() {
         for (group, exercises) in groups {
             let others = group.iter().filter(|&&other| other != at).map(|&other| entries[other].student.in_full());
-            let mut names = others.take(MOST_NAMED).collect::<Vec<_>>().join(", ");
-            names.extend((group.len() > MOST_NAMED + 1).then(|| format!(" and {} more", group.len() - MOST_NAMED - 1)));
-            entries[at].private_notes.push(format!("{}: identical to the answer of {names}", exercises.join(", ")));
+            let (names, exercises) = (listed(others.take(MOST_NAMED)), listed(exercises));
+            entries[at].private_notes.push(match group.len().saturating_sub(MOST_NAMED + 1) {
+                0 => t!("{exercises}: identical to the answer of {names}", exercises, names),
+                more => t!("{exercises}: identical to the answer of {names} and {more} more", exercises, names, more),
+            });
         }
     }
 }

@@ -12,7 +12,9 @@ use super::roster::Student;
 use crate::classroom::assignment::Assignment;
 use crate::classroom::listing::rust_stem;
 use crate::classroom::pattern;
-use crate::classroom::work::{NO_EXERCISE, Sources, is_helper};
+use crate::classroom::wording::{Phrase, listed};
+use crate::classroom::work::{Sources, is_helper, no_exercise};
+use crate::locale::{Language, t};
 
 /// One row of the gradebook.
 #[derive(Default)]
@@ -22,7 +24,9 @@ pub struct Entry {
     /// Oldest first.
     pub received: Vec<Received>,
     pub sources: Sources,
-    pub notes: Vec<String>,
+    /// That of their homework folder, if they handed one in.
+    pub language: Option<Language>,
+    pub notes: Vec<Phrase>,
     /// Notes that name other students. They stay out of the feedback.
     pub private_notes: Vec<String>,
 }
@@ -30,13 +34,34 @@ pub struct Entry {
 pub struct Received {
     pub path: String,
     pub time: Option<NaiveDateTime>,
-    /// How the time is known.
-    pub basis: &'static str,
+    pub basis: Basis,
     pub late: bool,
     pub used: bool,
 }
 
-const DOWNLOADED: &str = "the export's own date";
+/// How a time is known.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Basis {
+    Label,
+    Roster,
+    File,
+    Edit,
+    Download,
+    Unknown,
+}
+
+impl Basis {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Label => t!("the platform's label"),
+            Self::Roster => t!("the roster"),
+            Self::File => t!("the file's date"),
+            Self::Edit => t!("its last edit"),
+            Self::Download => t!("the export's own date"),
+            Self::Unknown => "",
+        }
+    }
+}
 
 /// Everyone on the roster, in its order, and then whatever work could not be given to one of them.
 pub fn gather(
@@ -68,10 +93,10 @@ pub fn gather(
         }
         let key = owner.as_ref().map(|found| found.student).map_err(|_| name);
         if let Some(Doubt { why, suspects }) = owner.err().filter(|_| !students.is_empty()) {
-            let own = (key.clone(), format!("matches no single student on the roster, so nobody is credited: {why}"));
-            let theirs = suspects
-                .iter()
-                .map(|&student| (Ok(student), format!("{} may be theirs, and has a row of its own", piece.path)));
+            let own = (key.clone(), t!("matches no single student on the roster, so nobody is credited: {why}", why));
+            let theirs = suspects.iter().map(|&student| {
+                (Ok(student), t!("{path} may be theirs, and has a row of its own", path = &piece.path))
+            });
             for (key, note) in theirs.chain([own]) {
                 let notes = &mut piles.entry(key).or_default().1;
                 notes.extend(Some(note).filter(|note| !notes.contains(note)));
@@ -109,7 +134,8 @@ fn owners(students: &[Student], pieces: &[Piece], assignment: &Assignment) -> Ve
             return found;
         };
         suspects.push(other);
-        Err(Doubt { why: format!("the work in it is labelled for {}", students[other].in_full()), suspects })
+        let why = t!("the work in it is labelled for {student}", student = students[other].in_full());
+        Err(Doubt { why, suspects })
     };
     let mut owners: Vec<Result<Match, Doubt>> = pieces.iter().map(alone).collect();
 
@@ -130,8 +156,8 @@ fn owners(students: &[Student], pieces: &[Piece], assignment: &Assignment) -> Ve
         if let Ok(Match { student, by_name_alone: true, .. }) = *owner
             && shared.contains(&student)
         {
-            let why =
-                format!("it has only the name of {}, which other work in doubt has too", students[student].in_full());
+            let name = students[student].in_full();
+            let why = t!("it has only the name of {name}, which other work in doubt has too", name);
             *owner = Err(Doubt { why, suspects: vec![student] });
         }
     }
@@ -146,13 +172,13 @@ impl Piece {
     }
 
     /// When it came in, as nearly as can be told, and how.
-    fn time(&self) -> (Option<NaiveDateTime>, &'static str) {
+    fn time(&self) -> (Option<NaiveDateTime>, Basis) {
         let dated = self.dated.filter(|_| !self.dated_by_download);
         match self.label.time {
-            Some(time) => (Some(time), "the platform's label"),
-            None if self.edited > dated => (self.edited, "its last edit"),
-            None if dated.is_some() => (dated, "the file's date"),
-            None => (self.dated, if self.dated.is_some() { DOWNLOADED } else { "" }),
+            Some(time) => (Some(time), Basis::Label),
+            None if self.edited > dated => (self.edited, Basis::Edit),
+            None if dated.is_some() => (dated, Basis::File),
+            None => (self.dated, if self.dated.is_some() { Basis::Download } else { Basis::Unknown }),
         }
     }
 }
@@ -190,14 +216,18 @@ impl Entry {
             }
         }
         if self.sources.exercises.is_empty() && self.notes.is_empty() && !pile.is_empty() {
-            self.notes.push(NO_EXERCISE.into());
+            self.notes.push(no_exercise());
         }
-        let listed = |pieces: &BTreeSet<usize>| pieces.iter().map(|&at| &*pile[at].path).collect::<Vec<_>>().join(", ");
+        self.language = (0..pile.len()).chain(used.iter().copied()).rev().find_map(|at| pile[at].work.language);
+        let paths = |pieces: &BTreeSet<usize>| listed(pieces.iter().map(|&at| &pile[at].path));
         match &replaced - &used {
             unused if !unused.is_empty() => {
-                self.notes.push(format!("graded {}, and not {}", listed(&used), listed(&unused)))
+                let note = || t!("graded {used}, and not {unused}", used = paths(&used), unused = paths(&unused));
+                self.notes.push(Phrase::of(note));
             }
-            _ if !replaced.is_empty() => self.notes.push(format!("graded the newest work in {}", listed(&used))),
+            _ if !replaced.is_empty() => {
+                self.notes.push(Phrase::of(|| t!("graded the newest work in {used}", used = paths(&used))));
+            }
             _ => {}
         }
 
@@ -206,15 +236,17 @@ impl Entry {
             // The roster speaks of the last time that the student handed something in.
             let is_last = at + 1 == pile.len() || used.last() == Some(&at);
             let on_roster = self.student.came_in.filter(|_| is_last && piece.label.time.is_none());
-            let (time, basis) = on_roster.map_or(piece.time(), |time| (Some(time), "the roster"));
+            let (time, basis) = on_roster.map_or(piece.time(), |time| (Some(time), Basis::Roster));
             let marked = piece.label.late || is_last && self.student.marked_late;
             let overdue = time.zip(due).filter(|(time, due)| time > due).map(|(time, _)| shown(time));
             let note = match overdue {
-                Some(time) if basis != DOWNLOADED => Some((true, format!("late: {time}, by {basis}"))),
-                _ if marked => Some((true, "late, by the platform's own marker".into())),
+                Some(time) if basis != Basis::Download => {
+                    Some((true, Phrase::of(|| t!("late: {time}, by {basis}", time, basis = basis.name()))))
+                }
+                _ if marked => Some((true, Phrase::of(|| t!("late, by the platform's own marker")))),
                 // Canvas dates every file by the download, and has a marker that can be trusted.
                 Some(time) if !matches!(piece.label.who, Who::Canvas { .. }) => {
-                    Some((false, format!("may be late: its only date is the export's own, {time}")))
+                    Some((false, Phrase::of(|| t!("may be late: its only date is the export's own, {time}", time))))
                 }
                 _ => None,
             };

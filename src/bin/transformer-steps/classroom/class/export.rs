@@ -14,6 +14,7 @@ use crate::classroom::assignment::Assignment;
 use crate::classroom::listing::{self, Content, File, is_zip};
 use crate::classroom::pattern;
 use crate::classroom::work::Work;
+use crate::locale::t;
 
 /// One file, folder or zip that is labelled for one student.
 pub struct Piece {
@@ -45,7 +46,7 @@ pub fn read(path: &Path, students: &[Student], assignment: &Assignment) -> Resul
     let matcher = Matcher::new(students, &BTreeSet::new());
     let cutter = Cutter { matcher, has_roster: !students.is_empty(), assignment };
     let mut pieces = cutter.pieces(&Vec::from_iter(&listing::files(path)?), 0);
-    ensure!(!pieces.is_empty(), "{} holds no submissions", path.display());
+    ensure!(!pieces.is_empty(), t!("{path} holds no submissions", path = path.display()));
     settle_usernames(&mut pieces);
     Ok(pieces)
 }
@@ -98,7 +99,8 @@ impl Cutter<'_> {
 
     fn people(&self, files: &[&File], depth: usize) -> usize {
         // A student's own files may be named for anyone, or for a date.
-        let holds_work = |below: &[&File]| below.iter().any(|file| !matches!(file.content, Content::Other));
+        let holds_work =
+            |below: &[&File]| below.iter().any(|file| !matches!(file.content, Content::Other | Content::Settings(_)));
         let entries = entries(files, depth).into_iter().filter(|(_, below)| holds_work(below));
         BTreeSet::from_iter(entries.filter_map(|(name, _)| self.person(name))).len()
     }

@@ -15,9 +15,11 @@ use super::roster::{Platform, Roster};
 use super::spreadsheet::{as_text, write_csv, write_table};
 use super::{copies, dates};
 use crate::classroom::assignment::Assignment;
-use crate::classroom::check::judge::{HELPER_RULE, Judge, NEEDS_ANOTHER_FILE, Verdict};
+use crate::classroom::check::judge::{Judge, Verdict};
 use crate::classroom::check::report;
+use crate::classroom::wording::{Phrase, clauses};
 use crate::classroom::work::Sources;
+use crate::locale::{Language, t};
 
 pub const GRADEBOOK: &str = "gradebook.csv";
 
@@ -49,7 +51,8 @@ pub fn grade(
     fs::create_dir_all(out.join("feedback")).with_context(|| out.display().to_string())?;
     for (number, row) in (1..).zip(&rows) {
         let path = out.join("feedback").join(row.0.student.file_stem(number) + ".txt");
-        write_whole(&path, row.feedback()).with_context(|| path.display().to_string())?;
+        let feedback = row.0.language.unwrap_or_else(Language::current).during(|| row.feedback());
+        write_whole(&path, feedback).with_context(|| path.display().to_string())?;
     }
     let names = assignment.exercises().map(|exercise| &*exercise.name);
     let heading: Vec<&str> =
@@ -57,17 +60,26 @@ pub fn grade(
     write_table(&out.join(GRADEBOOK), &heading, rows.iter().map(|row| row.cells(assignment)))?;
     let heading = ["piece", "name", "id", "came in", "known by", "late", "used"];
     write_table(&out.join("received.csv"), &heading, entries.iter().flat_map(received))?;
-    let mut mistakes = BTreeMap::<(&str, &str), usize>::new();
+    let mut mistakes = BTreeMap::<(&str, &Phrase), usize>::new();
     rows.iter().flat_map(Row::faults).for_each(|fault| *mistakes.entry(fault).or_default() += 1);
     let mut mistakes = Vec::from_iter(mistakes);
     mistakes.sort_by_key(|(_, students)| std::cmp::Reverse(*students));
-    let counts = mistakes
-        .iter()
-        .map(|((exercise, mistake), students)| vec![students.to_string(), (*exercise).into(), (*mistake).into()]);
-    write_table(&out.join("mistakes.csv"), &["students", "exercise", "mistake"], counts)?;
+    // Programs key on a mistake's English name, so a translation gets a column of its own.
+    let language = Some(Language::current()).filter(|language| *language != Language::English);
+    let counts = mistakes.iter().map(|((exercise, mistake), students)| {
+        let cells = [students.to_string(), (*exercise).into(), mistake.english().into()];
+        cells.into_iter().chain(language.map(|_| mistake.to_string())).collect()
+    });
+    let heading = Vec::from_iter(["students", "exercise", "mistake"].into_iter().chain(language.map(Language::code)));
+    write_table(&out.join("mistakes.csv"), &heading, counts)?;
 
     let (graded, place) = (rows.iter().filter(|row| row.1.is_some()).count(), out.display());
-    let mut summary = vec![format!("{graded} of {} graded; the gradebook and feedback are in {place}", rows.len())];
+    let mut summary = vec![t!(
+        "{graded} of {all} graded; the gradebook and feedback are in {place}",
+        graded,
+        all = rows.len(),
+        place
+    )];
     if let Some((roster, column)) = roster {
         let marks: Vec<Option<f64>> =
             rows.iter().filter(|row| row.0.on_roster).map(|row| row.1.map(report::score)).collect();
@@ -76,45 +88,41 @@ pub fn grade(
         write_csv(&out.join(IMPORT), column.filled(roster, &marks, total), quotes)?;
         summary.extend(column.remarks(roster, total));
     }
-    summary.extend((!mistakes.is_empty()).then(|| "the commonest mistakes:".into()));
-    summary.extend(
-        mistakes.iter().take(5).map(|((exercise, mistake), students)| format!("  {students} × {exercise}: {mistake}")),
-    );
-    let flagged = rows.iter().filter(|row| row.status() != "graded");
-    let flagged = flagged.map(|row| format!("  {}: {}. {}", row.0.student.name, row.status(), row.all_notes()));
+    summary.extend((!mistakes.is_empty()).then(|| t!("the commonest mistakes:").into()));
+    summary.extend(mistakes.iter().take(5).map(|((exercise, mistake), students)| {
+        format!("  {students} × {}", t!("{name}: {value}", name = exercise, value = mistake))
+    }));
+    let flagged = rows.iter().filter(|row| row.1.is_none() || !row.all_notes().is_empty()).map(|row| {
+        let (name, status, notes) = (&row.0.student.name, row.status(), row.all_notes());
+        format!("  {}", t!("{name}: {status}. {notes}", name, status, notes))
+    });
     let flagged: Vec<String> = flagged.map(|line| line.replace(char::is_control, " ")).collect();
-    summary.extend((!flagged.is_empty()).then(|| "to look at:".into()).into_iter().chain(flagged));
+    summary.extend((!flagged.is_empty()).then(|| t!("to look at:").into()).into_iter().chain(flagged));
     Ok(summary.join("\n"))
 }
 
 impl Row<'_> {
     /// Each exercise that failed, and its fault's name.
-    fn faults(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.1
-            .into_iter()
-            .flatten()
-            .filter_map(|verdict| Some((&*verdict.exercise.name, &*verdict.fault.as_ref()?.name)))
+    fn faults(&self) -> impl Iterator<Item = (&str, &Phrase)> {
+        let verdicts = self.1.into_iter().flatten();
+        verdicts.filter_map(|verdict| Some((&*verdict.exercise.name, &verdict.fault.as_ref()?.name)))
     }
 
-    fn notes(&self) -> Vec<String> {
-        let note = |(name, fault)| match fault {
-            "file missing" => Some(format!("no {name}.rs")),
-            NEEDS_ANOTHER_FILE => Some(format!("{name}.rs {NEEDS_ANOTHER_FILE}: {HELPER_RULE}")),
-            _ => None,
-        };
-        self.0.notes.iter().cloned().chain(self.faults().filter_map(note)).collect()
+    fn notes(&self) -> Vec<&str> {
+        let of_faults = self.1.into_iter().flatten().filter_map(|verdict| verdict.fault.as_ref()?.note.as_ref());
+        self.0.notes.iter().chain(of_faults).map(Phrase::text).collect()
     }
 
     fn all_notes(&self) -> String {
-        [self.0.private_notes.clone(), self.notes()].concat().join("; ")
+        clauses(self.0.private_notes.iter().map(String::as_str).chain(self.notes()))
     }
 
     fn status(&self) -> &'static str {
         match self.1 {
-            None if self.0.received.is_empty() => "missing",
-            None => "unreadable",
-            _ if self.all_notes().is_empty() => "graded",
-            _ => "graded, see notes",
+            None if self.0.received.is_empty() => t!("missing"),
+            None => t!("unreadable"),
+            _ if self.all_notes().is_empty() => t!("graded"),
+            _ => t!("graded, see notes"),
         }
     }
 
@@ -124,17 +132,20 @@ impl Row<'_> {
         let score = verdicts.map_or(String::new(), |verdicts| report::score(verdicts).to_string());
         let each = (0..assignment.0.len()).map(|at| verdicts.map_or(String::new(), |all| all[at].score().to_string()));
         let total = report::tidy(assignment.total()).to_string();
-        let first = [as_text(&student.name), as_text(&student.id), self.status().into(), score, total];
+        let status = Language::English.during(|| self.status());
+        let first = [as_text(&student.name), as_text(&student.id), status.into(), score, total];
         first.into_iter().chain(each).chain([as_text(&self.all_notes())]).collect()
     }
 
     fn feedback(&self) -> String {
-        let status = if self.1.is_some() && self.notes().is_empty() { "graded" } else { self.status() };
-        let came_in =
-            |piece: &Received| Some(format!("{}: {}, by {}\n", piece.path, dates::shown(piece.time?), piece.basis));
+        let status = if self.1.is_some() && self.notes().is_empty() { t!("graded") } else { self.status() };
+        let came_in = |piece: &Received| {
+            let (path, time, basis) = (&piece.path, dates::shown(piece.time?), piece.basis.name());
+            Some(t!("{path}: {time}, by {basis}", path, time, basis) + "\n")
+        };
         let pieces: String = self.0.received.iter().filter(|piece| piece.used).filter_map(came_in).collect();
-        let (name, notes, report) = (&self.0.student.name, self.notes().join("; "), self.1.map(report::text));
-        format!("{name}: {status}\n{notes}\n{pieces}{}\n", report.unwrap_or_default())
+        let head = t!("{name}: {value}", name = &self.0.student.name, value = status);
+        format!("{head}\n{}\n{pieces}{}\n", clauses(self.notes()), self.1.map(report::text).unwrap_or_default())
     }
 }
 
@@ -142,6 +153,7 @@ fn received(entry: &Entry) -> impl Iterator<Item = Vec<String>> {
     entry.received.iter().map(|piece| {
         let [late, used] = [piece.late, piece.used].map(|is| if is { "yes" } else { "" });
         let time = piece.time.map(dates::shown).unwrap_or_default();
-        [&*piece.path, &entry.student.name, &entry.student.id, &time, piece.basis, late, used].map(as_text).into()
+        let basis = Language::English.during(|| piece.basis.name());
+        [&*piece.path, &entry.student.name, &entry.student.id, &time, basis, late, used].map(as_text).into()
     })
 }

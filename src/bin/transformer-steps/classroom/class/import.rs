@@ -5,6 +5,7 @@ use anyhow::{Result, bail, ensure};
 use super::roster::{Platform, Roster, Student, columns};
 use super::spreadsheet::without_formula;
 use crate::classroom::pattern;
+use crate::locale::t;
 
 pub const IMPORT: &str = "import.csv";
 
@@ -34,15 +35,22 @@ impl Column {
                     |at: &usize| pattern!(r" *(?:\([0-9]+\)|\[.*\] *\|[0-9]+)$").replace(header[*at].trim(), "");
                 let is_it = |at: &usize| header[*at].trim() == wanted || title(at).eq_ignore_ascii_case(wanted);
                 let found: Vec<usize> = all().filter(is_it).collect();
-                ensure!(!found.is_empty(), "the roster has no column {wanted:?}; its headings are {header:?}");
-                ensure!(found.len() == 1, "the roster has {} columns {wanted:?}; give the whole heading", found.len());
+                let (column, headings, count) = (format!("{wanted:?}"), format!("{header:?}"), found.len());
+                ensure!(
+                    count > 0,
+                    t!("the roster has no column {column}; its headings are {headings}", column, headings)
+                );
+                ensure!(
+                    count == 1,
+                    t!("the roster has {count} columns {column}; give the whole heading", count, column)
+                );
                 let identifies = |student: &Student| {
                     roster.rows[student.row]
                         .get(found[0])
                         .is_some_and(|cell| !cell.is_empty() && [&student.id, &student.name].contains(&cell))
                 };
                 if roster.students.iter().all(identifies) {
-                    bail!("the column {wanted:?} says who the students are; choose one for marks");
+                    bail!(t!("the column {column} says who the students are; choose one for marks", column));
                 }
                 found
             }
@@ -103,10 +111,14 @@ impl Column {
 
     /// What the teacher should know before importing.
     pub fn remarks(&self, roster: &Roster, total: f64) -> Vec<String> {
-        let heading = self.heading.escape_debug();
+        let (file, heading) = (IMPORT, self.heading.escape_debug());
         let mut remarks = vec![match self.is_new {
-            true => format!("{IMPORT} has the marks in a new column, {heading}; --column chooses one of the roster's"),
-            false => format!("{IMPORT} has the marks in the column {heading}"),
+            true => t!(
+                "{file} has the marks in a new column, {heading}; --column chooses one of the roster's",
+                file,
+                heading
+            ),
+            false => t!("{file} has the marks in the column {heading}", file, heading),
         }];
         let cell = |row: Option<usize>, at: Option<usize>| roster.rows[row?].get(at?).and_then(|cell| number(cell));
         let most = roster.header.and_then(|row| columns(&roster.rows[row], "maximumgrade 最高成绩").pop());
@@ -114,7 +126,7 @@ impl Column {
         let out_of =
             cell(roster.points_row(), Some(self.at)).or(cell(Some(roster.students[0].row), most)).or(in_heading);
         remarks.extend(out_of.filter(|&out_of| out_of != total).map(|out_of| {
-            format!("warning: that column is out of {out_of}, and these marks are out of {total}; make the points agree before you import")
+            t!("warning: that column is out of {out_of}, and these marks are out of {total}; make the points agree before you import", out_of, total)
         }));
         remarks
     }

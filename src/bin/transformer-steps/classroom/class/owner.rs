@@ -8,6 +8,7 @@ use chrono::NaiveDate;
 use super::label::Who;
 use super::roster::Student;
 use super::words::{Word, letters, same_id, same_name, words};
+use crate::locale::t;
 
 /// The most words in a name or an id.
 const LONGEST: usize = 8;
@@ -127,11 +128,15 @@ impl<'a> Matcher<'a> {
         let any = |field: fn(&Student) -> &String| self.students.iter().any(|student| !field(student).is_empty());
         match who {
             Who::Canvas { name, number } if any(|student| &student.canvas_number) => {
-                self.by_account(name, &format!("Canvas's number {number}"), |student| student.canvas_number == *number)
+                self.by_account(name, &t!("Canvas's number {number}", number), |student| {
+                    student.canvas_number == *number
+                })
             }
             Who::Moodle { name, number } if any(|student| &student.moodle_number) => {
                 let name = if ["Participant", "参与者"].contains(&name.as_str()) { "" } else { name };
-                self.by_account(name, &format!("Moodle's number {number}"), |student| student.moodle_number == *number)
+                self.by_account(name, &t!("Moodle's number {number}", number), |student| {
+                    student.moodle_number == *number
+                })
             }
             Who::Canvas { name, number } => {
                 let found = self.by_name(name, number)?;
@@ -151,7 +156,7 @@ impl<'a> Matcher<'a> {
                     if has_usernames { is_one(&student.username) } else { student.ids().any(is_one) }
                 };
                 if has_usernames || name.is_empty() || self.students.iter().any(fits) {
-                    return self.by_account(name, &format!("the username {}", who.shown()), fits);
+                    return self.by_account(name, &t!("the username {username}", username = who.shown()), fits);
                 }
                 let found = self.by_name(name, &who.shown())?;
                 match words(&who.shown()).iter().any(|word| self.students[found.student].is_another_id(word)) {
@@ -164,18 +169,21 @@ impl<'a> Matcher<'a> {
     }
 
     fn listed(&self, students: &[usize]) -> String {
-        students.iter().take(4).map(|&student| self.students[student].in_full()).collect::<Vec<_>>().join(" and ")
+        students.iter().take(4).map(|&student| self.students[student].in_full()).collect::<Vec<_>>().join(t!(" and "))
     }
 
     fn another_id(&self, id: &str, student: usize) -> Result<Match, Doubt> {
-        doubt(format!("it has the name of {}, with another id, {id}", self.listed(&[student])), &[student])
+        doubt(
+            t!("it has the name of {student}, with another id, {id}", student = self.listed(&[student]), id),
+            &[student],
+        )
     }
 
     fn one_of(&self, students: &[usize], what: &str) -> Result<usize, Doubt> {
         match students {
-            [] => doubt(format!("nobody has {what}"), &[]),
+            [] => doubt(t!("nobody has {what}", what), &[]),
             [student] => Ok(*student),
-            _ => doubt(format!("{what} fits {}", self.listed(students)), students),
+            _ => doubt(t!("{what} fits {students}", what, students = self.listed(students)), students),
         }
     }
 
@@ -187,7 +195,8 @@ impl<'a> Matcher<'a> {
         let agrees = theirs.iter().all(|word| given.iter().any(|other| other.text == word.text))
             || spans(given.len()).any(|span| same_name(&given[span], &theirs));
         if !agrees && !given.is_empty() && self.students[student].has_name() {
-            return doubt(format!("{what} is that of {}, but the name is {name}", self.listed(&found)), &found);
+            let student = self.listed(&found);
+            return doubt(t!("{what} is that of {student}, but the name is {name}", what, student, name), &found);
         }
         Ok(Match { student, by_name_alone: false, account: None })
     }
@@ -197,7 +206,7 @@ impl<'a> Matcher<'a> {
         let known = self.index.get(&letters(&given)).into_iter().flatten();
         let found = known.filter(|(_, kind, theirs)| *kind == Kind::Name && same_name(&given, theirs));
         let found: Vec<usize> = found.map(|(student, ..)| *student).collect();
-        let student = self.one_of(&found, &format!("the name {name}"))?;
+        let student = self.one_of(&found, &t!("the name {name}", name))?;
         Ok(Match { student, by_name_alone: true, account: Some(account.into()) })
     }
 
@@ -234,12 +243,14 @@ impl<'a> Matcher<'a> {
         let fitting: Vec<usize> =
             named.iter().copied().filter(|&student| hits.iter().all(|hit| is_at(student, &hit.span))).collect();
         if fitting.is_empty() && !named.is_empty() {
-            return doubt(format!("it names both {}", self.listed(&named)), &named);
+            return doubt(t!("it names both {students}", students = self.listed(&named)), &named);
         }
         if fitting.is_empty() {
-            return doubt("it has nobody's whole name or id", &[]);
+            return doubt(t!("it has nobody's whole name or id"), &[]);
         }
-        let number = self.one_of(&fitting, "it")?;
+        let [number] = fitting[..] else {
+            return doubt(t!("it fits {students}", students = self.listed(&fitting)), &fitting);
+        };
         let student = &self.students[number];
 
         let is_spare = |at: &usize| *at < label.len() && !hits.iter().any(|hit| hit.span.contains(at));
@@ -259,7 +270,7 @@ impl<'a> Matcher<'a> {
         let has = |kind: Kind| hits.iter().filter(is_whole).any(|hit| hit.student == number && hit.kind == kind);
         let mut spare = (0..label.len()).filter(is_spare).map(|at| &label[at]);
         match (has(Kind::Id), has(Kind::Name)) {
-            (false, false) => doubt(format!("{} is only a part of the name in it", student.name), &[]),
+            (false, false) => doubt(t!("{name} is only a part of the name in it", name = &student.name), &[]),
             (false, true) => match spare.clone().find(|word| student.is_another_id(word)) {
                 Some(id) => self.another_id(&id.text, number),
                 None => {
@@ -270,7 +281,7 @@ impl<'a> Matcher<'a> {
             (true, false)
                 if student.has_name() && self.bears_another_name(label, &words(&student.name), is_name_like, &hits) =>
             {
-                doubt(format!("it has the id of {}, with another name", student.in_full()), &[number])
+                doubt(t!("it has the id of {student}, with another name", student = student.in_full()), &[number])
             }
             (true, _) => Ok(Match { student: number, by_name_alone: false, account: None }),
         }

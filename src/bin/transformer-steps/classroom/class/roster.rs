@@ -8,6 +8,7 @@ use transformer_steps::internal::{TextFile, separator};
 
 use super::dates;
 use crate::classroom::pattern;
+use crate::locale::t;
 
 const MOST_ROWS: usize = 10_000;
 
@@ -70,7 +71,15 @@ impl Roster {
     pub fn read(path: &Path) -> Result<Self> {
         let file = TextFile::read(path)?;
         let lines = file.text.lines().count();
-        ensure!(lines <= 10 * MOST_ROWS, "{} has {lines} lines; a roster has at most {MOST_ROWS} rows", path.display());
+        ensure!(
+            lines <= 10 * MOST_ROWS,
+            t!(
+                "{path} has {lines} lines; a roster has at most {most} rows",
+                path = path.display(),
+                lines,
+                most = MOST_ROWS
+            )
+        );
         Self::parse(&file.text, separator(&file)).with_context(|| path.display().to_string())
     }
 
@@ -85,7 +94,10 @@ impl Roster {
             lines.push(record.position().map_or(0, csv::Position::line) as usize + skipped);
             roster.rows.push(record.iter().map(String::from).collect());
         }
-        ensure!(lines.len() <= MOST_ROWS, "it has {} rows, and the limit is {MOST_ROWS}", lines.len());
+        ensure!(
+            lines.len() <= MOST_ROWS,
+            t!("it has {rows} rows, and the limit is {most}", rows = lines.len(), most = MOST_ROWS)
+        );
         let headings = [NAME, GIVEN_NAME, SURNAME, SCHOOL_ID, USERNAME, MOODLE_ID].join(" ");
         let known = |row: &usize| columns(&roster.rows[*row], &headings).len();
         roster.header = (0..roster.rows.len().min(10)).rev().filter(|row| known(row) > 0).max_by_key(known);
@@ -108,11 +120,9 @@ impl Roster {
         if let Some(header) = header {
             let is_twice = |heading: &str| columns(header, heading).len() > 1;
             let twice = NAME.split(' ').chain(SCHOOL_ID.split(' ')).find(|heading| is_twice(heading));
-            ensure!(
-                twice.is_none(),
-                "it has two columns headed {}; give each student a row of their own",
-                twice.unwrap_or_default()
-            );
+            if let Some(heading) = twice {
+                bail!(t!("it has two columns headed {heading}; give each student a row of their own", heading));
+            }
         }
 
         let mut seen = std::collections::BTreeSet::new();
@@ -134,25 +144,29 @@ impl Roster {
                 ..header.map_or_else(|| unheaded(&cells), |header| headed(&cells, header, roster.platform))
             };
             if student.name.is_empty() {
-                tell!("warning: line {line} of the roster has neither a name nor an id, and is passed over");
+                tell!(
+                    "{}",
+                    t!("warning: line {line} of the roster has neither a name nor an id, and is passed over", line)
+                );
                 continue;
             }
             let ids = student.school_ids.iter().chain([&student.id, &student.username, &student.canvas_number]);
             if let Some(id) = { ids }.find(|id| pattern!(r"^[0-9](?:[.,][0-9]+)?[Ee]\+[0-9]+$").is_match(id)) {
-                bail!(
+                bail!(t!(
                     "line {line} has the id {id}: Excel has rounded the ids, and their digits are lost. Export the roster \
-                     again and use it without saving it from Excel, or open it with the ids' column as Text"
-                );
+                     again and use it without saving it from Excel, or open it with the ids' column as Text",
+                    line,
+                    id
+                ));
             }
             let Student { name, id, username, email, moodle_number, .. } = student.clone();
             ensure!(
                 seen.insert([name, id, username, email, moodle_number]),
-                "line {line} repeats {}; give namesakes an id each",
-                student.name
+                t!("line {line} repeats {name}; give namesakes an id each", line, name = &student.name)
             );
             roster.students.push(student);
         }
-        ensure!(!roster.students.is_empty(), "it lists no students");
+        ensure!(!roster.students.is_empty(), t!("it lists no students"));
         Ok(roster)
     }
 
@@ -228,7 +242,7 @@ impl Student {
         if self.id.is_empty() || self.id == self.name {
             self.name.clone()
         } else {
-            format!("{} ({})", self.name, self.id)
+            t!("{name} ({id})", name = &self.name, id = &self.id)
         }
     }
 }

@@ -6,6 +6,8 @@ use anyhow::{Context, Result};
 use csv::QuoteStyle;
 use transformer_steps::internal::write_whole;
 
+use crate::locale::t;
+
 /// An apostrophe keeps a spreadsheet from running a cell as a formula.
 pub fn without_formula(cell: &str) -> String {
     let would_run =
@@ -31,5 +33,5 @@ pub fn write_csv(path: &Path, rows: Vec<Vec<String>>, quotes: QuoteStyle) -> Res
         writer.terminator(csv::Terminator::CRLF).flexible(true).quote_style(quotes).from_writer(Vec::from("\u{feff}"));
     rows.iter().try_for_each(|row| writer.write_record(row))?;
     write_whole(path, writer.into_inner()?)
-        .with_context(|| format!("cannot write {}; is it open in a spreadsheet?", path.display()))
+        .with_context(|| t!("cannot write {path}; is it open in a spreadsheet?", path = path.display()))
 }

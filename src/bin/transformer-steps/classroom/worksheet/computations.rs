@@ -4,6 +4,7 @@ use anyhow::Result;
 use transformer_steps::prelude::*;
 
 use crate::classroom::language::{Nucleus, commonest_pairs, merged, nucleus, turned};
+use crate::locale::t;
 
 pub struct Computation {
     /// HTML, as the names below are.
@@ -60,7 +61,7 @@ fn attention(dice: &mut Dice) -> Result<Option<Computation>> {
     let swapped = w_q.dot(&x).t().dot(&w_k.dot(&x_prime));
     let is_fair = is_in_the_table && all_differ(&scores) && swapped != scores && k != x && has_no_zero(&q);
     Ok((is_fair && is_varied(&k) && is_varied(&v)).then(|| Computation {
-        ask: "Tokens are columns, and there is no scale. Find K, V, q, the scores, α and c.",
+        ask: t!("Tokens are columns, and there is no scale. Find K, V, q, the scores, α and c."),
         given: vec![("X", x), ("x′", x_prime), ("W<sub>Q</sub>", w_q), ("W<sub>K</sub>", w_k), ("W<sub>V</sub>", w_v)],
         steps: vec![("K", k), ("V", v), ("q", q), ("Kᵀq", scores), ("α", alpha), ("c", c)],
         needs_powers: true,
@@ -77,8 +78,10 @@ fn two_heads(dice: &mut Dice) -> Result<Option<Computation>> {
     // The ReLU keeps one entry of each column, and cuts the other.
     let is_fair = has_no_zero(&z) && z.columns().into_iter().all(|column| column[0] * column[1] < 0.0);
     Ok((is_fair && all_differ(tops.iter().flatten()) && all_differ(v_1.iter().chain(&v_2))).then(|| Computation {
-        ask: "Two heads have these values and weights on two tokens. Find the stacked C, W<sub>U</sub>C and the bare \
-              block's output U.",
+        ask: t!(
+            "Two heads have these values and weights on two tokens. Find the stacked C, W<sub>U</sub>C and the bare \
+              block's output U."
+        ),
         given: vec![("V₁", v_1), ("α₁", alpha_1), ("V₂", v_2), ("α₂", alpha_2), ("W<sub>U</sub>", w_u)],
         steps: vec![("C", c), ("W<sub>U</sub>C", z), ("U", u)],
         needs_powers: false,
@@ -94,10 +97,12 @@ fn paper_parts(dice: &mut Dice) -> Result<Option<Computation>> {
     let is_fair =
         dots.columns().into_iter().all(all_differ) && all_differ(&v) && all_differ(&x) && has_no_zero(&normed.y);
     Ok(is_fair.then(|| Computation {
-        ask: "Rows are keys, columns are queries, and d<sub>k</sub> = 4. Find the scaled and causally masked scores, α \
-              and C. Then find σ and the layer norm of x, with gain 1 and bias 0.",
+        ask: t!(
+            "Rows are keys, columns are queries, and d<sub>k</sub> = 4. Find the scaled and causally masked scores, α \
+              and C. Then find σ and the layer norm of x, with gain 1 and bias 0."
+        ),
         given: vec![("KᵀQ", dots), ("V", v), ("x", x)],
-        steps: vec![("scores", scores), ("α", alpha), ("C", c), ("σ", sigma), ("norm(x)", normed.y)],
+        steps: vec![(t!("scores"), scores), ("α", alpha), ("C", c), ("σ", sigma), ("norm(x)", normed.y)],
         needs_powers: true,
     }))
 }
@@ -110,7 +115,7 @@ fn backward(dice: &mut Dice) -> Result<Option<Computation>> {
     let is_fair =
         [&alpha, &d_c, &d_alpha].into_iter().all(all_differ) && [&d_alpha, &average, &d_s].into_iter().all(has_no_zero);
     Ok(is_fair.then(|| Computation {
-        ask: "c = Vα and α = softmax(s). Find the gradients dV and dα, then α&nbsp;·&nbsp;dα, and the gradient ds.",
+        ask: t!("c = Vα and α = softmax(s). Find the gradients dV and dα, then α&nbsp;·&nbsp;dα, and the gradient ds."),
         given: vec![("V", v), ("α", alpha), ("dc", d_c)],
         steps: vec![("dV", d_v), ("dα", d_alpha), ("α · dα", average), ("ds", d_s)],
         needs_powers: false,
@@ -131,16 +136,17 @@ fn language_model(dice: &mut Dice) -> Result<Option<Computation>> {
     let row = |ids: &[usize]| Matrix::from_shape_fn((1, ids.len()), |(_, j)| ids[j] as f32);
     let turned = turned(&k, |r, _| [180_f64, 90.0][r].to_radians());
     Ok((merges && cuts && all_differ(&logits) && all_differ(&k)).then(|| Computation {
-        ask: "Find softmax(z/T), and what top-p makes of it. Turn the key k as rotary positions do: its first pair of \
-              rows by 180°, and its second by 90°. Find the pair that one byte-pair step merges into the id 4, and the \
-              new ids.",
-        given: vec![("z", logits), ("T", array![[temperature]]), ("p", array![[p]]), ("k", k), ("ids", row(&ids))],
+        ask: t!(
+            "Find softmax(z/T), and what top-p makes of it. Turn the key k as rotary positions do: rows 0 and 2 by \
+              180°, and rows 1 and 3 by 90°. Find the pair that one byte-pair step merges into the id 4, and the new ids."
+        ),
+        given: vec![("z", logits), ("T", array![[temperature]]), ("p", array![[p]]), ("k", k), (t!("ids"), row(&ids))],
         steps: vec![
             ("softmax(z/T)", probabilities),
             ("top-p", kept),
-            ("turned k", turned),
-            ("pair", row(&tied[0])),
-            ("new ids", row(&merged)),
+            (t!("turned k"), turned),
+            (t!("pair"), row(&tied[0])),
+            (t!("new ids"), row(&merged)),
         ],
         needs_powers: true,
     }))

@@ -14,6 +14,9 @@ use self::computations::{Computation, Dice};
 use super::catalogue::{EXERCISES, Question, SETS};
 use super::class::roster::Student;
 use super::pattern;
+use super::wording::listed;
+use super::wording::with_comments_translated;
+use crate::locale::{CATALOGUE, Language, t};
 
 pub const KEY: &str = "key/key.html";
 
@@ -23,9 +26,6 @@ const STYLE: &str = "body { font: 11pt/1.45 sans-serif; max-width: 46em; margin:
     pre { font-size: 8.5pt; white-space: pre-wrap; } .matrix { white-space: nowrap; margin-right: 1em; } \
     table { display: inline-table; vertical-align: middle; border: solid; border-width: 0 1px; border-radius: 5px; margin: 3px 0; } \
     td { padding: 0 .45em; text-align: right; }";
-
-const POWERS: &str = "<div>Use e⁰ = 1, e¹ = 2.72, e² = 7.39, e³ = 20.1 and e⁴ = 54.6. You may first subtract the \
-    smallest score from all of them. Give two decimals.</div>";
 
 /// The problem and its answer are HTML.
 struct Problem {
@@ -50,17 +50,21 @@ pub fn write(students: &[Student], sets: &[usize], secret: Option<String>, out: 
     let (mut sheets, mut keys) = (String::new(), String::new());
     for (number, student) in (1..).zip(students) {
         let [sheet, key] = sheet(student, &secret, sets)?;
-        write(&format!("sheets/{}.html", student.file_stem(number)), &page("Worksheet", &sheet))?;
+        write(&format!("sheets/{}.html", student.file_stem(number)), &page(t!("Worksheet"), &sheet))?;
         sheets += &sheet;
         keys += &key;
     }
-    write("print-all.html", &page("Worksheets", &sheets))?;
-    write(KEY, &page("Key", &keys))
+    write("print-all.html", &page(t!("Worksheets"), &sheets))?;
+    write(KEY, &page(t!("Key"), &keys))
 }
 
 fn page(title: &str, articles: &str) -> String {
     let head = format!("<meta charset=\"utf-8\"><title>{title}</title><style>{STYLE}</style>");
-    format!("<!DOCTYPE html>\n<html lang=\"en\"><head>{head}</head><body>\n{articles}</body></html>\n")
+    let tag = match Language::current() {
+        Language::English => "en",
+        Language::Chinese => "zh-CN",
+    };
+    format!("<!DOCTYPE html>\n<html lang=\"{tag}\"><head>{head}</head><body>\n{articles}</body></html>\n")
 }
 
 /// The student's sheet and its key.
@@ -74,8 +78,8 @@ fn sheet(student: &Student, secret: &str, sets: &[usize]) -> Result<[String; 2]>
         let questions = &SETS[set - 1];
         let problems = [
             compute(computations::draw(set, &mut dice)?),
-            written("Predict", dice.pick(&questions.predict)),
-            written("Explain", dice.pick(&questions.explain)),
+            written(t!("Predict"), dice.pick(&questions.predict)),
+            written(t!("Explain"), dice.pick(&questions.explain)),
             find_the_bug(set, &mut dice),
         ];
         let in_set = EXERCISES.iter().filter(|exercise| exercise.set == set);
@@ -83,19 +87,24 @@ fn sheet(student: &Student, secret: &str, sets: &[usize]) -> Result<[String; 2]>
         notebooks.sort_unstable();
         notebooks.dedup();
         let total: usize = problems.iter().map(|problem| problem.points).sum();
-        let title = format!("Set {set}: {}, {total} points (see notebook {})", questions.title, notebooks.join(", "));
-        let section = |kind: &str, numbers: std::ops::Range<usize>, below: fn(&Problem) -> String| {
+        let (title, notebooks) = (CATALOGUE.text(&questions.title), listed(notebooks));
+        let title = t!("Set {set}: {title}, {total} points (see notebook {notebooks})", set, title, total, notebooks);
+        let section = |heading: String, numbers: std::ops::Range<usize>, below: fn(&Problem) -> String| {
             let item = |at: usize| {
                 let Problem { kind, points, problem, .. } = &problems[at];
                 let class = if at == 0 { " class=\"first\"" } else { "" };
-                format!("<li{class}><b>{kind}</b> ({points} points). {problem}{}</li>", below(&problems[at]))
+                let problem = t!("<b>{kind}</b> ({points} points). {problem}", kind, points, problem);
+                format!("<li{class}>{problem}{}</li>", below(&problems[at]))
             };
             let (start, items) = (numbers.start + 1, numbers.map(item).collect::<String>());
-            format!("<section><h1>{kind}: {who}</h1><h2>{title}</h2><ol start=\"{start}\">{items}</ol></section>")
+            format!("<section><h1>{heading}</h1><h2>{title}</h2><ol start=\"{start}\">{items}</ol></section>")
         };
         // A set fills the two sides of one sheet, since Chromium will not add a blank page to begin on a fresh one.
-        sheet.extend([0..2, 2..4].map(|side| section("Worksheet", side, |_| "<div class=\"room\"></div>".into())));
-        key += &section("Key", 0..4, |problem| format!("<div class=\"key\">{}</div>", problem.answer));
+        sheet.extend(
+            [0..2, 2..4]
+                .map(|side| section(t!("Worksheet: {who}", who), side, |_| "<div class=\"room\"></div>".into())),
+        );
+        key += &section(t!("Key: {who}", who), 0..4, |problem| format!("<div class=\"key\">{}</div>", problem.answer));
     }
     Ok([sheet, key].map(|sections| format!("<article>{sections}</article>\n")))
 }
@@ -122,32 +131,51 @@ fn shown(matrices: &[(&str, Matrix)]) -> String {
 }
 
 fn rubric(points: &[String]) -> String {
-    points.iter().map(|point| format!("<div>1 point: {}</div>", prose(point))).collect()
+    points
+        .iter()
+        .map(|point| format!("<div>{}</div>", t!("1 point: {point}", point = prose(CATALOGUE.text(point)))))
+        .collect()
 }
 
 fn compute(Computation { ask, given, steps, needs_powers }: Computation) -> Problem {
+    let powers = t!("Use e⁰ = 1, e¹ = 2.72, e² = 7.39, e³ = 20.1 and e⁴ = 54.6. You may first subtract the \
+        smallest score from all of them. Give two decimals.");
     Problem {
-        kind: "Compute",
+        kind: t!("Compute"),
         points: steps.len(),
-        problem: format!("{ask}{}{}", shown(&given), if needs_powers { POWERS } else { "" }),
-        answer: shown(&steps) + "1 point for each of these. Allow for rounding, and carry an earlier slip forward.",
+        problem: format!(
+            "{ask}{}{}",
+            shown(&given),
+            if needs_powers { format!("<div>{powers}</div>") } else { String::new() }
+        ),
+        answer: shown(&steps) + t!("1 point for each of these. Allow for rounding, and carry an earlier slip forward."),
     }
 }
 
 fn written(kind: &'static str, question: &Question) -> Problem {
-    Problem { kind, points: question.rubric.len(), problem: prose(&question.ask), answer: rubric(&question.rubric) }
+    Problem {
+        kind,
+        points: question.rubric.len(),
+        problem: prose(CATALOGUE.text(&question.ask)),
+        answer: rubric(&question.rubric),
+    }
 }
 
 fn find_the_bug(set: usize, dice: &mut Dice) -> Problem {
     let exercises = EXERCISES.iter().filter(|exercise| exercise.set == set);
     let mistakes = exercises.flat_map(|exercise| exercise.mistakes.iter().map(move |mistake| (exercise, mistake)));
     let (exercise, mistake) = dice.pick(mistakes.filter(|(_, mistake)| mistake.is_readable()));
-    let code = exercise.with(mistake);
+    let code = with_comments_translated(&exercise.with(mistake));
     let code = escaped(&code[code.find("///").unwrap_or(0)..]);
     let points = [
-        format!("Finds it: {}. {}", mistake.name, mistake.advice),
-        "Mends it, and says how its output would show it.".into(),
+        t!(
+            "Finds it: {name}. {advice}",
+            name = CATALOGUE.text(&mistake.name),
+            advice = CATALOGUE.text(&mistake.advice)
+        ),
+        t!("Mends it, and says how its output would show it.").into(),
     ];
-    let problem = format!("Mend it, and say how you could tell from the output.<pre>{code}</pre>");
-    Problem { kind: "Find the bug", points: points.len(), problem, answer: rubric(&points) }
+    let problem = format!("{}<pre>{code}</pre>", t!("Mend it, and say how you could tell from the output."));
+    let answer = format!("{}<pre>{}</pre>", rubric(&points), escaped(exercise.mended_line(mistake)));
+    Problem { kind: t!("Find the bug"), points: points.len(), problem, answer }
 }
