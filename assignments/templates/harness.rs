@@ -199,20 +199,30 @@ fn text(matrix: &Matrix) -> String {
     matrix.iter().fold(format!("{} {}", matrix.nrows(), matrix.ncols()), |text, number| format!("{text} {number}"))
 }
 
-/// usage: PROGRAM EXERCISE, in a folder with the file `inputs`. A panic is a line of `outputs` that begins with `!`.
+/// usage: PROGRAM EXERCISE, in a folder with the file `inputs`. `outputs` gets an empty line, and then a line for each
+/// case. That of a panic begins with `!`.
 pub fn run(student: Student) {
     assert!(RUN.set((std::env::args().nth(1).unwrap(), student)).is_ok(), "the harness runs once");
-    // If the checker is killed, nothing else would end a hang.
-    std::thread::spawn(|| {
-        std::thread::sleep(std::time::Duration::from_secs(60));
-        std::process::abort();
+    // Rust can name an overflow of the main thread's stack only by reading /proc, which a confined program may not.
+    let answers = std::thread::Builder::new().stack_size(8 << 20).spawn(|| {
+        let finished = std::panic::catch_unwind(answer_all).is_ok();
+        std::process::exit(i32::from(!finished));
     });
+    answers.unwrap();
+    // If the checker is killed, nothing else would end a hang.
+    std::thread::sleep(std::time::Duration::from_secs(60));
+    std::process::abort();
+}
+
+fn answer_all() {
+    let inputs = std::fs::read_to_string("inputs").unwrap();
+    let mut outputs = std::fs::File::create("outputs").unwrap();
+    outputs.write_all(b"\n").unwrap();
     std::panic::set_hook(Box::new(|panic| {
         let place = panic.location().filter(|place| place.file().ends_with(&format!("{}.rs", RUN.get().unwrap().0)));
         *PLACE.lock().unwrap() = place.map_or(String::new(), |place| format!(" (on line {})", place.line()));
     }));
-    let mut outputs = std::fs::File::create("outputs").unwrap();
-    for line in std::fs::read_to_string("inputs").unwrap().lines() {
+    for line in inputs.lines() {
         let outcome = std::panic::catch_unwind(|| answer(parse(line)).iter().map(text).collect::<Vec<_>>().join(";"));
         let line = outcome.unwrap_or_else(|panic| {
             let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());

@@ -55,7 +55,7 @@ fn a_mock_class_is_graded_correctly() {
     let names = misbehaving.map(|(name, ..)| format!("{name},\n")).concat();
     desk.write("roster.csv", format!("name,id\n{names}张三,1001\nagain,\nbroken,\nessay,\nabsent,007\n"));
     let grade = |out: &str| desk.assignment(&format!("grade class --roster roster.csv --set 1 --out {out}"));
-    assert!(grade("one").ends(0, &["container"]).out.contains("absent: missing"));
+    assert!(grade("one").ends(0, &[]).out.contains("absent: missing"));
     let gradebook = desk.read("one/gradebook.csv");
     let rows = [
         "\u{feff}name,id,status,score,out of,project,softmax,alpha,context,attention,notes\r\n",

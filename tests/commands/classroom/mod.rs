@@ -2,6 +2,8 @@
 
 mod checking;
 mod chinese;
+#[cfg(unix)]
+mod confinement;
 mod grading;
 mod mock_class;
 mod own;
@@ -58,6 +60,7 @@ impl Desk {
     fn assignment_command(&self, line: &str) -> Command {
         let mut command = self.command(&format!("assignment {line}"));
         command.env("TRANSFORMER_STEPS_HOME", env!("CARGO_TARGET_TMPDIR"));
+        command.args((cfg!(windows) && line.starts_with("grade")).then_some("--unconfined"));
         command
     }
 

@@ -12,6 +12,7 @@ use super::{from_one_to, say};
 use crate::classroom::assignment::{self, Assignment};
 use crate::classroom::catalogue::{SETS, THE_SETS};
 use crate::classroom::check::judge::Judge;
+use crate::classroom::check::probe::confined_toolchain;
 use crate::classroom::check::stored::stored;
 use crate::classroom::check::toolchain::Toolchain;
 use crate::classroom::class::import::{Column, IMPORT};
@@ -56,7 +57,7 @@ enum Command {
         #[arg(long, value_name = "DIR", default_value = ".")]
         assignment: PathBuf,
     },
-    /// Grade a class. Submissions run as code: use a container or a throw-away account
+    /// Grade a class. Each submission is confined: it has no network, and none of your files
     Grade(Grade),
     /// Write printable problems with different numbers for each student, and a key
     Worksheet {
@@ -139,6 +140,9 @@ struct Grade {
     /// Adds this seed's inputs to those that `check` always has
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    /// Run the submissions with all your rights. Only for a container or a throw-away account
+    #[arg(long)]
+    unconfined: bool,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
@@ -202,13 +206,8 @@ impl Grade {
         let column = roster.as_ref().map(|roster| Column::choose(roster, self.column.as_deref())).transpose()?;
         let students = roster.as_ref().map_or(&[][..], |roster| &roster.students);
         let pieces = export::read(&self.submissions, students, &assignment)?;
-        let warning = t!(
-            "Grading {count} exercises. Submissions run as code, with your rights: use a container or a throw-away \
-             account.",
-            count = assignment.0.len()
-        );
-        tell!("{warning}");
-        let toolchain = Toolchain::prepare()?;
+        let toolchain = if self.unconfined { Toolchain::prepare()? } else { confined_toolchain()? };
+        tell!("{}", t!("Grading {count} exercises.", count = assignment.0.len()));
         let judge = Judge::new(&toolchain, &assignment, self.seed)?;
         let unasked: BTreeSet<usize> = pieces.iter().flat_map(|piece| &piece.work.unasked).copied().collect();
         let entries = entries::gather(students, pieces, &assignment, self.due);

@@ -90,7 +90,7 @@ impl Check {
             say(t!("{report} ({notes})", report = report::text(&verdicts), notes))?;
             let needed = EXERCISES.iter().filter(|exercise| exercise.is_default()).count();
             if right().filter(|verdict| verdict.exercise.is_default()).count() == needed && self.dir.is_dir() {
-                let (translation, figure) = finale::translate(&build, &self.translate)?;
+                let (translation, figure) = finale::translate(toolchain, &build, &self.translate)?;
                 figure.save(self.dir.join("finale.svg"))?;
                 let told = t!(
                     "The finale. Your functions translate {sentence} as:\n  {translation}\n\

@@ -40,6 +40,9 @@ enum Command {
     Score(score::Arguments),
     Explain(explain::Arguments),
     Assignment(assignment::Arguments),
+    #[cfg(target_os = "linux")]
+    #[command(hide = true)]
+    Confined(crate::classroom::check::confinement::linux::Confined),
 }
 
 pub fn main() -> ExitCode {
@@ -54,6 +57,8 @@ pub fn main() -> ExitCode {
         Command::Score(arguments) => score::run(arguments),
         Command::Explain(arguments) => explain::run(arguments),
         Command::Assignment(arguments) => assignment::run(arguments),
+        #[cfg(target_os = "linux")]
+        Command::Confined(arguments) => arguments.run(),
     };
     match outcome {
         // The reader has all that it wants, as in `… | head`.

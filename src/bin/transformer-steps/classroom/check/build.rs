@@ -93,7 +93,7 @@ impl Build {
         let modules = parts.iter().map(|&(exercise, _)| (exercise, format!("mod {};", exercise.name)));
         let declared: String = at_root.iter().map(|name| format!("mod {name};\n")).collect();
         self.write("main", &(main_file(modules) + &declared))?;
-        let mut rustc = toolchain.rustc();
+        let mut rustc = toolchain.rustc(folder)?;
         // A wide line keeps rustc from cutting the names of types short.
         rustc.args(["src/main.rs", "--error-format=json", "--diagnostic-width=1000", "--emit=link,dep-info"]);
         let (ending, printed) = bounded(rustc.args(["--crate-name", &program]), folder, || true, SECONDS, 8 << 20)?;
@@ -111,7 +111,9 @@ impl Build {
             }
             return Ok(Ok(folder.join(program + std::env::consts::EXE_SUFFIX)));
         }
-        let (mut refusals, mut others) = (Refusals::new(), String::new());
+        let mut refusals = Refusals::new();
+        // A compiler that could not start says why in plain text.
+        let mut others: String = printed.split_inclusive('\n').filter(|line| !line.starts_with('{')).take(5).collect();
         let diagnostics = printed.lines().filter_map(|line| serde_json::from_str::<Diagnostic>(line).ok());
         for error in diagnostics.filter(|diagnostic| diagnostic.level == "error") {
             let Some(path) = error.blames(sources) else {

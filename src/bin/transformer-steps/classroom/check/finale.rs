@@ -5,6 +5,7 @@ use transformer_steps::prelude::*;
 
 use super::build::Build;
 use super::case::{number, row_of};
+use super::toolchain::Toolchain;
 use super::{panics, run};
 use crate::locale::t;
 
@@ -12,7 +13,7 @@ pub const SENTENCE: &str = "玛丽明天会在公园打网球。";
 const MOST_TOKENS: usize = 30;
 
 /// Returns the translation and a picture of its cross-attention. Every exercise must have passed.
-pub fn translate(build: &Build, text: &str) -> Result<(String, Figure)> {
+pub fn translate(toolchain: &Toolchain, build: &Build, text: &str) -> Result<(String, Figure)> {
     let translator = Translator::phrasebook(Direction::ChineseToEnglish)?;
     let Translator { model, source, target, .. } = &translator;
     let encoded = source.encode(text)?;
@@ -36,7 +37,7 @@ pub fn translate(build: &Build, text: &str) -> Result<(String, Figure)> {
 
     let program =
         build.programs.get("greedy").and_then(|program| program.as_ref().ok()).context(t!("nothing was built"))?;
-    let outputs = run::exercise(program, "finale", [&inputs[..]].into_iter(), 50)?.outputs;
+    let outputs = run::exercise(toolchain, program, "finale", [&inputs[..]].into_iter(), 50)?.outputs;
     let output = outputs.into_iter().next().context(t!("your functions did not finish the finale"))?;
     let mut matrices = output.map_err(|panic| {
         anyhow!(t!("one of your functions panicked in the finale: {panic}", panic = panics::retold(&panic)))

@@ -48,8 +48,8 @@ struct Trial {
 }
 
 impl Trial {
-    fn run(&self, program: &Path, exercise: &Exercise, seconds: u64) -> Result<Run> {
-        run::exercise(program, &exercise.name, self.cases.iter().map(|case| &case.inputs[..]), seconds)
+    fn run(&self, toolchain: &Toolchain, program: &Path, exercise: &Exercise, seconds: u64) -> Result<Run> {
+        run::exercise(toolchain, program, &exercise.name, self.cases.iter().map(|case| &case.inputs[..]), seconds)
     }
 }
 
@@ -95,7 +95,7 @@ impl<'a> Judge<'a> {
 
     fn try_out(&self, exercise: &Exercise, program: &Path) -> Result<Option<Fault>> {
         let trial = &self.trials[exercise.name.as_str()];
-        let Run { outputs, cut_off, printed } = trial.run(program, exercise, run::SECONDS)?;
+        let Run { outputs, cut_off, printed } = trial.run(self.toolchain, program, exercise, run::SECONDS)?;
         if cut_off.is_some() {
             return Ok(cut_off);
         }
@@ -145,7 +145,7 @@ impl<'a> Judge<'a> {
             let theirs = match stored.get() {
                 Some(theirs) => theirs,
                 None => {
-                    let run = trial.run(self.toolchain.mistaken(index)?, exercise, 30)?;
+                    let run = trial.run(self.toolchain, self.toolchain.mistaken(index)?, exercise, 30)?;
                     stored.get_or_init(|| run.outputs)
                 }
             };

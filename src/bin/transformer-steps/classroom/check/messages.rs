@@ -143,7 +143,7 @@ impl Diagnostic {
             "E0583" => true,
             "E0432" => self.message.contains("`crate::") || self.message.contains("`super::"),
             "E0433" => self.spans.iter().any(in_crate) && !self.message.contains("type"),
-            _ => self.message.contains("in the crate root"),
+            _ => ["in the crate root", "couldn't read"].iter().any(|sign| self.message.contains(sign)),
         }
     }
 

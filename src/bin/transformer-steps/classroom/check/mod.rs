@@ -3,6 +3,7 @@
 mod build;
 mod case;
 mod cases;
+pub mod confinement;
 mod example;
 mod fault;
 pub mod finale;
@@ -12,7 +13,8 @@ mod language_cases;
 mod messages;
 mod own_cases;
 mod panics;
+pub mod probe;
 pub mod report;
-mod run;
+pub mod run;
 pub mod stored;
 pub mod toolchain;

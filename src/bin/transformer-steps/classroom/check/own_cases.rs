@@ -51,7 +51,7 @@ fn solve(toolchain: &Toolchain, exercise: &Exercise, solution: &str, inputs: Vec
         let errors = refusal.text().replace(&format!("src/{}.rs", exercise.name), "solution.rs");
         anyhow!(t!("it does not compile:\n{errors}", errors))
     })?;
-    let run = run::exercise(program, &exercise.name, inputs.iter().map(Vec::as_slice), run::SECONDS)?;
+    let run = run::exercise(toolchain, program, &exercise.name, inputs.iter().map(Vec::as_slice), run::SECONDS)?;
     if let Some(Fault { name, detail, .. }) = run.cut_off {
         bail!(t!("{name}. {detail}", name, detail));
     }

@@ -8,7 +8,10 @@ use std::process::{Command, Stdio};
 use anyhow::{Result, ensure};
 use transformer_steps::Matrix;
 
+use super::example::excerpt;
 use super::fault::Fault;
+use super::toolchain::Toolchain;
+use crate::classroom::wording::Phrase;
 use crate::locale::t;
 use crate::process::Process;
 
@@ -24,6 +27,11 @@ pub enum Ending {
     Flooded,
 }
 
+/// A program that never reached the student's function. That says nothing of their work, so it gets no mark.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct NotStarted(pub Phrase);
+
 /// Returns how the command ended, and what it printed. A file takes the output, since a pipe could
 /// be held open by a grandchild. The seconds count from when it `has_begun`.
 pub fn bounded(
@@ -33,33 +41,43 @@ pub fn bounded(
     seconds: u64,
     most_output: u64,
 ) -> Result<(Ending, String)> {
-    let path = folder.join("printed");
-    let printed = File::create(&path)?;
-    command.current_dir(folder).stdin(Stdio::null()).stdout(printed.try_clone()?).stderr(printed.try_clone()?);
-    let flooded = || printed.metadata().is_ok_and(|file| file.len() > most_output);
+    let (writer, printed) = new_file(&folder.join("printed"))?;
+    command.current_dir(folder).stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    let flooded = || length(&printed) > most_output;
     let mut began = None;
     let status = Process::start(command)?.wait_until(|waited| {
         began = began.or_else(|| has_begun().then_some(waited));
         flooded() || began.map_or(waited.as_secs() >= SECONDS_TO_START, |began| (waited - began).as_secs() >= seconds)
     })?;
-    let name = command.get_program().display();
-    ensure!(
-        status.is_some() || began.is_some(),
-        t!("{name} did not start in {seconds} seconds; is a scanner holding it?", name, seconds = SECONDS_TO_START)
-    );
     let ending = match status {
         _ if flooded() => Ending::Flooded,
         Some(status) => Ending::Exited { success: status.success() },
         None => Ending::TooSlow,
     };
-    Ok((ending, beginning_of(&path, most_output)))
+    let printed = beginning_of(&printed, most_output)?;
+    let not_started = || match status {
+        Some(_) => t!("its program could not start: {printed}", printed = excerpt(&printed, 1)),
+        None => {
+            t!("its program did not start in {seconds} seconds; is a scanner holding it?", seconds = SECONDS_TO_START)
+        }
+    };
+    ensure!(began.is_some() || has_begun(), NotStarted(Phrase::of(not_started)));
+    Ok((ending, printed))
 }
 
-fn beginning_of(path: &Path, bytes: u64) -> String {
+/// An end to write to, and one to read from. Opened after the run, the name might be a link to a file of the teacher's.
+fn new_file(path: &Path) -> Result<(File, File)> {
+    Ok((File::create(path)?, File::open(path)?))
+}
+
+fn length(file: &File) -> u64 {
+    file.metadata().map_or(0, |file| file.len())
+}
+
+fn beginning_of(file: &File, bytes: u64) -> Result<String> {
     let mut content = Vec::new();
-    // The program may have removed its own files; that reads as nothing written.
-    drop(File::open(path).and_then(|file| file.take(bytes).read_to_end(&mut content)));
-    String::from_utf8_lossy(&content).into_owned()
+    file.take(bytes).read_to_end(&mut content)?;
+    Ok(String::from_utf8_lossy(&content).into_owned())
 }
 
 /// A case's matrices, or the message of its panic.
@@ -74,6 +92,7 @@ pub struct Run {
 }
 
 pub fn exercise<'a>(
+    toolchain: &Toolchain,
     program: &Path,
     name: &str,
     cases: impl Iterator<Item = &'a [Matrix]>,
@@ -85,14 +104,13 @@ pub fn exercise<'a>(
     };
     let lines: Vec<String> = cases.map(|inputs| inputs.iter().map(text).collect::<Vec<_>>().join(";")).collect();
     fs::write(folder.path().join("inputs"), lines.join("\n"))?;
-    let mut command = Command::new(program);
-    command.arg(name).env_clear().envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
-    // The harness creates this file just before it calls the student's function.
-    let has_begun = || folder.path().join("outputs").exists() || !folder.path().join("inputs").exists();
-    let (ending, printed) = bounded(&mut command, folder.path(), has_begun, seconds, MOST_OUTPUT)?;
+    let (_, outputs) = new_file(&folder.path().join("outputs"))?;
+    let mut command = toolchain.program(program, folder.path())?;
+    // The harness writes an empty line just before it calls the student's function.
+    let (ending, printed) = bounded(command.arg(name), folder.path(), || length(&outputs) > 0, seconds, MOST_OUTPUT)?;
 
     let outputs: Vec<Output> =
-        beginning_of(&folder.path().join("outputs"), 4 * MOST_OUTPUT).lines().take(lines.len()).map(parse).collect();
+        beginning_of(&outputs, 4 * MOST_OUTPUT)?.lines().skip(1).take(lines.len()).map(parse).collect();
     let cut_off = match ending {
         Ending::TooSlow => Some(Fault::new(|| {
             (t!("too slow"), t!("It was stopped after {seconds} seconds. Is there a loop that never ends?", seconds))

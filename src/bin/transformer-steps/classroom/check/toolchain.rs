@@ -8,6 +8,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use super::confinement::{Confinement, Stage};
 use crate::classroom::catalogue::{EXERCISES, Exercise, file};
 use crate::classroom::code::arguments;
 use crate::locale::t;
@@ -50,7 +51,9 @@ struct Target {
 pub struct Toolchain {
     /// The compiler that built the libraries, whatever rustup would choose in a student's folder.
     rustc: PathBuf,
+    sysroot: PathBuf,
     artifacts: Vec<Artifact>,
+    confinement: Option<Confinement>,
 }
 
 impl Toolchain {
@@ -60,7 +63,8 @@ impl Toolchain {
             .ok()
             .filter(|output| output.status.success())
             .context(t!("rustc is not on the PATH; install Rust from https://rustup.rs"))?;
-        let rustc = Path::new(String::from_utf8(sysroot.stdout)?.trim()).join("bin/rustc");
+        let sysroot = PathBuf::from(String::from_utf8(sysroot.stdout)?.trim());
+        let rustc = sysroot.join("bin/rustc");
         let files = sources();
         let version = Command::new(&rustc).arg("-vV").output()?.stdout;
         let stamp = crc32fast::hash(&[version, format!("{files:?}").into_bytes()].concat());
@@ -68,8 +72,15 @@ impl Toolchain {
         let artifacts = built_in(&folder).map_or_else(|| build(&folder, &rustc, &files), Ok);
         Ok(Self {
             rustc,
+            sysroot,
             artifacts: artifacts.with_context(|| t!("building the checker in {folder}", folder = folder.display()))?,
+            confinement: None,
         })
+    }
+
+    /// From now on, all that it compiles and runs is confined.
+    pub fn confined(self) -> Result<Self> {
+        Ok(Self { confinement: Some(Confinement::new(&self.sysroot)?), ..self })
     }
 
     /// The program that has made mistake number `index` of every exercise.
@@ -79,14 +90,9 @@ impl Toolchain {
         artifact.and_then(|artifact| artifact.executable.as_deref()).with_context(|| t!("cargo built no {name}", name))
     }
 
-    /// rustc, with the harness and ndarray and no other crate.
-    pub fn rustc(&self) -> Command {
-        let mut command = Command::new(&self.rustc);
-        if cfg!(target_os = "linux") {
-            // A constant can make the compiler itself eat memory.
-            command = Command::new("sh");
-            command.args(["-c", "ulimit -d 2000000; exec \"$0\" \"$@\""]).arg(&self.rustc);
-        }
+    /// rustc, with the harness and ndarray and no other crate, to work in `scratch`.
+    pub fn rustc(&self, scratch: &Path) -> Result<Command> {
+        let mut command = with_capped_memory(&self.rustc);
         command.args(["--edition=2024", "--cap-lints=allow", "-Ccodegen-units=4"]);
         let mut folders = BTreeSet::new();
         for Artifact { target: Target { name }, filenames, .. } in &self.artifacts {
@@ -96,8 +102,32 @@ impl Toolchain {
             }
         }
         command.args(folders.iter().map(|folder| format!("-Ldependency={}", folder.display())));
-        command
+        self.wrap(command, Stage::Compiling, scratch, &Vec::from_iter(folders))
     }
+
+    /// A program that was built with it, to work in `scratch`.
+    pub fn program(&self, program: &Path, scratch: &Path) -> Result<Command> {
+        let mut command = with_capped_memory(program);
+        command.env_clear().envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
+        self.wrap(command, Stage::Running, scratch, &[program])
+    }
+
+    fn wrap(&self, command: Command, stage: Stage, scratch: &Path, own: &[&Path]) -> Result<Command> {
+        match &self.confinement {
+            Some(confinement) => confinement.wrap(&command, stage, scratch, own),
+            None => Ok(command),
+        }
+    }
+}
+
+/// A constant can make the compiler itself eat memory, and an answer's threads get theirs past the harness's count.
+fn with_capped_memory(program: &Path) -> Command {
+    if !cfg!(target_os = "linux") {
+        return Command::new(program);
+    }
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", "ulimit -d 2000000 2>/dev/null; exec \"$0\" \"$@\""]).arg(program);
+    command
 }
 
 /// What an earlier build left in `folder`, unless some of it has been moved or deleted since.

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
+use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 use csv::QuoteStyle;
@@ -17,6 +18,7 @@ use super::{copies, dates};
 use crate::classroom::assignment::Assignment;
 use crate::classroom::check::judge::{Judge, Verdict};
 use crate::classroom::check::report;
+use crate::classroom::check::run::NotStarted;
 use crate::classroom::wording::{Phrase, clauses};
 use crate::classroom::work::Sources;
 use crate::locale::{Language, t};
@@ -35,16 +37,7 @@ pub fn grade(
     out: &Path,
 ) -> Result<String> {
     copies::note(&mut entries, assignment);
-    let judged = |sources| {
-        let (verdicts, _) = judge.judge(sources)?;
-        for entry in entries.iter().filter(|entry| entry.sources == *sources) {
-            tell!("{}: {}", entry.student.name.replace(char::is_control, " "), report::score(&verdicts));
-        }
-        Ok((sources, verdicts))
-    };
-    let work = entries.iter().map(|entry| &entry.sources).filter(|sources| !sources.exercises.is_empty());
-    let distinct = Vec::from_iter(BTreeSet::from_iter(work)).into_par_iter().with_max_len(1);
-    let verdicts: BTreeMap<&Sources, Vec<Verdict>> = distinct.map(judged).collect::<Result<_>>()?;
+    let verdicts = judged(judge, &mut entries)?;
     let rows: Vec<Row> =
         entries.iter().map(|entry| Row(entry, verdicts.get(&entry.sources).map(Vec::as_slice))).collect();
 
@@ -99,6 +92,27 @@ pub fn grade(
     let flagged: Vec<String> = flagged.map(|line| line.replace(char::is_control, " ")).collect();
     summary.extend((!flagged.is_empty()).then(|| t!("to look at:").into()).into_iter().chain(flagged));
     Ok(summary.join("\n"))
+}
+
+/// The verdicts on each distinct piece of work.
+fn judged(judge: &Judge, entries: &mut [Entry]) -> Result<BTreeMap<Sources, Vec<Verdict>>> {
+    let work = entries.iter().map(|entry| entry.sources.clone()).filter(|sources| !sources.exercises.is_empty());
+    let (work, entries) = (Vec::from_iter(BTreeSet::from_iter(work)), Mutex::new(entries));
+    let one = |sources: Sources| {
+        let (judged, mut entries) = (judge.judge(&sources), entries.lock().ok()?);
+        let authors = entries.iter_mut().filter(|entry| entry.sources == sources);
+        match judged.map_err(anyhow::Error::downcast) {
+            Ok((verdicts, _)) => {
+                let score = report::score(&verdicts);
+                authors.for_each(|entry| tell!("{}: {score}", entry.student.name.replace(char::is_control, " ")));
+                return Some(Ok((sources, verdicts)));
+            }
+            Err(Ok(NotStarted(why))) => authors.for_each(|entry| entry.notes.push(why.clone())),
+            Err(Err(error)) => return Some(Err(error)),
+        }
+        None
+    };
+    work.into_par_iter().with_max_len(1).filter_map(one).collect()
 }
 
 impl Row<'_> {
