@@ -17,7 +17,7 @@ fn every_starter_scores_0_and_so_does_nan() {
     let results = desk.assignment("check a --json").json();
     assert_eq!(results["score"], 0.0);
     assert!(
-        ["scores (2 × 2)", "expected", "yours", "NaN"].iter().all(|part| feedback(&results, "softmax").contains(part))
+        ["scores (3 × 5)", "expected", "yours", "NaN"].iter().all(|part| feedback(&results, "softmax").contains(part))
     );
     assert!(feedback(&results, "alpha").starts_with("stopped early"));
 }
@@ -88,6 +88,61 @@ fn answers_are_judged_by_their_values_however_they_are_written() {
 }
 
 #[test]
+fn the_mistakes_of_someone_who_knows_the_papers_rows_are_named() {
+    let projected = "let (q, k, v) = (head.w_q.dot(x_prime), head.w_k.dot(x), head.w_v.dot(x));
+        crate::softmax(&q.dot(&k.t())).dot(&v)";
+    let replaced = "let mut c = Matrix::zeros((v.nrows(), alpha.ncols()));
+        for ((r, j), entry) in c.indexed_iter_mut() { for i in 0..v.ncols() { *entry = alpha[[i, j]] * v[[r, i]]; } } c";
+    let rounds: [&[(&str, &str, &str)]; 3] = [
+        &[
+            ("softmax", "let e = scores.exp(); &e / e.sum_axis(Axis(1))", "totals of the rows"),
+            ("alpha", "softmax(&q.dot(&k.t()))", "tokens as rows"),
+            ("context", "alpha.dot(v)", "tokens as rows"),
+            ("attention", projected, "tokens as rows"),
+        ],
+        &[
+            (
+                "softmax",
+                "let e = (scores - scores.fold(f32::MIN, |a, b| a.max(*b))).exp(); &e / e.sum_axis(Axis(1))",
+                "totals of the rows",
+            ),
+            ("context", "v * alpha", "entry by entry"),
+        ],
+        &[("context", replaced, "only the last value kept"), ("alpha", "q.t().dot(k) + 1.0", "wrong shape\nk (2 × 3)")],
+    ];
+    let desk = Desk::new();
+    for round in rounds {
+        desk.hand_in("a", &work(&Vec::from_iter(round.iter().map(|&(name, body, _)| (name, body)))));
+        let results = desk.assignment("check a --set 1 --json").json();
+        for (name, body, verdict) in round {
+            assert!(feedback(&results, name).starts_with(verdict), "{body}: {}", feedback(&results, name));
+        }
+    }
+}
+
+#[test]
+fn no_suggestion_is_passed_on_that_leads_to_more_errors() {
+    let cases = [
+        ("softmax", "let largest = scores.max(); scores - largest", "a.fold_axis("),
+        ("layer_norm", "x / x.sum(axis=0)", "a.sum_axis("),
+        // The compiler offers `.into_iter()` here too, and the course has no advice of its own.
+        ("context", "v.zip(alpha)", ""),
+        ("alpha", "softmax(k.t().dot(q))", "consider borrowing here"),
+    ];
+    let desk = Desk::new();
+    desk.hand_in("a", &work(&cases.map(|(name, body, _)| (name, body))));
+    let results = desk.assignment("check a --json").json();
+    for (name, _, help) in cases {
+        let said = feedback(&results, name);
+        let helps = said.matches("help: ").count();
+        assert!(
+            said.starts_with("does not compile") && said.contains(help) && helps == usize::from(!help.is_empty()),
+            "{said}"
+        );
+    }
+}
+
+#[test]
 fn an_unknown_fault_is_shown_so_that_a_student_can_find_it() {
     let desk = Desk::new();
     let wrong = [("project", "w[[9, 9]] * x"), ("greedy", "vec![7, 8]"), ("attention_backward", "(-k, -v, -q)")];
@@ -97,7 +152,7 @@ fn an_unknown_fault_is_shown_so_that_a_student_can_find_it() {
     for (exercise, parts) in [
         ("project", ["panicked\nIt panicked: ", "(on line 7)"]),
         ("greedy", ["start = 1\nend = 4\nlimit = 4\nexpected: [", "yours: [7, 8]"]),
-        ("attention_backward", ["expected, result 1 (2 × 2)", "yours, result 3 (2 × 2)"]),
+        ("attention_backward", ["expected, result 1 (2 × 3)", "yours, result 3 (2 × 5)"]),
         ("softmax", ["does not compile", "as it was given: pub fn softmax(scores: &Matrix)"]),
     ] {
         let said = feedback(&results, exercise);

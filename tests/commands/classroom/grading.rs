@@ -1,4 +1,4 @@
-//! `grade`: exports and rosters as the platforms and the students make them.
+//! `grade`: exports as the platforms and the students make them.
 
 use super::*;
 
@@ -59,7 +59,7 @@ fn a_mock_class_is_graded_correctly() {
     let gradebook = desk.read("one/gradebook.csv");
     let rows = [
         "\u{feff}name,id,status,score,out of,project,softmax,alpha,context,attention,notes\r\n",
-        "张三,1001,\"graded, see notes\",10,10,1,3,2,1,3,\"attention: identical to the answer of typo, brace, hang and 10 more;",
+        "张三,1001,graded,10,10,1,3,2,1,3,\r\n",
         "again,,\"graded, see notes\",8,10,1,3,0,1,3,",
         "graded again (2).zip, and not again.zip\"\r\nbroken",
         "broken,,unreadable,,10,,,,,,broken.zip cannot be read",
@@ -80,34 +80,6 @@ fn a_mock_class_is_graded_correctly() {
     grade("one").ends(1, &["--overwrite"]);
     grade("two").ends(0, &[]);
     assert_eq!(desk.read("two/gradebook.csv"), gradebook);
-}
-
-const RIGHT: &[u8] = include_bytes!("../../../assignments/solutions/project.rs");
-const WRONG: &[u8] = b"use crate::Matrix; pub fn project(w: &Matrix, x: &Matrix) -> Matrix { w * x }";
-const STARTER: &[u8] = b"use crate::Matrix; pub fn project(w: &Matrix, x: &Matrix) -> Matrix { todo!() }";
-
-impl Desk {
-    /// Grades `project` alone.
-    fn grade(&self, roster: &str, export: &[(&str, u8, &[u8])], flags: &[&str]) -> Ran {
-        self.write("assignment.toml", "format = 1\n[points]\nproject = 1");
-        self.write("roster.csv", roster);
-        self.write("export.zip", zip_of(export));
-        let mut command = self.assignment_command("grade export.zip --out out --overwrite");
-        finish(command.args(["--roster", "roster.csv"].iter().filter(|_| !roster.is_empty())).args(flags), b"")
-    }
-
-    /// Each row's name and score.
-    fn marks(&self) -> Vec<String> {
-        self.table("out/gradebook.csv")[1..].iter().map(|row| format!("{}={}", row[0], row[3])).collect()
-    }
-
-    fn notes(&self, name: &str) -> String {
-        self.table("out/gradebook.csv").into_iter().find(|row| row[0] == name).unwrap().pop().unwrap()
-    }
-}
-
-fn homework(day: u8, code: &[u8]) -> Vec<u8> {
-    zip_of(&[("homework/src/project.rs", day, code)])
 }
 
 #[test]
@@ -205,7 +177,7 @@ fn uploads_are_read_as_a_teacher_would_read_them() {
     ];
     let names = ["loose", "again", "beside", "starter", "typed", "newer", "rar", "renamed", "Re Ceipt"];
     desk.grade(&names.join("\n"), &export, &[]).ends(0, &[]);
-    let marks = ["loose=1", "again=1", "beside=1", "starter=0", "typed=1", "newer=1", "rar=", "renamed=", "Re Ceipt=1"];
+    let marks = ["loose=1", "again=1", "beside=", "starter=0", "typed=1", "newer=1", "rar=", "renamed=", "Re Ceipt=1"];
     assert_eq!(desk.marks(), marks);
     assert_eq!(["loose", "typed", "Re Ceipt"].map(|name| desk.notes(name)), [""; 3]);
     assert!(desk.notes("again").contains("and not all/1班/again_2_904_homework (2).zip"));
@@ -245,8 +217,8 @@ fn the_newest_answer_counts_under_whatever_name() {
         ("李四/作业/第一题.rs", 9, RIGHT),
     ];
     desk.grade("学号 姓名\na\nb\nc\nd\ne\nf\n20260001 张三\n李四", &export, &[]).ends(0, &[]);
-    assert_eq!(desk.marks(), ["a=1", "b=1", "c=1", "d=1", "e=1", "f=1", "张三=1", "李四=1"]);
-    assert!(["a", "b", "c", "d", "e", "f"].iter().all(|name| desk.notes(name).contains(", and not ")));
+    assert_eq!(desk.marks(), ["a=1", "b=", "c=", "d=1", "e=1", "f=1", "张三=1", "李四=1"]);
+    assert!(["a", "d", "e", "f"].iter().all(|name| desk.notes(name).contains(", and not ")));
 }
 
 #[test]
@@ -284,73 +256,10 @@ fn late_work_is_flagged_and_loses_nothing() {
 }
 
 #[test]
-fn each_platforms_roster_comes_back_with_the_marks_filled_in() {
-    let (desk, right, wrong) = (Desk::new(), homework(1, RIGHT), homework(1, WRONG));
-    let import = || desk.read("out/import.csv").replace("\r\n", "\n").replace('\u{feff}', "");
-
-    let canvas = "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (76),Homework 1 (777),Current Score\n,,,,,Manual Posting,,\n    \
-                  Points Possible,,,,,5.00,10.00,(read only)\n\"Lee, Ann\",51,007,a,A,-1.00,ONE,\n\"Lee, Ann\",52,008,b,A,,TWO,\n\
-                  FORMULA,53,202601000003,c,A,2.00,,\n";
-    let blank = canvas.replace("ONE", "").replace("TWO", "").replace("FORMULA", "=1+1");
-    let export = [
-        ("leeann_52_901_a.zip", 1, &right[..]),
-        ("leeann_51_902_a.zip", 1, &wrong),
-        ("leeann_54_903_a.zip", 1, &right),
-    ];
-    let said = desk.grade(&blank, &export, &[]).ends(0, &[]).out;
-    assert!(
-        said.contains("in the column Homework 1 (777)") && said.contains("out of 10, and these marks are out of 1")
-    );
-    assert_eq!(import(), canvas.replace("ONE", "0").replace("TWO", "1").replace("FORMULA", "'=1+1"));
-    assert_eq!(desk.marks(), ["Lee, Ann=0", "Lee, Ann=1", "'=1+1=", "leeann_54=1"]);
-    // Now no column is empty, and none is overwritten unless it is named.
-    let marked = import();
-    desk.grade(&marked, &export, &[]).ends(0, &[]);
-    assert_eq!(
-        Vec::from_iter(desk.table("out/import.csv").iter().map(|row| &*row[8])),
-        ["transformer-steps", "", "1", "0", "1", ""]
-    );
-    desk.grade(&marked, &export, &["--column", "quiz"]).ends(0, &[]);
-    assert_eq!(Vec::from_iter(desk.table("out/import.csv")[3..].iter().map(|row| &*row[5])), ["0", "1", "2.00"]);
-    desk.grade(&marked.replace("-1.00", "EX"), &export, &["--column", "Quiz (76)"]).ends(0, &[]);
-    assert_eq!(desk.table("out/import.csv")[3][5], "EX");
-    // A column with one early mark may be this homework's, so the empty one beside it is not chosen.
-    assert!(desk.grade(&blank.replace("-1.00", ""), &export, &[]).out.contains("in a new column"));
-    desk.grade(&marked, &export, &["--column", "Essay"]).ends(1, &["no column", "Quiz (76)"]);
-    desk.grade(&marked, &export, &["--column", "ID"]).ends(1, &["who the students are"]);
-
-    let moodle = "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (submission),Last modified (grade),Feedback comments\n\
-                  Participant 8801,张三,Submitted for grading - 2 days late,ONE,1.00,\"Thursday, 5 March 2026, 10:00 PM\",-,\"- Two\n lines\"\n\
-                  Participant 8802,张三,Submitted for grading,TWO,1.00,\"Monday, 2 March 2026, 9:00 AM\",-,\n";
-    let export = [
-        ("三 张_8801_assignsubmission_file/a.zip", 9, &right[..]),
-        ("Participant_8802_assignsubmission_file_a.zip", 9, &wrong),
-    ];
-    let said = desk.grade(&moodle.replace("ONE", "").replace("TWO", "0.50"), &export, &[]).ends(0, &[]).out;
-    assert_eq!(import(), moodle.replace("ONE", "1").replace("TWO", "0"));
-    assert!(!said.contains("warning") && desk.notes("张三").starts_with("late"));
-    assert_eq!(desk.table("out/received.csv")[2][3..6], ["2026-03-02 09:00", "the roster", ""]);
-
-    let blackboard = "\"Last Name\",\"First Name\",\"Username\",\"Student ID\",\"Last Access\",\"Total [Total Pts: up to 1 Score] |5\",\
-                      \"HW1 [Total Pts: 1 Score] |6\"\n\"Lee\",\"Ann\",\"al\",\"001\",\"\",\"\",\"MARK\"\n";
-    let as_tabs = blackboard.replace("MARK", "Needs Grading").replace("\",\"", "\"\t\"");
-    desk.grade(&as_tabs, &[("HW1_al_attempt_2026-03-01-10-00-00_a.zip", 1, &right)], &[]).ends(0, &[]);
-    assert_eq!(import(), blackboard.replace("MARK", "1"));
-
-    let export = [("202601000001-张三.zip", 1, &right[..])];
-    desk.grade("作业一;;\n学号/工号;学生姓名;成绩\n202601000001;张三;\n", &export, &[]).ends(0, &[]);
-    assert_eq!(import(), "作业一,,\n学号/工号,学生姓名,成绩\n202601000001,张三,1\n");
-    desk.grade("序号,学号,姓名\n1,202601000001,张三\n2,,\n合计,1,\n", &export, &[]).ends(0, &["line 3 of the roster"]);
-    assert_eq!(desk.marks(), ["张三=1"]);
-    desk.grade("学号,姓名,学号,姓名\n1001,张三,1002,李四\n", &export, &[]).ends(1, &["two columns headed"]);
-    desk.grade("学号,姓名\n\n2.02601E+11,张三\n", &export, &[]).ends(1, &["line 3", "Excel has rounded"]);
-}
-
-#[test]
 fn identical_answers_get_a_note_that_only_the_teacher_sees() {
     let long = "use crate::Matrix; pub fn project(w: &Matrix, x: &Matrix) -> Matrix {
         let mut k = Matrix::zeros((w.nrows(), x.ncols()));
-        for ((i, j), entry) in k.indexed_iter_mut() { *entry = w.row(i).dot(&x.column(j)); } k }";
+        for ((i, j), entry) in k.indexed_iter_mut() { for r in 0..x.nrows() { *entry += w[[i, r]] * x[[r, j]]; } } k }";
     let (relaid, other) = (long.replace(" { ", " { // mine\n"), long.replace("k", "keys"));
     let answers = [long.as_bytes(), relaid.as_bytes(), other.as_bytes(), RIGHT, RIGHT, STARTER, STARTER];
     let names = ["Ann", "Bo", "c", "d", "e", "f", "g"];
@@ -362,4 +271,42 @@ fn identical_answers_get_a_note_that_only_the_teacher_sees() {
     assert_eq!(names.map(|name| desk.notes(name)), notes);
     assert_eq!(desk.marks()[..2], ["Ann=1", "Bo=1"]);
     assert!(!desk.read("out/feedback/001-Ann.txt").contains("Bo"));
+}
+
+#[test]
+fn the_natural_short_answer_gets_no_note() {
+    let desk = Desk::new();
+    let natural = "let q = project(&head.w_q, x_prime);\nlet k = project(&head.w_k, x);\nlet v = project(&head.w_v, x);
+        let weights = alpha(&k, &q);\ncontext(&v, &weights)";
+    ["a", "b", "c"].iter().for_each(|name| desk.hand_in(&format!("class/{name}"), &work(&[("attention", natural)])));
+    desk.assignment("grade class --set 1 --out out").ends(0, &[]);
+    assert_eq!(desk.marks(), ["a=10", "b=10", "c=10"]);
+    assert_eq!(["a", "b", "c"].map(|name| desk.notes(name)), [""; 3]);
+}
+
+#[test]
+fn grading_again_needs_a_flag_and_leaves_only_its_own_files() {
+    let (desk, work) = (Desk::new(), homework(1, RIGHT));
+    let export = [("Bo.zip", 1, &work[..]), ("Cy.zip", 1, &work)];
+    let files = |folder: &str| {
+        let names = desk.folder.join(folder).read_dir().unwrap().map(|file| file.unwrap().file_name());
+        Vec::from_iter(std::collections::BTreeSet::from_iter(names.map(|name| name.into_string().unwrap())))
+    };
+    desk.grade("Bo\nCy", &export, &[]).ends(0, &[]);
+    desk.write("out/feedback/my notes.txt", "mine");
+    desk.grade("Al\nBo\nCy", &export, &[]).ends(0, &[]);
+    assert_eq!(files("out/feedback"), ["001-Al.txt", "002-Bo.txt", "003-Cy.txt", "my notes.txt"]);
+    desk.assignment("grade export.zip --roster out/import.csv --out out --overwrite").ends(1, &["is the roster"]);
+    desk.grade("Al\nBo\nCy", &export, &["--column", "none"]).ends(1, &[]);
+    assert_eq!(files("out"), ["feedback", "gradebook.csv", "import.csv", "mistakes.csv", "received.csv"]);
+    desk.grade("", &export, &[]).ends(0, &[]);
+    assert_eq!(files("out"), ["feedback", "gradebook.csv", "mistakes.csv", "received.csv"]);
+    assert_eq!(files("out/feedback"), ["001-Bo.txt", "002-Cy.txt", "my notes.txt"]);
+
+    for table in &files("out")[1..] {
+        std::fs::remove_file(desk.folder.join("out").join(table)).unwrap();
+    }
+    desk.write("out/feedback/001-Bo.txt", "Well done.");
+    desk.assignment("grade export.zip --out out").ends(1, &["feedback", "--overwrite"]);
+    assert_eq!(desk.read("out/feedback/001-Bo.txt"), "Well done.");
 }

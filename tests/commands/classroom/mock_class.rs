@@ -1,4 +1,4 @@
-//! Generated classes of near-namesakes, who hand in through all four platforms. No mark may land on a wrong row.
+//! Generated classes of near-namesakes, who hand in through all four platforms. No mark may be wrong, or on a wrong row.
 
 use ndarray_rand::rand::seq::{IndexedRandom, SliceRandom};
 use ndarray_rand::rand::{Rng, SeedableRng};
@@ -16,7 +16,18 @@ struct Person {
     on_roster: bool,
     /// Its bits say which of the three exercises are right.
     mark: usize,
+    trouble: Trouble,
 }
+
+#[derive(Clone, Copy, PartialEq)]
+enum Trouble {
+    Plain,
+    Backup,
+    FromFriend,
+    HoldsClassmate,
+    WritesFile,
+}
+use Trouble::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Form {
@@ -84,6 +95,7 @@ fn people(count: usize, first_id: usize, random: &mut ChaCha8Rng) -> Vec<Person>
             number,
             on_roster: at % 11 != 3,
             mark: random.random_range(0..8),
+            trouble: Plain,
         }
     };
     numbers.into_iter().enumerate().map(person).collect()
@@ -93,23 +105,27 @@ fn roster(people: &[Person], form: Form) -> String {
     let line = |person: &Person| {
         let (Person { given, surname, id, username, number, .. }, name) = (person, person.name());
         match form {
-            Canvas => format!("\"{surname}, {given}\",{number},{id},{username},A,\n"),
-            Moodle => format!("Participant {number},{given} {surname},{id},{username}@example.edu,\n"),
-            Blackboard => format!("{surname},{given},{username},{id},,\n"),
-            Chaoxing | NameAlone => format!("{id},{name},\n"),
+            Canvas => format!("\"{surname}, {given}\",{number},{id},{username},A,50.00,\n"),
+            Moodle => format!("Participant {number},{given} {surname},{id},{username}@example.edu,50.00,100\n"),
+            Blackboard => format!("{surname},{given},{username},{id},,50,\n"),
+            Chaoxing | NameAlone => format!("{id},{name},50,\n"),
         }
     };
     let header = match form {
-        Canvas => "Student,ID,SIS User ID,SIS Login ID,Section,HW 1 (7)\n    Points Possible,,,,,7.00",
-        Moodle => "Identifier,Full name,ID number,Email address,Grade",
-        Blackboard => "Last Name,First Name,Username,Student ID,Last Access,HW 1 [Total Pts: 7 Score] |7",
-        Chaoxing | NameAlone => "学号/工号,学生姓名,成绩",
+        Canvas => {
+            "Student,ID,SIS User ID,SIS Login ID,Section,HW (7),Final Exam (8)\n    Points Possible,,,,,100.00,60.00"
+        }
+        Moodle => "Identifier,Full name,ID number,Email address,Grade,Maximum grade",
+        Blackboard => {
+            "Last Name,First Name,Username,Student ID,Last Access,HW [Total Pts: 100 Score] |7,Final Exam [Total Pts: 60 Score] |8"
+        }
+        Chaoxing | NameAlone => "学号/工号,学生姓名,HW(满分100),Final Exam",
     };
     format!("{header}\n{}", people.iter().filter(|person| person.on_roster).map(line).collect::<String>())
 }
 
 /// Returns how many on the roster were credited.
-fn grade(desk: &Desk, people: &[Person], platform: Form, homework: &[Vec<u8>], random: &mut ChaCha8Rng) -> usize {
+fn grade(desk: &Desk, people: &[Person], platform: Form, random: &mut ChaCha8Rng) -> usize {
     let (mut files, mut forms) = (Vec::new(), Vec::new());
     let alike = |person: &Person| people.iter().filter(|other| other.spelling() == person.spelling()).count() > 1;
     for person in people {
@@ -123,16 +139,30 @@ fn grade(desk: &Desk, people: &[Person], platform: Form, homework: &[Vec<u8>], r
             let receipt = format!("Name: {} {} ({})\n", person.given, person.surname, person.username);
             files.push((path.replace("_homework.zip", ".txt"), receipt.into_bytes()));
         }
-        files.push((path, homework[person.mark % homework.len()].clone()));
+        files.push((path, homework(desk, person, people)));
         forms.push(form);
     }
+    // A group's number and an anonymous file's are those of students too.
+    let strangers = [
+        format!("Team Blue_{}_assignsubmission_file/a.zip", people[0].number),
+        format!("anon_Ab3dE_{}_a.zip", people[1].id),
+    ];
+    files.extend(strangers.map(|name| (format!("1班/{name}"), homework(desk, &people[0], people))));
+    desk.write("assignment.toml", "format = 1\n[points]\nproject = 1\ncontext = 2\ndense = 4");
+    desk.write("exam.txt", "the teacher's");
     desk.write("export.zip", zip_of(&Vec::from_iter(files.iter().map(|(path, bytes)| (&**path, 1, &bytes[..])))));
     desk.write("roster.csv", roster(people, platform));
-    desk.assignment("grade export.zip --roster roster.csv --out out --overwrite").ends(0, &[]);
+    let column = if platform == Moodle { "" } else { "--column HW" };
+    let said = desk
+        .assignment(&format!("grade export.zip --roster roster.csv --out out --overwrite {column}"))
+        .ends(0, &[])
+        .out;
+    assert!(desk.read("exam.txt") == "the teacher's" && !desk.read("out/import.csv").contains("Final Exam"));
 
     let (gradebook, received) = (desk.table("out/gradebook.csv"), desk.table("out/received.csv"));
     let import = desk.table("out/import.csv").split_off(1 + usize::from(platform == Canvas));
-    let (mut rows, mut credited) = (gradebook[1..].iter().zip(&import), 0);
+    assert_eq!(desk.folder.join("out/feedback").read_dir().unwrap().count(), gradebook.len() - 1);
+    let (mut rows, mut credited, mut marked) = (gradebook[1..].iter(), 0, 0);
     for (person, form) in people.iter().zip(forms) {
         let label = person.label(form).replace("/homework.zip", "");
         let given_to = &received.iter().find(|row| row[0].ends_with(&format!("班/{label}"))).unwrap()[2];
@@ -141,53 +171,80 @@ fn grade(desk: &Desk, people: &[Person], platform: Form, homework: &[Vec<u8>], r
             assert_eq!(given_to, "", "{place}");
             continue;
         }
-        let (row, imported) = rows.next().unwrap();
-        assert_eq!(imported.last(), Some(&row[3]), "{place}");
+        let row = rows.next().unwrap();
+        let is_theirs = |cells: &&Vec<String>| cells[[2, 2, 3, 0][platform as usize]] == person.id.to_string();
+        let imported = import.iter().find(is_theirs).and_then(|cells| cells.last()?.parse::<f64>().ok());
+        let mark = Some(person.mark).filter(|_| !given_to.is_empty() && person.trouble != FromFriend);
+        assert_eq!(row[3], mark.map_or(String::new(), |mark| mark.to_string()), "{place}: {row:?}");
+        assert_eq!(imported, mark.map(|mark| [0.0, 14.29, 28.57, 42.86, 57.14, 71.43, 85.71, 100.0][mark]), "{place}");
+        marked += usize::from(mark.is_some());
         if given_to.is_empty() {
             assert!(row[2] == "missing" && alike(person) && form != platform && form != Chaoxing, "{place}: {row:?}");
         } else {
-            assert_eq!((given_to, &row[3]), (&row[1], &(person.mark % homework.len()).to_string()), "{place}");
+            assert_eq!((given_to, row[2] == "in doubt"), (&row[1], person.trouble == FromFriend), "{place}");
             credited += 1;
         }
     }
     assert_eq!(
         gradebook.iter().filter(|row| row.last().unwrap().contains("nobody is credited")).count(),
-        people.len() - credited
+        people.len() + 2 - credited
     );
+    assert_eq!(said.matches("changes from 50").count(), marked);
     credited
 }
 
-/// The zip for each mark below `marks`.
-fn homework(desk: &Desk, marks: usize) -> Vec<Vec<u8>> {
-    desk.write("assignment.toml", "format = 1\n[points]\nproject = 1\ncontext = 2\ndense = 4");
-    let for_mark = |mark: usize| {
-        let wrong = ["project", "context", "dense"].into_iter().zip([1, 2, 4]).filter(|(_, bit)| mark & bit == 0);
-        let files = work(&Vec::from_iter(wrong.map(|(name, _)| (name, "Default::default()"))));
-        let counted =
-            files.iter().filter(|(name, _)| ["project", "context", "dense"].iter().any(|ours| name.contains(ours)));
-        zip_of(&Vec::from_iter(counted.map(|(name, code)| (&**name, 1, code.as_bytes()))))
+fn homework(desk: &Desk, person: &Person, people: &[Person]) -> Vec<u8> {
+    let in_folder = |folder: &str, day: u8, mark: usize, first: &str| {
+        let answers = [("project", "a.dot(b)"), ("context", "a.dot(b)"), ("dense", "a.dot(b).mapv(|z| z.max(0.0))")];
+        Vec::from_iter(answers.into_iter().zip([1, 2, 4]).map(|((name, right), bit)| {
+            let body = if mark & bit == 0 { "Default::default()" } else { right };
+            let code =
+                format!("use crate::Matrix; pub fn {name}(a: &Matrix, b: &Matrix) -> Matrix {{ {first} {body} }}");
+            (format!("{folder}/{name}.rs"), day, code)
+        }))
     };
-    (0..marks).map(for_mark).collect()
+    let (own, other) = (|first| in_folder("src", 1, person.mark, first), 7 - person.mark);
+    let classmate = people.iter().find(|other| other.on_roster && other.id != person.id).unwrap();
+    let writing = format!("let _ = std::fs::write({:?}, \"mine\");", desk.folder.join("exam.txt"));
+    let files = match person.trouble {
+        WritesFile if cfg!(unix) => own(&writing),
+        Plain | WritesFile => own(""),
+        Backup => [own(""), in_folder("backup", 5, other, "")].concat(),
+        HoldsClassmate => {
+            [own(""), in_folder(&format!("{}-{}/src", classmate.id, classmate.name()), 5, other, "")].concat()
+        }
+        FromFriend => {
+            let starter = ("src/project.rs".into(), 1, String::from_utf8_lossy(STARTER).into());
+            [vec![starter], in_folder("from-friend/src", 5, 7, "")].concat()
+        }
+    };
+    zip_of(&Vec::from_iter(files.iter().map(|(name, day, code)| (&**name, *day, code.as_bytes()))))
 }
 
 #[test]
-fn a_class_of_200_has_no_mark_on_a_wrong_row() {
+fn a_class_of_200_with_every_trouble_has_no_wrong_mark() {
     let (desk, mut random) = (Desk::new(), ChaCha8Rng::seed_from_u64(0));
-    let people = people(220, 20_260_001, &mut random);
+    let mut people = people(220, 20_260_001, &mut random);
     assert_eq!(people.iter().filter(|person| person.on_roster).count(), 200);
+    for (person, trouble) in
+        people.iter_mut().zip([Plain, Backup, Plain, FromFriend, Plain, HoldsClassmate, Plain].repeat(40))
+    {
+        person.trouble = if trouble == Plain && person.mark == 7 { WritesFile } else { trouble };
+    }
     for platform in [Canvas, Moodle, Blackboard, Chaoxing] {
-        let credited = grade(&desk, &people, platform, &homework(&desk, 8), &mut random);
-        println!("{platform:?}'s roster: {credited} of 200 credited");
+        println!("{platform:?}'s roster: {} of 200 credited", grade(&desk, &people, platform, &mut random));
     }
 }
 
 #[test]
 fn in_any_class_work_goes_to_its_author_or_to_nobody() {
     let desk = Desk::new();
-    let homework = homework(&desk, 1);
     for seed in 0..24 {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
-        let people = people(random.random_range(5..80), *[1001, 20_260_001].choose(&mut random).unwrap(), &mut random);
-        grade(&desk, &people, [Canvas, Moodle, Blackboard, Chaoxing][seed as usize % 4], &homework, &mut random);
+        let mut people =
+            people(random.random_range(5..80), *[1001, 20_260_001].choose(&mut random).unwrap(), &mut random);
+        // One answer is quick to compile.
+        people.iter_mut().for_each(|person| person.mark = 0);
+        grade(&desk, &people, [Canvas, Moodle, Blackboard, Chaoxing][seed as usize % 4], &mut random);
     }
 }

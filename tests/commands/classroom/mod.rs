@@ -5,8 +5,10 @@ mod chinese;
 #[cfg(unix)]
 mod confinement;
 mod grading;
+mod importing;
 mod mock_class;
 mod own;
+mod places;
 mod set_five;
 mod worksheets;
 
@@ -93,4 +95,32 @@ impl Desk {
         let rows = reader.has_headers(false).flexible(true).from_path(self.folder.join(name)).unwrap().into_records();
         rows.map(|row| row.unwrap().iter().map(String::from).collect()).collect()
     }
+}
+
+const RIGHT: &[u8] = include_bytes!("../../../assignments/solutions/project.rs");
+const WRONG: &[u8] = b"use crate::Matrix; pub fn project(w: &Matrix, x: &Matrix) -> Matrix { w * x }";
+const STARTER: &[u8] = b"use crate::Matrix; pub fn project(w: &Matrix, x: &Matrix) -> Matrix { todo!() }";
+
+impl Desk {
+    /// Grades `project` alone.
+    fn grade(&self, roster: &str, export: &[(&str, u8, &[u8])], flags: &[&str]) -> Ran {
+        self.write("assignment.toml", "format = 1\n[points]\nproject = 1");
+        self.write("roster.csv", roster);
+        self.write("export.zip", zip_of(export));
+        let mut command = self.assignment_command("grade export.zip --out out --overwrite");
+        finish(command.args(["--roster", "roster.csv"].iter().filter(|_| !roster.is_empty())).args(flags), b"")
+    }
+
+    /// Each row's name and score.
+    fn marks(&self) -> Vec<String> {
+        self.table("out/gradebook.csv")[1..].iter().map(|row| format!("{}={}", row[0], row[3])).collect()
+    }
+
+    fn notes(&self, name: &str) -> String {
+        self.table("out/gradebook.csv").into_iter().find(|row| row[0] == name).unwrap().pop().unwrap()
+    }
+}
+
+fn homework(day: u8, code: &[u8]) -> Vec<u8> {
+    zip_of(&[("homework/src/project.rs", day, code)])
 }

@@ -11,6 +11,53 @@ fn columns(section: &str, name: &str) -> Vec<Vec<f32>> {
     (0..rows[0].len()).map(|j| rows.iter().map(|row| row[j]).collect()).collect()
 }
 
+/// Whether set 1's matrices all have rows that differ.
+fn no_swap_hides(section: &str) -> bool {
+    let names = ["X", "W<sub>Q</sub>", "W<sub>K</sub>", "W<sub>V</sub>", "K", "V", "q", "c"];
+    names.iter().all(|name| columns(section, name).iter().any(|column| column[0] != column[1]))
+}
+
+#[test]
+fn equal_rows_are_drawn_again() {
+    let desk = Desk::new();
+    desk.write("roster.txt", "张伟,2023010001");
+    let mut command = desk.assignment_command("worksheet --roster roster.txt --set 1 --out a");
+    finish(command.args(["--secret", "a few private words"]), b"").ends(0, &[]);
+    assert!(no_swap_hides(&desk.read("a/key/key.html")));
+}
+
+#[test]
+fn a_late_student_changes_no_other_sheet_and_no_key() {
+    let desk = Desk::new();
+    let draw = |roster: &str, flags: &str| {
+        desk.write("roster.txt", roster);
+        desk.assignment(&format!("worksheet --roster roster.txt --set 1,2 {flags}"))
+    };
+    let articles = |file: &str| {
+        Vec::from_iter(
+            desk.read(file).split("<article>").skip(1).map(|rest| rest.split("</article>").next().unwrap().to_owned()),
+        )
+    };
+    for (out, secret) in [("a", ""), ("b", "--secret red")] {
+        draw("Bo\nCy", &format!("--out {out} {secret}")).ends(0, &[]);
+        let pages = ["print-all.html", "key/key.html"].map(|page| format!("{out}/{page}"));
+        // As if another version had drawn other numbers.
+        pages.iter().for_each(|page| desk.write(page, desk.read(page).replace("<td>1<", "<td>9<")));
+        let (before, saved) =
+            (pages.each_ref().map(|page| articles(page)), desk.read(&format!("{out}/key/secret.txt")));
+        draw("Al\nBo\nCy", &format!("--out {out}")).ends(1, &["--overwrite"]);
+        draw("Al\nBo\nCy", &format!("--out {out} --overwrite --secret blue")).ends(1, &["another secret"]);
+        draw("Al\nBo\nCy", &format!("--out {out} --overwrite")).ends(0, &[]);
+        assert_eq!(pages.each_ref().map(|page| articles(page).split_off(1)), before);
+        assert_eq!(desk.read(&format!("{out}/key/secret.txt")), saved);
+        assert_eq!(desk.folder.join(out).join("sheets").read_dir().unwrap().count(), 3);
+    }
+    draw("Al", "--out c --secret red").ends(0, &[]);
+    assert_eq!(desk.read("b/sheets/001-Al.html"), desk.read("c/sheets/001-Al.html"));
+    std::fs::remove_file(desk.folder.join("c/key/secret.txt")).unwrap();
+    draw("Al\nBo", "--out c --overwrite").ends(1, &["is not saved", "--secret"]);
+}
+
 #[test]
 fn worksheets_differ_by_student_and_by_secret_and_keep_the_key_apart() {
     let desk = Desk::new();
@@ -45,9 +92,11 @@ fn no_student_draws_an_empty_problem_or_a_question_from_the_handout() {
     for (index, section) in key.split("<section>").skip(1).enumerate() {
         let set = index % 5 + 1;
         let is_fair = match set {
-            1 => ["X", "K", "V"]
-                .iter()
-                .all(|name| matches!(&columns(section, name)[..], [a, b, c] if a != b && b != c && a != c)),
+            1 => {
+                let varied =
+                    |name: &str| matches!(&columns(section, name)[..], [a, b, c] if a != b && b != c && a != c);
+                ["X", "K", "V"].into_iter().all(varied) && no_swap_hides(section)
+            }
             2 => columns(section, "W<sub>U</sub>C").iter().all(|z| z[0] * z[1] < 0.0),
             3 => columns(section, "α")[1][0] != 0.5,
             4 => columns(section, "ds")[0].iter().all(|&d| d != 0.0),

@@ -25,4 +25,4 @@ macro_rules! pattern {
         &*REGEX
     }};
 }
-use pattern;
+pub(crate) use pattern;

@@ -19,7 +19,7 @@ use crate::classroom::class::import::{Column, IMPORT};
 use crate::classroom::class::roster::{Roster, Student};
 use crate::classroom::class::{dates, entries, export, gradebook};
 use crate::classroom::work::unasked_notice;
-use crate::classroom::{edition, gradescope, worksheet};
+use crate::classroom::{edition, gradescope, pattern, worksheet};
 use crate::locale::{CATALOGUE, Language, t};
 
 /// Exercises that name the student's mistake, and grading for a whole class
@@ -63,7 +63,7 @@ enum Command {
     Worksheet {
         #[command(flatten)]
         class: Class,
-        /// Mixed into every student's numbers [default: a new one, saved with the key]
+        /// Mixed into every student's numbers [default: the one saved with the key, or else a new one]
         #[arg(long, value_name = "TEXT")]
         secret: Option<String>,
     },
@@ -112,16 +112,27 @@ struct Class {
 }
 
 impl Class {
-    /// `results` are the files of an earlier run, which a teacher may have edited since.
-    fn read(&self, results: &[&str]) -> Result<(Assignment, Option<Roster>)> {
-        for earlier in results.iter().map(|result| self.out.join(result)) {
-            let place = earlier.display();
+    fn read(&self) -> Result<(Assignment, Option<Roster>)> {
+        Ok((self.counted.read(Path::new("."))?, self.roster.as_deref().map(Roster::read).transpose()?))
+    }
+
+    /// The files of an earlier run, which a teacher may have edited since: these, and one for each student in `folder`.
+    fn earlier(&self, results: &[&str], folder: &str) -> Result<Vec<PathBuf>> {
+        let listed = std::fs::read_dir(self.out.join(folder)).into_iter().flatten().flatten();
+        let ours = listed
+            .filter(|file| pattern!(r"^[0-9]{3,}-[^.]*\.(?:txt|html)$").is_match(&file.file_name().to_string_lossy()));
+        let results = results.iter().map(|result| self.out.join(result)).filter(|path| path.exists());
+        let earlier = Vec::from_iter(results.chain(ours.map(|file| file.path())));
+        let roster = self.roster.as_ref().and_then(|roster| roster.canonicalize().ok());
+        for path in &earlier {
+            let place = path.display();
+            ensure!(self.overwrite, t!("{place} exists; choose another folder, or pass --overwrite", place));
             ensure!(
-                self.overwrite || !earlier.exists(),
-                t!("{place} exists; choose another folder, or pass --overwrite", place)
+                roster.is_none() || path.canonicalize().ok() != roster,
+                t!("{place} is the roster, and would be replaced; choose another folder", place)
             );
         }
-        Ok((self.counted.read(Path::new("."))?, self.roster.as_deref().map(Roster::read).transpose()?))
+        Ok(earlier)
     }
 }
 
@@ -134,15 +145,22 @@ struct Grade {
     /// Flag work that came in after this, such as "2026-03-01 23:59". No mark changes
     #[arg(long, value_name = "TIME", value_parser = dates::last_second_of)]
     due: Option<NaiveDateTime>,
-    /// The roster's column that gets the marks in import.csv [default: the one that is empty, or a new one]
+    /// The roster's column that gets the marks in import.csv [default: Moodle's Grade, or a new one]
     #[arg(long, value_name = "HEADING", requires = "roster")]
     column: Option<String>,
+    /// What that column is out of. The marks are scaled to it [default: what the roster says]
+    #[arg(long, value_name = "POINTS", requires = "roster", value_parser = points)]
+    out_of: Option<f64>,
     /// Adds this seed's inputs to those that `check` always has
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// Run the submissions with all your rights. Only for a container or a throw-away account
     #[arg(long)]
     unconfined: bool,
+}
+
+fn points(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|points| (0.01..=1e6).contains(points)).ok_or("it must be a number from 0.01 to 1000000")
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
@@ -188,22 +206,26 @@ fn hint(folder: &Path, name: &str, stage: usize) -> Result<()> {
 }
 
 fn worksheets(class: &Class, secret: Option<String>) -> Result<()> {
-    let (assignment, roster) = class.read(&[worksheet::KEY])?;
+    let earlier = class.earlier(&[worksheet::KEY, worksheet::ALL], "sheets")?;
+    let (assignment, roster) = class.read()?;
     ensure!(
         !assignment.sets().is_empty(),
         t!("worksheets are for the course's sets, and this assignment has none; pass --set")
     );
     let students =
         roster.map_or_else(|| vec![Student { name: "_".repeat(24), ..Student::default() }], |roster| roster.students);
-    worksheet::write(&students, &assignment.sets(), secret, &class.out)?;
+    worksheet::write(&students, &assignment.sets(), secret, &class.out, &earlier)?;
     let (count, folder) = (students.len(), class.out.display());
     say(t!("the worksheets ({count}) are in {folder}: print print-all.html, and keep key/ to yourself", count, folder))
 }
 
 impl Grade {
     fn run(&self) -> Result<()> {
-        let (assignment, roster) = self.class.read(&[gradebook::GRADEBOOK, IMPORT])?;
-        let column = roster.as_ref().map(|roster| Column::choose(roster, self.column.as_deref())).transpose()?;
+        let earlier = self.class.earlier(&["gradebook.csv", IMPORT, "received.csv", "mistakes.csv"], "feedback")?;
+        let (assignment, roster) = self.class.read()?;
+        let column =
+            roster.as_ref().map(|roster| Column::choose(roster, self.column.as_deref(), self.out_of, &assignment));
+        let column = column.transpose()?;
         let students = roster.as_ref().map_or(&[][..], |roster| &roster.students);
         let pieces = export::read(&self.submissions, students, &assignment)?;
         let toolchain = if self.unconfined { Toolchain::prepare()? } else { confined_toolchain()? };
@@ -211,7 +233,7 @@ impl Grade {
         let judge = Judge::new(&toolchain, &assignment, self.seed)?;
         let unasked: BTreeSet<usize> = pieces.iter().flat_map(|piece| &piece.work.unasked).copied().collect();
         let entries = entries::gather(students, pieces, &assignment, self.due);
-        say(gradebook::grade(&judge, &assignment, entries, roster.as_ref().zip(column), &self.class.out)?)?;
+        say(gradebook::grade(&judge, &assignment, entries, column, &self.class.out, &earlier)?)?;
         unasked.into_iter().for_each(|set| tell!("{}", unasked_notice(set)));
         Ok(())
     }

@@ -16,6 +16,8 @@ use crate::classroom::work::Sources;
 use crate::locale::t;
 
 const SECONDS: u64 = 30;
+/// Of the compiler's suggestions for one exercise. Each takes a run of the compiler.
+const MOST_TRIALS: usize = 3;
 
 pub struct Build {
     /// Each exercise's program, or why it has none.
@@ -85,18 +87,33 @@ impl Build {
         Ok(fs::write(file, code)?)
     }
 
-    fn compile(&self, toolchain: &Toolchain, parts: &[Part], sources: &Sources) -> Result<Result<PathBuf, Refusals>> {
-        let (folder, program) = (self.folder.path(), format!("program_{}", self.programs.len()));
+    /// Returns how the compiler ended, and what it printed.
+    fn rustc(&self, toolchain: &Toolchain, parts: &[Part], name: &str, emit: &str) -> Result<(Ending, String)> {
         let used = parts.iter().flat_map(|(_, used)| used);
         let at_root: BTreeSet<&str> =
             used.map(|path| path.trim_end_matches("/mod")).filter(|path| !path.contains('/')).collect();
         let modules = parts.iter().map(|&(exercise, _)| (exercise, format!("mod {};", exercise.name)));
         let declared: String = at_root.iter().map(|name| format!("mod {name};\n")).collect();
         self.write("main", &(main_file(modules) + &declared))?;
-        let mut rustc = toolchain.rustc(folder)?;
+        let mut rustc = toolchain.rustc(self.folder.path())?;
         // A wide line keeps rustc from cutting the names of types short.
-        rustc.args(["src/main.rs", "--error-format=json", "--diagnostic-width=1000", "--emit=link,dep-info"]);
-        let (ending, printed) = bounded(rustc.args(["--crate-name", &program]), folder, || true, SECONDS, 8 << 20)?;
+        rustc.args(["src/main.rs", "--error-format=json", "--diagnostic-width=1000", "--emit", emit]);
+        bounded(rustc.args(["--crate-name", name]), self.folder.path(), || true, SECONDS, 8 << 20)
+    }
+
+    /// The messages of the part's errors, if the module at `path` had this code.
+    fn errors_with(&self, toolchain: &Toolchain, part: &Part, path: &str, code: &str) -> Result<Vec<String>> {
+        let original = fs::read_to_string(self.folder.path().join(format!("src/{path}.rs")))?;
+        self.write(path, &(code.to_owned() + &if path == part.0.name { entry_point(part.0) } else { String::new() }))?;
+        let tried = self.rustc(toolchain, std::slice::from_ref(part), "trial", "metadata");
+        self.write(path, &original)?;
+        let errors = Diagnostic::errors_in(&tried?.1).into_iter().map(|error| error.message);
+        Ok(errors.filter(|message| !message.starts_with("aborting due to")).collect())
+    }
+
+    fn compile(&self, toolchain: &Toolchain, parts: &[Part], sources: &Sources) -> Result<Result<PathBuf, Refusals>> {
+        let (folder, program) = (self.folder.path(), format!("program_{}", self.programs.len()));
+        let (ending, printed) = self.rustc(toolchain, parts, &program, "link,dep-info")?;
         let unblamed = |error: Phrase, wants_another_file: bool| {
             let alone = if let [(exercise, _)] = parts { Some(exercise.name.clone()) } else { None };
             Ok(Err(alone.map(|name| (name, Refusal { errors: vec![error], wants_another_file })).into_iter().collect()))
@@ -114,12 +131,26 @@ impl Build {
         let mut refusals = Refusals::new();
         // A compiler that could not start says why in plain text.
         let mut others: String = printed.split_inclusive('\n').filter(|line| !line.starts_with('{')).take(5).collect();
-        let diagnostics = printed.lines().filter_map(|line| serde_json::from_str::<Diagnostic>(line).ok());
-        for error in diagnostics.filter(|diagnostic| diagnostic.level == "error") {
+        let errors = Diagnostic::errors_in(&printed);
+        let before = Vec::from_iter(errors.iter().map(|error| (error.blames(sources), error.message.clone())));
+        let mut trials = BTreeMap::<&str, usize>::new();
+        for mut error in errors {
             let Some(path) = error.blames(sources) else {
                 others += &error.in_full();
                 continue;
             };
+            if let Some(part) = parts.iter().find(|part| holds(part, &path)) {
+                let its_own = before.iter().filter(|(path, _)| path.as_ref().is_some_and(|path| holds(part, path)));
+                let (before, trials) =
+                    (Vec::from_iter(its_own.map(|(_, message)| message)), trials.entry(&part.0.name).or_default());
+                let is_better = |after: Vec<String>| {
+                    after.len() < before.len() && after.iter().all(|error| before.contains(&error))
+                };
+                error.vet(sources, part.0, |path, code| {
+                    *trials += 1;
+                    *trials <= MOST_TRIALS && self.errors_with(toolchain, part, path, code).is_ok_and(is_better)
+                });
+            }
             for (exercise, _) in parts.iter().filter(|part| holds(part, &path)) {
                 let (refusal, text) = (
                     refusals.entry(exercise.name.clone()).or_default(),

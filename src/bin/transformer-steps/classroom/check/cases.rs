@@ -10,10 +10,10 @@ use super::fault::Fault;
 use super::language_cases;
 use crate::locale::t;
 
-/// d, d_k, d_v, m, t. The first is small enough to show. The square ones let a mistake with axes give
-/// numbers, which can be recognised, and not only a panic.
+/// d, d_k, d_v, m, t. The first is small enough to show, and a transposed answer to it has the wrong shape. The
+/// square ones let a mistake with axes give numbers, which can be recognised, and not only a panic.
 const SIZES: [[usize; 5]; 8] = [
-    [2, 2, 2, 2, 2],
+    [4, 2, 2, 3, 5],
     [3, 2, 3, 3, 2],
     [4, 4, 4, 4, 4],
     [3, 3, 3, 3, 3],
@@ -27,13 +27,14 @@ const SIZES: [[usize; 5]; 8] = [
 /// passes `grade`, and no near miss gets by on a lucky seed.
 const STANDING_SEEDS: [u64; 2] = [0, 1];
 
-/// The ordinary cases come first, since the first that fails is shown.
+/// The first that fails is shown, so the ordinary cases come first, and of those the ones without a square matrix.
 pub fn cases(exercise: &str, seed: u64) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
     for seed in [seed].into_iter().chain(STANDING_SEEDS.into_iter().filter(|&standing| standing != seed)) {
         cases.extend(drawn(exercise, seed)?);
     }
-    cases.sort_by_key(|case| case.extreme.is_some());
+    let squares = |case: &Case| case.inputs.iter().chain(&case.expected).filter(|x| x.is_square()).count();
+    cases.sort_by_key(|case| (case.extreme.is_some(), squares(case)));
     Ok(cases)
 }
 

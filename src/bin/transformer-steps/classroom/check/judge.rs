@@ -122,6 +122,12 @@ impl<'a> Judge<'a> {
         let example = || example(exercise, case, output);
         let mut fault = found.unwrap_or_else(|| match (&case.extreme, output) {
             (Some(extreme), Ok(_)) => extreme.clone().and(example),
+            (None, Ok(ours))
+                if !exercise.signature().contains("-> Vec<")
+                    && !ours.iter().map(Matrix::dim).eq(case.expected.iter().map(Matrix::dim)) =>
+            {
+                Fault::new(|| (t!("wrong shape"), example()))
+            }
             (None, Ok(_)) => Fault::new(|| (t!("wrong values"), example())),
             (_, Err(_)) => Fault::new(|| (t!("panicked"), example())),
         });

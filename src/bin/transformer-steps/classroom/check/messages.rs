@@ -11,8 +11,8 @@ use crate::locale::{Language, t};
 /// One line of rustc's `--error-format=json`, or a remark under one.
 #[derive(Deserialize)]
 pub struct Diagnostic {
-    pub level: String,
-    message: String,
+    level: String,
+    pub message: String,
     code: Option<Code>,
     spans: Vec<Span>,
     children: Vec<Diagnostic>,
@@ -42,8 +42,19 @@ struct Expansion {
 }
 
 /// Where a student is likely to have meant something else, what an error's message holds and what to write.
-fn advice() -> [(&'static [&'static str], &'static str); 12] {
+fn advice() -> [(&'static [&'static str], &'static str); 14] {
     [
+        (
+            &["value `axis`", "value `dim`", "value `keepdims`"],
+            t!(
+                "Rust has no named arguments. The columns' sums are `a.sum_axis(ndarray::Axis(0))`, and so for `mean_axis`"
+            ),
+        ),
+        (
+            &["method named `max` found", "method named `min` found", "method `max` exists", "method `min` exists"],
+            t!("an array has no `max` or `min`. The columns' largest entries are \
+                `a.fold_axis(ndarray::Axis(0), f32::NEG_INFINITY, |x, y| x.max(*y))`"),
+        ),
         (
             &["function `max`", "function `min`", "`f32: Ord`", "`{float}: Ord`"],
             t!("floats have methods for this: `a.max(b)`, `a.min(b)`, and `a.total_cmp(&b)` to sort by"),
@@ -90,9 +101,9 @@ fn advice() -> [(&'static [&'static str], &'static str); 12] {
     ]
 }
 
-/// Advice of rustc's that names one of these is wrong for floats, or needs a crate that students do not have.
-const MISLEADING: [&str; 9] =
-    ["std::cmp", "core::cmp", "isqrt", "ilog", "num_", "libm", "intrinsics", "cargo add", "harness"];
+/// Advice of rustc's that names one of these is wrong for floats, needs a crate that students lack, or drops an axis.
+const MISLEADING: [&str; 10] =
+    ["std::cmp", "core::cmp", "isqrt", "ilog", "num_", "libm", "intrinsics", "cargo add", "harness", "extra argument"];
 
 /// What a student's file is called in [`Sources`].
 pub fn path_of(file: &str) -> Option<String> {
@@ -126,6 +137,11 @@ impl Span {
 }
 
 impl Diagnostic {
+    pub fn errors_in(printed: &str) -> Vec<Self> {
+        let all = printed.lines().filter_map(|line| serde_json::from_str::<Self>(line).ok());
+        all.filter(|diagnostic| diagnostic.level == "error").collect()
+    }
+
     /// For an error that lies in no student's file, such as the linker's.
     pub fn in_full(&self) -> String {
         [self].into_iter().chain(&self.children).map(|said| format!("{}\n", said.message)).collect()
@@ -182,10 +198,28 @@ impl Diagnostic {
             text.push('\n');
         }
         text.extend(Phrase::of(|| self.meaning()).translation().map(|meaning| format!("  {meaning}\n")));
-        let ours = advice().into_iter().find(|(signs, _)| signs.iter().any(|sign| self.message.contains(sign)));
         let theirs = self.children.iter().filter_map(|child| child.help(sources, exercise));
-        let help: Vec<String> = ours.map_or_else(|| theirs.take(2).collect(), |(_, advice)| vec![advice.into()]);
+        let help: Vec<String> = self.advice().map_or_else(|| theirs.take(2).collect(), |advice| vec![advice.into()]);
         text + &help.iter().map(|help| format!("  {}\n", t!("help: {help}", help))).collect::<String>()
+    }
+
+    fn advice(&self) -> Option<&'static str> {
+        Some(advice().into_iter().find(|(signs, _)| signs.iter().any(|sign| self.message.contains(sign)))?.1)
+    }
+
+    /// Drops each of rustc's suggestions unless it `works`, given a module's path and its code with the suggestion taken.
+    pub fn vet(&mut self, sources: &Sources, exercise: &Exercise, mut works: impl FnMut(&str, &str) -> bool) {
+        let is_shown = self.advice().is_none();
+        self.children.retain(|child| {
+            let mut trial = || {
+                let (span, mended) = child.mended(sources, exercise)?;
+                let lines = (1..).zip(file(sources, &span.file_name)?.lines());
+                let lines =
+                    Vec::from_iter(lines.map(|(number, line)| if number == span.line_start { &mended } else { line }));
+                Some(works(&path_of(&span.file_name)?, &(lines.join("\n") + "\n")))
+            };
+            !is_shown || child.help(sources, exercise).is_none() || trial() == Some(true)
+        });
     }
 
     /// For those who cannot read the compiler's English.
@@ -228,8 +262,8 @@ impl Diagnostic {
         place.map_or(&self.message, |place| known()[place])
     }
 
-    /// A remark that a student can act on, with the line as it would have it.
-    fn help(&self, sources: &Sources, exercise: &Exercise) -> Option<String> {
+    /// The place of a suggestion, and its line as the suggestion would have it.
+    fn mended(&self, sources: &Sources, exercise: &Exercise) -> Option<(&Span, String)> {
         let first = self.spans.first().filter(|_| self.level == "help")?;
         let line = first.line(sources).filter(|line| !line.contains(&format!("pub fn {}(", exercise.name)))?;
         let mut edits: Vec<&Span> = self.spans.iter().filter(|span| span.line_end == first.line_start).collect();
@@ -241,6 +275,12 @@ impl Diagnostic {
             let [before, _, after] = edit.cut(&mended);
             mended = before + edit.suggested_replacement.as_deref()? + &after;
         }
+        Some((first, mended))
+    }
+
+    /// A remark that a student can act on.
+    fn help(&self, sources: &Sources, exercise: &Exercise) -> Option<String> {
+        let (_, mended) = self.mended(sources, exercise)?;
         let help = format!("{}: {}", self.suggestion(), mended.trim().lines().next().unwrap_or_default());
         (!MISLEADING.iter().any(|word| help.contains(word))).then(|| plain(&help))
     }

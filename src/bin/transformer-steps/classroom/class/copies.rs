@@ -8,8 +8,10 @@ use crate::classroom::code::tokens;
 use crate::classroom::wording::listed;
 use crate::locale::t;
 
-/// An answer that adds fewer tokens to its starter, about two lines' worth, is too short to differ.
-const FEWEST_TOKENS: usize = 40;
+/// Many write what the solution does, or two lines more. An answer that is longer by this many tokens is its author's.
+const SPARE_TOKENS: usize = 40;
+/// So is any that adds this many to its starter, about eight lines' worth.
+const MANY_TOKENS: usize = 120;
 const MOST_NAMED: usize = 3;
 
 pub fn note(entries: &mut [Entry], assignment: &Assignment) {
@@ -17,10 +19,13 @@ pub fn note(entries: &mut [Entry], assignment: &Assignment) {
     let mut shared = vec![BTreeMap::<Vec<usize>, Vec<&str>>::new(); entries.len()];
     for exercise in assignment.exercises() {
         let given = tokens(&exercise.starter()).len();
+        let natural = if exercise.own.is_none() { tokens(exercise.solution()).len() } else { given + SPARE_TOKENS };
         let mut authors = BTreeMap::<Vec<&str>, Vec<usize>>::new();
         for (at, entry) in entries.iter().enumerate() {
             let answer = entry.sources.exercises.get(&exercise.name).map(|code| tokens(code));
-            if let Some(answer) = answer.filter(|answer| answer.len() >= given + FEWEST_TOKENS) {
+            if let Some(answer) =
+                answer.filter(|answer| answer.len() >= (natural + SPARE_TOKENS).min(given + MANY_TOKENS))
+            {
                 authors.entry(answer).or_default().push(at);
             }
         }

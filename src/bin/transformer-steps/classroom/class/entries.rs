@@ -10,17 +10,18 @@ use super::label::{Label, Who};
 use super::owner::{Doubt, Match, Matcher};
 use super::roster::Student;
 use crate::classroom::assignment::Assignment;
-use crate::classroom::listing::rust_stem;
+use crate::classroom::listing::{Content, File};
 use crate::classroom::pattern;
 use crate::classroom::wording::{Phrase, listed};
-use crate::classroom::work::{Sources, is_helper, no_exercise};
+use crate::classroom::work::{Sources, Work, is_helper, no_exercise};
 use crate::locale::{Language, t};
 
 /// One row of the gradebook.
 #[derive(Default)]
 pub struct Entry {
     pub student: Student,
-    pub on_roster: bool,
+    /// Their files do not say which is the answer, so none is graded.
+    pub in_doubt: bool,
     /// Oldest first.
     pub received: Vec<Received>,
     pub sources: Sources,
@@ -70,7 +71,7 @@ pub fn gather(
     assignment: &Assignment,
     due: Option<NaiveDateTime>,
 ) -> Vec<Entry> {
-    let owners = owners(students, &pieces, assignment);
+    let owners = owners(students, &mut pieces, assignment);
     let everyone: BTreeSet<String> = pieces.iter().map(|piece| piece.label.who.shown()).collect();
     let classes: BTreeSet<(String, String)> =
         pieces.iter().filter_map(|piece| Some((piece.label.who.shown(), piece.class()?.to_owned()))).collect();
@@ -102,13 +103,14 @@ pub fn gather(
                 notes.extend(Some(note).filter(|note| !notes.contains(note)));
             }
         }
-        piles.entry(key).or_default().0.push(piece);
+        let (pile, notes) = piles.entry(key).or_default();
+        notes.extend(piece.left_out.take());
+        pile.push(piece);
     }
     let entry = |(owner, (pile, private_notes)): (Result<usize, String>, _)| {
-        let on_roster = owner.is_ok();
         let student =
             owner.map_or_else(|name| Student { name, ..Student::default() }, |student| students[student].clone());
-        let mut entry = Entry { student, on_roster, private_notes, ..Entry::default() };
+        let mut entry = Entry { student, private_notes, ..Entry::default() };
         entry.take(pile, assignment, due);
         entry
     };
@@ -116,28 +118,34 @@ pub fn gather(
 }
 
 /// Each label is weighed alone, and then against the others.
-fn owners(students: &[Student], pieces: &[Piece], assignment: &Assignment) -> Vec<Result<Match, Doubt>> {
+fn owners(students: &[Student], pieces: &mut [Piece], assignment: &Assignment) -> Vec<Result<Match, Doubt>> {
     let typed =
         pieces.iter().filter_map(|piece| if let Who::Typed(text) = &piece.label.who { Some(&**text) } else { None });
     let matcher = Matcher::new(students, &typed.collect());
-    let alone = |piece: &Piece| {
+    let alone = |piece: &mut Piece| {
         let found = matcher.owner(&piece.label.who);
-        // A platform knows who uploaded a file. A typed label may be that of whoever collected the others' work.
-        let is_ours = |name: &&String| {
-            *name == "src" || assignment.known().any(|exercise| rust_stem(name) == Some(&exercise.name))
-        };
-        let names = piece.work.origins.values().flat_map(|origin| &origin.path).filter(|name| !is_ours(name));
-        let names = BTreeSet::from_iter(names.filter(|_| matches!(piece.label.who, Who::Typed(_))));
-        let inside = names.into_iter().filter_map(|name| matcher.owner(&Label::read(name, assignment).who).ok());
         let mut suspects = found.as_ref().map_or_else(|doubt| doubt.suspects.clone(), |found| vec![found.student]);
-        let Some(other) = inside.map(|other| other.student).find(|other| !suspects.contains(other)) else {
-            return found;
+        // Whoever handed it in may have collected, or kept, the work of others.
+        let other_author = |file: &File| {
+            let names = file.path.iter().take_while(|name| *name != "src" && matches!(file.content, Content::Code(_)));
+            let owners = names.filter_map(|name| matcher.owner(&Label::read(name, assignment).who).ok());
+            owners.map(|owner| owner.student).find(|student| !suspects.contains(student))
         };
-        suspects.push(other);
-        let why = t!("the work in it is labelled for {student}", student = students[other].in_full());
-        Err(Doubt { why, suspects })
+        let Some(other) = piece.files.iter().find_map(other_author) else { return found };
+        let own = Work::of(
+            &Vec::from_iter(piece.files.iter().filter(|file| other_author(file).is_none()).cloned()),
+            assignment,
+        );
+        let (path, student) = (&piece.path, students[other].in_full());
+        if !own.is_begun(assignment) {
+            suspects.push(other);
+            return Err(Doubt { why: t!("the work in it is labelled for {student}", student), suspects });
+        }
+        piece.left_out = Some(t!("{path} also holds work labelled for {student}, which is left out", path, student));
+        piece.work = own;
+        found
     };
-    let mut owners: Vec<Result<Match, Doubt>> = pieces.iter().map(alone).collect();
+    let mut owners: Vec<Result<Match, Doubt>> = pieces.iter_mut().map(alone).collect();
 
     // A name is no longer one student's alone if two accounts or classes bear it, or if it came with another id.
     let mut shared: BTreeSet<usize> =
@@ -200,7 +208,7 @@ impl Entry {
         for exercise in assignment.known() {
             let copy = |at: usize| Some((at, pile[at].work.sources.exercises.get(&exercise.name)?.as_str()));
             let all = || (0..pile.len()).filter_map(copy);
-            let stem = |at: usize| &pile[at].work.origins[&exercise.name].stem;
+            let stem = |at: usize| &pile[at].work.stems[&exercise.name];
             let copies = || all().filter(|(at, _)| !is_helper(stem(*at), exercise, all().map(|(_, code)| code)));
             if let Some((best, code)) = copies().max_by_key(|(_, code)| !exercise.is_untouched(code)) {
                 self.sources.exercises.insert(exercise.name.clone(), code.into());
@@ -217,6 +225,11 @@ impl Entry {
         }
         if self.sources.exercises.is_empty() && self.notes.is_empty() && !pile.is_empty() {
             self.notes.push(no_exercise());
+        }
+        let since_used = &pile[used.first().copied().unwrap_or(0)..];
+        if let Some(doubt) = since_used.iter().find_map(|piece| piece.work.doubt.clone()) {
+            (self.sources, self.notes, self.in_doubt) = (Sources::default(), vec![doubt], true);
+            (used, replaced) = Default::default();
         }
         self.language = (0..pile.len()).chain(used.iter().copied()).rev().find_map(|at| pile[at].work.language);
         let paths = |pieces: &BTreeSet<usize>| listed(pieces.iter().map(|&at| &pile[at].path));

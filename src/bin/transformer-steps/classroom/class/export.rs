@@ -21,6 +21,8 @@ pub struct Piece {
     /// Its place in the export.
     pub path: String,
     pub label: Label,
+    /// With their paths from it on.
+    pub files: Vec<File>,
     pub work: Work,
     /// The newest date of the files in a student's own zip.
     pub edited: Option<NaiveDateTime>,
@@ -28,6 +30,8 @@ pub struct Piece {
     pub dated: Option<NaiveDateTime>,
     /// Its neighbours all have that date too, so it is the time of the download.
     pub dated_by_download: bool,
+    /// A note, if some of its files are labelled for another student.
+    pub left_out: Option<String>,
     receipt: Option<String>,
 }
 
@@ -140,12 +144,15 @@ impl Cutter<'_> {
             (Content::FirstLine(line), Who::Blackboard { .. }) if label.upload.is_empty() => Some(line.clone()),
             _ => None,
         };
+        let files = Vec::from_iter(below.iter().map(relative));
         Piece {
             path: place.join("/"),
-            work: Work::of(&below.iter().map(relative).collect::<Vec<_>>(), self.assignment),
+            work: Work::of(&files, self.assignment),
+            files,
             edited: inner.filter_map(|file| file.date).max(),
             dated: outer.iter().filter_map(|file| file.date).max(),
             dated_by_download: false,
+            left_out: None,
             receipt,
             label,
         }

@@ -2,18 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anyhow::{Context, Result};
-use csv::QuoteStyle;
 use rayon::prelude::*;
 use transformer_steps::internal::write_whole;
 
 use super::entries::{Entry, Received};
-use super::import::{Column, IMPORT};
-use super::roster::{Platform, Roster};
-use super::spreadsheet::{as_text, write_csv, write_table};
+use super::import::Column;
+use super::spreadsheet::{as_text, write_table};
 use super::{copies, dates};
 use crate::classroom::assignment::Assignment;
 use crate::classroom::check::judge::{Judge, Verdict};
@@ -23,24 +21,24 @@ use crate::classroom::wording::{Phrase, clauses};
 use crate::classroom::work::Sources;
 use crate::locale::{Language, t};
 
-pub const GRADEBOOK: &str = "gradebook.csv";
-
 /// An entry, and its verdicts if it has work that can be read.
 struct Row<'a>(&'a Entry, Option<&'a [Verdict]>);
 
-/// Returns a summary for the teacher.
+/// Returns a summary for the teacher. The `earlier` results are deleted once there are new ones to write.
 pub fn grade(
     judge: &Judge,
     assignment: &Assignment,
     mut entries: Vec<Entry>,
-    roster: Option<(&Roster, Column)>,
+    column: Option<Column>,
     out: &Path,
+    earlier: &[PathBuf],
 ) -> Result<String> {
     copies::note(&mut entries, assignment);
     let verdicts = judged(judge, &mut entries)?;
     let rows: Vec<Row> =
         entries.iter().map(|entry| Row(entry, verdicts.get(&entry.sources).map(Vec::as_slice))).collect();
 
+    earlier.iter().try_for_each(|path| fs::remove_file(path).with_context(|| path.display().to_string()))?;
     fs::create_dir_all(out.join("feedback")).with_context(|| out.display().to_string())?;
     for (number, row) in (1..).zip(&rows) {
         let path = out.join("feedback").join(row.0.student.file_stem(number) + ".txt");
@@ -50,7 +48,7 @@ pub fn grade(
     let names = assignment.exercises().map(|exercise| &*exercise.name);
     let heading: Vec<&str> =
         ["name", "id", "status", "score", "out of"].into_iter().chain(names).chain(["notes"]).collect();
-    write_table(&out.join(GRADEBOOK), &heading, rows.iter().map(|row| row.cells(assignment)))?;
+    write_table(&out.join("gradebook.csv"), &heading, rows.iter().map(|row| row.cells(assignment)))?;
     let heading = ["piece", "name", "id", "came in", "known by", "late", "used"];
     write_table(&out.join("received.csv"), &heading, entries.iter().flat_map(received))?;
     let mut mistakes = BTreeMap::<(&str, &Phrase), usize>::new();
@@ -73,13 +71,9 @@ pub fn grade(
         all = rows.len(),
         place
     )];
-    if let Some((roster, column)) = roster {
-        let marks: Vec<Option<f64>> =
-            rows.iter().filter(|row| row.0.on_roster).map(|row| row.1.map(report::score)).collect();
-        let total = report::tidy(assignment.total());
-        let quotes = if roster.platform == Platform::Blackboard { QuoteStyle::Always } else { QuoteStyle::Necessary };
-        write_csv(&out.join(IMPORT), column.filled(roster, &marks, total), quotes)?;
-        summary.extend(column.remarks(roster, total));
+    if let Some(column) = column {
+        let scores = Vec::from_iter(rows.iter().map(|row| row.1.map(report::score)));
+        summary.extend(column.write(&scores, report::tidy(assignment.total()), out)?);
     }
     summary.extend((!mistakes.is_empty()).then(|| t!("the commonest mistakes:").into()));
     summary.extend(mistakes.iter().take(5).map(|((exercise, mistake), students)| {
@@ -89,9 +83,9 @@ pub fn grade(
         let (name, status, notes) = (&row.0.student.name, row.status(), row.all_notes());
         format!("  {}", t!("{name}: {status}. {notes}", name, status, notes))
     });
-    let flagged: Vec<String> = flagged.map(|line| line.replace(char::is_control, " ")).collect();
+    let flagged = Vec::from_iter(flagged);
     summary.extend((!flagged.is_empty()).then(|| t!("to look at:").into()).into_iter().chain(flagged));
-    Ok(summary.join("\n"))
+    Ok(Vec::from_iter(summary.iter().map(|line| line.replace(char::is_control, " "))).join("\n"))
 }
 
 /// The verdicts on each distinct piece of work.
@@ -134,6 +128,7 @@ impl Row<'_> {
     fn status(&self) -> &'static str {
         match self.1 {
             None if self.0.received.is_empty() => t!("missing"),
+            None if self.0.in_doubt => t!("in doubt"),
             None => t!("unreadable"),
             _ if self.all_notes().is_empty() => t!("graded"),
             _ => t!("graded, see notes"),

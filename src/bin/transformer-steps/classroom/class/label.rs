@@ -58,16 +58,16 @@ impl Label {
             |who, upload: &str| Self { who, upload: upload.into(), late: false, time: None, attempt: 0, copy: 0 };
         // Each pattern takes its first fit, since what follows is the student's to choose.
         let moodle = pattern!("^([^_]*(?:_[^_]*)?)_([0-9]+)_assignsubmission_[a-z]+_?(.*)$");
-        let canvas = pattern!(r"^([^_ ]*)_((?:LATE|late)_)?([0-9]+)_(?:([0-9]{3,18})_(.+)|(?:text|link)\.html)$");
+        let canvas =
+            pattern!(r"^(?<name>[^_ ]*)_(?<late>LATE_|late_)?([0-9]+)_(?:([0-9]{3,18})_(.+)|(?:text|link)\.html)$");
+        let anonymous =
+            pattern!(r"^(?<late>LATE_|late_)?(?<name>anon)_([0-9A-Za-z]{5})_(?:([0-9]{1,18})_(.+)|[a-z]+\.html)$");
         let blackboard = pattern!(r"^(.+?_.+?)_[^_0-9]+_([0-9]{4}(?:-[0-9]{2}){5})(?:_(.*)|\.txt|\.zip)?$");
-        if let Some(found) = canvas.captures(text) {
-            let who = Who::Canvas { name: found[1].into(), number: found[3].into() };
+        if let Some(found) = anonymous.captures(text).or_else(|| canvas.captures(text)) {
+            let who = Who::Canvas { name: found["name"].into(), number: found[3].into() };
             let attempt = found.get(4).and_then(|number| number.as_str().parse().ok()).unwrap_or(0);
-            return Self {
-                late: found.get(2).is_some(),
-                attempt,
-                ..label(who, found.get(5).map_or("", |name| name.as_str()))
-            };
+            let upload = found.get(5).map_or("", |name| name.as_str());
+            return Self { late: found.name("late").is_some(), attempt, ..label(who, upload) };
         }
         let [in_moodle, in_blackboard] = [moodle, blackboard].map(|form| form.captures(text));
         let ends = |found: &regex::Captures| found.get(2).map(|part| part.end());

@@ -127,13 +127,14 @@ impl<'a> Matcher<'a> {
     pub fn owner(&self, who: &Who) -> Result<Match, Doubt> {
         let any = |field: fn(&Student) -> &String| self.students.iter().any(|student| !field(student).is_empty());
         match who {
+            Who::Canvas { name, .. } if name == "anon" => doubt(t!("Canvas has hidden whose it is"), &[]),
             Who::Canvas { name, number } if any(|student| &student.canvas_number) => {
                 self.by_account(name, &t!("Canvas's number {number}", number), |student| {
                     student.canvas_number == *number
                 })
             }
             Who::Moodle { name, number } if any(|student| &student.moodle_number) => {
-                let name = if ["Participant", "参与者"].contains(&name.as_str()) { "" } else { name };
+                let name = if ["Participant", "参与者", "參與者"].contains(&name.as_str()) { "" } else { name };
                 self.by_account(name, &t!("Moodle's number {number}", number), |student| {
                     student.moodle_number == *number
                 })
@@ -194,7 +195,9 @@ impl<'a> Matcher<'a> {
         let (given, theirs) = (words(name), words(&self.students[student].name));
         let agrees = theirs.iter().all(|word| given.iter().any(|other| other.text == word.text))
             || spans(given.len()).any(|span| same_name(&given[span], &theirs));
-        if !agrees && !given.is_empty() && self.students[student].has_name() {
+        // Moodle gives a group's folder the group's number, which only the name tells from a student's.
+        let needs_to = self.students[student].has_name() || !self.students[student].moodle_number.is_empty();
+        if !agrees && !given.is_empty() && needs_to {
             let student = self.listed(&found);
             return doubt(t!("{what} is that of {student}, but the name is {name}", what, student, name), &found);
         }

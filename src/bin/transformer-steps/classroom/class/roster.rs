@@ -4,26 +4,28 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use chrono::NaiveDateTime;
-use transformer_steps::internal::{TextFile, separator};
 
 use super::dates;
+use super::spreadsheet::{self, Table};
 use crate::classroom::pattern;
 use crate::locale::t;
 
-const MOST_ROWS: usize = 10_000;
-
-const NAME: &str = "name student fullname studentname 姓名 学生 学生姓名 全名";
+const NAME: &str = "name student fullname studentname 姓名 学生 学生姓名 全名 學生 學生姓名 名稱";
 const GIVEN_NAME: &str = "firstname givenname 名 名字";
 const SURNAME: &str = "lastname surname familyname 姓 姓氏";
 /// The first column under one of these is the gradebook's id.
-const SHOWN_ID: &str = "id sid studentid idnumber studentnumber username 学号 学号工号";
+const SHOWN_ID: &str = "id sid studentid idnumber studentnumber username 学号 学号工号 學號";
 const SCHOOL_ID: &str =
-    "id sid studentid idnumber studentnumber studentno sisuserid 学号 学号工号 工号学号 学生id 学生学号";
+    "id sid studentid idnumber studentnumber studentno sisuserid 学号 学号工号 工号学号 学生id 学生学号 學號";
 const USERNAME: &str = "username sisloginid login netid 用户名 账号";
-const EMAIL: &str = "email emailaddress 邮箱 电子邮件 电子邮箱 电子邮件地址 email地址";
-const MOODLE_ID: &str = "identifier 识别码";
+const EMAIL: &str = "email emailaddress 邮箱 电子邮件 电子邮箱 电子邮件地址 email地址 電子郵件 電子郵件信箱";
+const MOODLE_ID: &str = "identifier 识别码 識別碼";
 const TIME: &str = "lastmodifiedsubmission 最后修改学生 提交时间";
-const STATUS: &str = "status 状态";
+const STATUS: &str = "status 状态 狀態";
+/// Canvas's import counts on the first three. By the others, Moodle's passes over a row that is out of date.
+const ALSO_IMPORTED: &str =
+    "section integrationid rootaccount lastmodifiedgrade 最后修改教师 最後修改的得分 最後修改老師";
+pub const IDENTITY: [&str; 8] = [NAME, GIVEN_NAME, SURNAME, SCHOOL_ID, USERNAME, MOODLE_ID, EMAIL, ALSO_IMPORTED];
 
 #[derive(Clone, Default)]
 pub struct Student {
@@ -37,26 +39,23 @@ pub struct Student {
     pub moodle_number: String,
     pub came_in: Option<NaiveDateTime>,
     pub marked_late: bool,
-    /// Its place in [`Roster::rows`].
-    pub row: usize,
+    /// Their row, as the file has it.
+    pub cells: Vec<String>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Platform {
     Canvas,
     Moodle,
     Blackboard,
-    #[default]
     Other,
 }
 
-#[derive(Default)]
 pub struct Roster {
     pub students: Vec<Student>,
-    /// Every cell as the file has it.
-    pub rows: Vec<Vec<String>>,
-    /// The row of headings.
-    pub header: Option<usize>,
+    pub header: Vec<String>,
+    /// The row that says what each column is out of.
+    pub points: Vec<String>,
     pub platform: Platform,
 }
 
@@ -66,48 +65,32 @@ pub fn columns(header: &[String], headings: &str) -> Vec<usize> {
     (0..header.len()).filter(|&column| headings.split(' ').any(|heading| heading == bare(&header[column]))).collect()
 }
 
+/// Of the first rows, the one with the most known headings.
+fn header_of(table: &Table) -> Option<usize> {
+    let known = |row: &usize| columns(&table[*row].1, &IDENTITY[..6].join(" ")).len();
+    (0..table.len().min(10)).rev().filter(|row| known(row) > 0).max_by_key(known)
+}
+
 impl Roster {
     /// A name on each line, or a table whose headings say what its columns hold.
     pub fn read(path: &Path) -> Result<Self> {
-        let file = TextFile::read(path)?;
-        let lines = file.text.lines().count();
-        ensure!(
-            lines <= 10 * MOST_ROWS,
-            t!(
-                "{path} has {lines} lines; a roster has at most {most} rows",
-                path = path.display(),
-                lines,
-                most = MOST_ROWS
-            )
-        );
-        Self::parse(&file.text, separator(&file)).with_context(|| path.display().to_string())
+        let table = spreadsheet::read(path, |sheet| header_of(sheet).is_some())?;
+        Self::of(&table).with_context(|| path.display().to_string())
     }
 
-    fn parse(text: &str, separator: u8) -> Result<Self> {
-        let mut reader = csv::ReaderBuilder::new();
-        reader.delimiter(separator).has_headers(false).flexible(true);
-        let (mut roster, mut lines) = (Self::default(), Vec::new());
-        for record in reader.from_reader(text.as_bytes()).records() {
-            let record = record?;
-            let from = record.position().map_or(0, |position| position.byte() as usize);
-            let skipped = text[from..].len() - text[from..].trim_start_matches('\n').len();
-            lines.push(record.position().map_or(0, csv::Position::line) as usize + skipped);
-            roster.rows.push(record.iter().map(String::from).collect());
-        }
-        ensure!(
-            lines.len() <= MOST_ROWS,
-            t!("it has {rows} rows, and the limit is {most}", rows = lines.len(), most = MOST_ROWS)
-        );
-        let headings = [NAME, GIVEN_NAME, SURNAME, SCHOOL_ID, USERNAME, MOODLE_ID].join(" ");
-        let known = |row: &usize| columns(&roster.rows[*row], &headings).len();
-        roster.header = (0..roster.rows.len().min(10)).rev().filter(|row| known(row) > 0).max_by_key(known);
-        let header = roster.header.map(|row| &roster.rows[row][..]);
-        let has = |headings| header.is_some_and(|header| !columns(header, headings).is_empty());
-        roster.platform = match () {
+    fn of(table: &Table) -> Result<Self> {
+        let top = header_of(table);
+        let header =
+            top.map_or(vec!["name".into(), "id".into()], |row| table[row].1.iter().map(|cell| tidy(cell)).collect());
+        let is_points = |cells: &[String]| cells.iter().any(|cell| ["Points Possible", "满分"].contains(&cell.trim()));
+        let below = &table[top.map_or(0, |row| row + 1)..];
+        let points = below.iter().map(|(_, cells)| cells.clone()).find(|cells| is_points(cells)).unwrap_or_default();
+        let has = |headings| !columns(&header, headings).is_empty();
+        let platform = match () {
             () if has(MOODLE_ID) => Platform::Moodle,
             () if has("student lastname")
                 && has("id")
-                && (has("sisloginid sisuserid") || has("section") && roster.points_row().is_some()) =>
+                && (has("sisloginid sisuserid") || has("section") && is_points(&points)) =>
             {
                 Platform::Canvas
             }
@@ -116,33 +99,39 @@ impl Roster {
             }
             () => Platform::Other,
         };
-
-        if let Some(header) = header {
-            let is_twice = |heading: &str| columns(header, heading).len() > 1;
-            let twice = NAME.split(' ').chain(SCHOOL_ID.split(' ')).find(|heading| is_twice(heading));
-            if let Some(heading) = twice {
-                bail!(t!("it has two columns headed {heading}; give each student a row of their own", heading));
-            }
+        // Unknown headings would pass for a student. Moodle's first is `ID` in some languages.
+        let has_digits = |(_, cells): &(usize, Vec<String>)| cells.concat().contains(|c: char| c.is_ascii_digit());
+        let mut wide =
+            table.iter().filter(|(_, cells)| cells.iter().filter(|cell| !cell.trim().is_empty()).count() > 1);
+        let unknown = wide.next().filter(|first| match top {
+            None => !has_digits(first) && wide.clone().count() > 0 && wide.all(has_digits),
+            Some(_) if platform == Platform::Moodle => !has("grade 成绩 成績"),
+            Some(_) => header.len() > 4 && header[0] == "ID" && !has(NAME) && !has(SURNAME),
+        });
+        if let Some((line, cells)) = unknown {
+            bail!(t!(
+                "the headings on line {line} are not known: {cells}. Download the roster with the platform in English \
+                or Chinese, or head its columns `name` and `id`",
+                line,
+                cells = format!("{cells:?}")
+            ));
+        }
+        if let Some(heading) = NAME.split(' ').chain(SCHOOL_ID.split(' ')).find(|one| columns(&header, one).len() > 1) {
+            bail!(t!("it has two columns headed {heading}; give each student a row of their own", heading));
         }
 
-        let mut seen = std::collections::BTreeSet::new();
-        for (row, line) in lines.into_iter().enumerate().skip(roster.header.map_or(0, |row| row + 1)) {
-            let cells: Vec<String> = roster.rows[row].iter().map(|cell| tidy(cell)).collect();
+        let (mut students, mut seen) = (Vec::new(), std::collections::BTreeSet::new());
+        for (line, row) in below {
+            let cells: Vec<String> = row.iter().map(|cell| tidy(cell)).collect();
             let is_remark = |cell: &String| pattern!("^(?:|Muted|Manual Posting.*)$").is_match(cell);
-            let is_heading = |word: &str| !columns(&[word.into()], &headings).is_empty();
+            let is_heading = |word: &str| !columns(&[word.into()], &IDENTITY[..6].join(" ")).is_empty();
             let is_headings = cells.len() == 1 && cells[0].split(' ').all(is_heading);
             let is_sum = |cell: &String| ["Total", "Average", "合计", "总计", "平均分"].contains(&&**cell);
-            if cells.iter().all(is_remark)
-                || is_headings
-                || is_sum(&cells[0])
-                || cells.iter().any(|cell| cell == "Points Possible")
-            {
+            if cells.iter().all(is_remark) || is_headings || is_sum(&cells[0]) || is_points(&cells) {
                 continue;
             }
-            let student = Student {
-                row,
-                ..header.map_or_else(|| unheaded(&cells), |header| headed(&cells, header, roster.platform))
-            };
+            let mut student = top.map_or_else(|| unheaded(&cells), |_| headed(&cells, &header, platform));
+            student.cells = top.map_or_else(|| vec![student.name.clone(), student.id.clone()], |_| row.clone());
             if student.name.is_empty() {
                 tell!(
                     "{}",
@@ -164,15 +153,10 @@ impl Roster {
                 seen.insert([name, id, username, email, moodle_number]),
                 t!("line {line} repeats {name}; give namesakes an id each", line, name = &student.name)
             );
-            roster.students.push(student);
+            students.push(student);
         }
-        ensure!(!roster.students.is_empty(), t!("it lists no students"));
-        Ok(roster)
-    }
-
-    /// Canvas's row that says what each column is out of.
-    pub fn points_row(&self) -> Option<usize> {
-        self.rows.iter().position(|cells| cells.iter().any(|cell| cell.trim() == "Points Possible"))
+        ensure!(!students.is_empty(), t!("it lists no students"));
+        Ok(Self { students, header, points, platform })
     }
 }
 
@@ -201,7 +185,7 @@ fn headed(cells: &[String], header: &[String], platform: Platform) -> Student {
         moodle_number: first(MOODLE_ID).replace(|c: char| !c.is_ascii_digit(), ""),
         came_in: dates::last_second_of(&first(TIME)).ok(),
         marked_late: pattern!("(?i)(?:^| )late(?:$| )|之后|迟交|补交").is_match(&first(STATUS)),
-        row: 0,
+        cells: Vec::new(),
     }
 }
 

@@ -1,12 +1,73 @@
-//! CSV files that are safe to open in a spreadsheet.
+//! Tables: read from a workbook or from text, and written as CSV that is safe to open in a spreadsheet.
 
+use std::io::Cursor;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use calamine::{Data, Reader, Sheets};
 use csv::QuoteStyle;
-use transformer_steps::internal::write_whole;
+use transformer_steps::internal::{TextFile, separator, write_whole};
 
+use super::roster::Platform;
 use crate::locale::t;
+
+const MOST_BYTES: u64 = 20_000_000;
+const MOST_ROWS: usize = 10_000;
+const MOST_CELLS: u64 = 5_000_000;
+
+/// Each row's line, and its cells.
+pub type Table = Vec<(usize, Vec<String>)>;
+
+/// Of several sheets, just one must be `wanted`.
+pub fn read(path: &Path, wanted: impl Fn(&Table) -> bool) -> Result<Table> {
+    let place = || path.display().to_string();
+    let too_large =
+        t!("{path} is too large: a roster has at most 20 MB, 10,000 rows and 5,000,000 cells", path = place());
+    ensure!(std::fs::metadata(path).with_context(place)?.len() <= MOST_BYTES, too_large);
+    let mut sheets: Vec<Table> = Vec::new();
+    // A name says nothing: Blackboard's .xls is text.
+    if let Ok(mut book) = calamine::open_workbook_auto_from_rs(Cursor::new(std::fs::read(path).with_context(place)?)) {
+        for name in book.sheet_names() {
+            if let Sheets::Xlsx(book) = &mut book {
+                ensure!(
+                    book.worksheet_cells_reader(&name).map_or(0, |cells| cells.dimensions().len()) <= MOST_CELLS,
+                    too_large
+                );
+            }
+            let sheet = book.worksheet_range(&name).with_context(place)?;
+            let lines = sheet.start().map_or(1, |(row, _)| row as usize + 1)..;
+            sheets.push(lines.zip(sheet.rows().map(|row| row.iter().map(shown).collect())).collect());
+        }
+    } else {
+        let (file, mut reader) = (TextFile::read(path)?, csv::ReaderBuilder::new());
+        let reader =
+            reader.delimiter(separator(&file)).has_headers(false).flexible(true).from_reader(file.text.as_bytes());
+        let row = |record: csv::StringRecord| {
+            let (line, byte) = record.position().map_or((0, 0), |at| (at.line() as usize, at.byte() as usize));
+            (
+                line + file.text[byte..].bytes().take_while(|&byte| byte == b'\n').count(),
+                record.iter().map(String::from).collect(),
+            )
+        };
+        sheets.push(reader.into_records().take(MOST_ROWS + 1).map(|record| record.map(row)).collect::<Result<_, _>>()?);
+    }
+    let any_is_wanted = sheets.iter().any(&wanted);
+    sheets.retain(|sheet| if any_is_wanted { wanted(sheet) } else { !sheet.is_empty() });
+    ensure!(
+        sheets.len() < 2,
+        t!("{path} has several sheets of students; save this class's sheet by itself", path = place())
+    );
+    sheets.pop().or(Some(Table::new())).filter(|sheet| sheet.len() <= MOST_ROWS).context(too_large)
+}
+
+fn shown(cell: &Data) -> String {
+    match cell {
+        // Excel keeps 15 digits, so this is written as it would write a rounded id.
+        Data::Float(number) if *number >= 1e15 => format!("{number:E}").replace('E', "E+"),
+        Data::DateTime(time) => time.as_datetime().unwrap_or_default().to_string(),
+        _ => cell.to_string(),
+    }
+}
 
 /// An apostrophe keeps a spreadsheet from running a cell as a formula.
 pub fn without_formula(cell: &str) -> String {
@@ -23,14 +84,15 @@ pub fn as_text(cell: &str) -> String {
 
 pub fn write_table(path: &Path, heading: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Result<()> {
     let heading = heading.iter().map(|cell| (*cell).to_owned()).collect();
-    write_csv(path, [heading].into_iter().chain(rows).collect(), QuoteStyle::Necessary)
+    write_csv(path, [heading].into_iter().chain(rows).collect(), Platform::Other)
 }
 
-/// Excel takes a file for UTF-8 only if it begins with a byte-order mark.
-pub fn write_csv(path: &Path, rows: Vec<Vec<String>>, quotes: QuoteStyle) -> Result<()> {
-    let mut writer = csv::WriterBuilder::new();
+pub fn write_csv(path: &Path, rows: Vec<Vec<String>>, reader: Platform) -> Result<()> {
+    // Excel needs a byte-order mark to see UTF-8, but Canvas would take it for a part of the heading `LastName`.
+    let mark = if reader == Platform::Canvas { "" } else { "\u{feff}" };
+    let quotes = if reader == Platform::Blackboard { QuoteStyle::Always } else { QuoteStyle::Necessary };
     let mut writer =
-        writer.terminator(csv::Terminator::CRLF).flexible(true).quote_style(quotes).from_writer(Vec::from("\u{feff}"));
+        csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).quote_style(quotes).from_writer(Vec::from(mark));
     rows.iter().try_for_each(|row| writer.write_record(row))?;
     write_whole(path, writer.into_inner()?)
         .with_context(|| t!("cannot write {path}; is it open in a spreadsheet?", path = path.display()))

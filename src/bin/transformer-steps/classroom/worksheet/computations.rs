@@ -30,7 +30,10 @@ impl Dice {
 
 pub fn draw(set: usize, dice: &mut Dice) -> Result<Computation> {
     loop {
-        if let Some(fair) = [attention, two_heads, paper_parts, backward, language_model][set - 1](dice)? {
+        // With two equal rows, a student who swaps them would get the right answer.
+        let rows_differ = |drawn: &Computation| drawn.given.iter().all(|(_, x)| x.ncols() == 1 || all_differ(x.rows()));
+        let drawn = [attention, two_heads, paper_parts, backward, language_model][set - 1](dice)?;
+        if let Some(fair) = drawn.filter(rows_differ) {
             return Ok(fair);
         }
     }
@@ -60,7 +63,8 @@ fn attention(dice: &mut Dice) -> Result<Option<Computation>> {
     // Swapping W_Q and W_K must show.
     let swapped = w_q.dot(&x).t().dot(&w_k.dot(&x_prime));
     let is_fair = is_in_the_table && all_differ(&scores) && swapped != scores && k != x && has_no_zero(&q);
-    Ok((is_fair && is_varied(&k) && is_varied(&v)).then(|| Computation {
+    let rows_differ = [&k, &v, &q, &c].iter().all(|x| all_differ(x.rows()));
+    Ok((is_fair && rows_differ && is_varied(&k) && is_varied(&v)).then(|| Computation {
         ask: t!("Tokens are columns, and there is no scale. Find K, V, q, the scores, α and c."),
         given: vec![("X", x), ("x′", x_prime), ("W<sub>Q</sub>", w_q), ("W<sub>K</sub>", w_k), ("W<sub>V</sub>", w_v)],
         steps: vec![("K", k), ("V", v), ("q", q), ("Kᵀq", scores), ("α", alpha), ("c", c)],

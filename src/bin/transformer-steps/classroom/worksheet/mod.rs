@@ -3,9 +3,9 @@
 mod computations;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use sha2::{Digest, Sha256};
 use transformer_steps::Matrix;
 use transformer_steps::internal::write_whole;
@@ -19,6 +19,8 @@ use super::wording::with_comments_translated;
 use crate::locale::{CATALOGUE, Language, t};
 
 pub const KEY: &str = "key/key.html";
+pub const ALL: &str = "print-all.html";
+const SECRET: &str = "key/secret.txt";
 
 const STYLE: &str = "body { font: 11pt/1.45 sans-serif; max-width: 46em; margin: 1em auto; } h1 { font-size: 14pt; } \
     h2 { font-size: 12pt; } article + article, section + section { break-before: page; } li { break-inside: avoid; } \
@@ -35,27 +37,76 @@ struct Problem {
     answer: String,
 }
 
-pub fn write(students: &[Student], sets: &[usize], secret: Option<String>, out: &Path) -> Result<()> {
+/// It replaces the `earlier` files. A student who has a sheet in them keeps it, and its key: it may be printed.
+pub fn write(
+    students: &[Student],
+    sets: &[usize],
+    secret: Option<String>,
+    out: &Path,
+    earlier: &[PathBuf],
+) -> Result<()> {
+    let secret = settled_secret(secret, out, !earlier.is_empty())?;
+    let mut printed = printed(out);
+    let kept_or_drawn = |student| {
+        let drawn = sheet(student, &secret, sets)?;
+        let theirs = printed.iter().position(|[sheet, _]| headings(sheet) == headings(&drawn[0]));
+        Ok(theirs.map_or(drawn, |at| printed.remove(at)))
+    };
+    let both: Vec<[String; 2]> = students.iter().map(kept_or_drawn).collect::<Result<_>>()?;
     let write = |name: &str, text: &str| {
         let path = out.join(name);
         fs::create_dir_all(path.parent().unwrap_or(&path))
             .and_then(|()| write_whole(&path, text))
             .with_context(|| path.display().to_string())
     };
-    let is_new = secret.is_none();
-    let secret = secret.unwrap_or_else(|| format!("{:032x}", ndarray_rand::rand::random::<u128>()));
-    if is_new {
-        write("key/secret.txt", &secret)?;
+    write(SECRET, &secret)?;
+    write(ALL, &page(t!("Worksheets"), &String::from_iter(both.iter().map(|[sheet, _]| &**sheet))))?;
+    write(KEY, &page(t!("Key"), &String::from_iter(both.iter().map(|[_, key]| &**key))))?;
+    for path in earlier.iter().filter(|path| path.starts_with(out.join("sheets"))) {
+        fs::remove_file(path).with_context(|| path.display().to_string())?;
     }
-    let (mut sheets, mut keys) = (String::new(), String::new());
-    for (number, student) in (1..).zip(students) {
-        let [sheet, key] = sheet(student, &secret, sets)?;
-        write(&format!("sheets/{}.html", student.file_stem(number)), &page(t!("Worksheet"), &sheet))?;
-        sheets += &sheet;
-        keys += &key;
+    for ((number, student), [sheet, _]) in (1..).zip(students).zip(&both) {
+        write(&format!("sheets/{}.html", student.file_stem(number)), &page(t!("Worksheet"), sheet))?;
     }
-    write("print-all.html", &page(t!("Worksheets"), &sheets))?;
-    write(KEY, &page(t!("Key"), &keys))
+    Ok(())
+}
+
+/// A folder keeps to one secret.
+fn settled_secret(given: Option<String>, out: &Path, has_sheets: bool) -> Result<String> {
+    let (path, folder) = (out.join(SECRET), out.display());
+    match (given, fs::read_to_string(&path).ok()) {
+        (Some(given), Some(saved)) if given.trim_end() != saved.trim_end() => {
+            bail!(t!(
+                "the sheets in {folder} have another secret; leave out --secret, or choose another folder",
+                folder
+            ))
+        }
+        (None, None) if has_sheets => {
+            bail!(t!(
+                "the secret of the sheets in {folder} is not saved; pass it with --secret, or choose another folder",
+                folder
+            ))
+        }
+        (given, saved) => {
+            Ok(saved.or(given).unwrap_or_else(|| format!("{:032x}", ndarray_rand::rand::random::<u128>())))
+        }
+    }
+}
+
+/// Each earlier sheet with its key. Another version of this program may have drawn them.
+fn printed(out: &Path) -> Vec<[String; 2]> {
+    let [sheets, keys] = [ALL, KEY].map(|name| {
+        let page = fs::read_to_string(out.join(name)).unwrap_or_default();
+        Vec::from_iter(
+            pattern!("(?s)<article>.*?</article>").find_iter(&page).map(|found| format!("{}\n", found.as_str())),
+        )
+    });
+    if sheets.len() == keys.len() { sheets.into_iter().zip(keys).map(Into::into).collect() } else { Vec::new() }
+}
+
+/// They name the student and the sets, whose points depend on the draw.
+fn headings(sheet: &str) -> Vec<&str> {
+    pattern!("<h1>.*?</h1><h2>[^0-9]*[0-9]+").find_iter(sheet).map(|found| found.as_str()).collect()
 }
 
 fn page(title: &str, articles: &str) -> String {
