@@ -109,7 +109,7 @@ impl Draft<'_> {
         let readme = read(&from)?;
         let about = readme.replacen("transformer-steps", t!("Install and run"), 1);
         let mut manual = self.page("about.md", &from, &about)?;
-        let mut docs = list("docs", ".md")?;
+        let mut docs = [list("docs", ".md")?, vec!["CHANGELOG.md".into()]].concat();
         // The README ends with a table of them.
         docs.sort_by_key(|path| readme.rfind(&version(path)));
         for path in docs {

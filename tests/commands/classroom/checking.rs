@@ -151,7 +151,7 @@ fn an_unknown_fault_is_shown_so_that_a_student_can_find_it() {
     let results = desk.assignment("check a --json --seed 5").json();
     for (exercise, parts) in [
         ("project", ["panicked\nIt panicked: ", "(on line 7)"]),
-        ("greedy", ["start = 1\nend = 4\nlimit = 4\nexpected: [", "yours: [7, 8]"]),
+        ("greedy", ["start = 1\nend = 4\nlimit = 5\nexpected: [", "yours: [7, 8]"]),
         ("attention_backward", ["expected, result 1 (2 × 3)", "yours, result 3 (2 × 5)"]),
         ("softmax", ["does not compile", "as it was given: pub fn softmax(scores: &Matrix)"]),
     ] {

@@ -122,7 +122,11 @@ fn the_finale_speaks_chinese() {
 #[test]
 fn each_student_gets_feedback_in_their_folders_language_or_else_the_teachers() {
     let desk = Desk::new();
-    let answers = work(&[("alpha", "k.t().dot(q)")]);
+    let long = "let mut out = scores.clone();
+        for j in 0..out.ncols() { for i in 0..out.nrows() {
+            out[[i, j]] = (1.0 / scores.column(j).iter().map(|&s| f64::from(s - scores[[i, j]]).exp()).sum::<f64>()) as f32;
+        } } assert_eq!(out.nrows(), scores.nrows()); out";
+    let answers = work(&[("alpha", "k.t().dot(q)"), ("softmax", long)]);
     let answers =
         Vec::from_iter(answers.into_iter().filter(|(name, _)| name.contains("softmax.") || name.contains("alpha")));
     for (folder, language) in [("teacher", "zh"), ("class/Ann", "en"), ("class/张三", "zh"), ("class/张三_v2", "zh")]

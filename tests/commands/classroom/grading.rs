@@ -69,10 +69,7 @@ fn a_mock_class_is_graded_correctly() {
     ];
     rows.iter().for_each(|row| assert!(gradebook.contains(row), "{row} is not in:\n{gradebook}"));
     for (number, (name, _, reason)) in (1..).zip(misbehaving) {
-        assert!(
-            gradebook.contains(&format!("\n{name},,\"graded, see notes\",7,10,1,0,2,1,3,")),
-            "{name} in:\n{gradebook}"
-        );
+        assert_eq!(desk.table("one/gradebook.csv")[number][3..10], ["7", "10", "1", "0", "2", "1", "3"], "{name}");
         let feedback = desk.read(&format!("one/feedback/{number:03}-{name}.txt"));
         assert!(feedback.contains(reason), "{feedback}");
     }
@@ -193,7 +190,7 @@ fn uploads_are_read_as_a_teacher_would_read_them() {
     let export =
         Vec::from_iter(numbered.into_iter().zip([&right, &wrong].repeat(3)).map(|(name, zip)| (name, 1, &zip[..])));
     desk.grade("", &export, &[]).ends(0, &[]);
-    assert_eq!(desk.marks(), ["a=1", "b=1", "student-1=1", "student-2=0"]);
+    assert_eq!(desk.marks(), ["a=1", "b=0", "b-1=1", "student-1=1", "student-2=0"]);
 }
 
 #[test]

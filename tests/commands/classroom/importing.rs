@@ -36,7 +36,7 @@ fn canvas_gets_one_column_that_was_named_or_is_new() {
     let rows =
         "Points Possible,,,,,1\n\"Lee, Ann\",51,5002,a,A,0\n\"Lee, Ann\",52,008,b,A,1\n\"Wu, Bo\",54,5004,d,A,1\n";
     assert_eq!(import(&desk), format!("{who},transformer-steps project-project\n{rows}"));
-    assert!(said.contains("in a new column") && said.contains("HW1 (11), Final Exam (12)"), "{said}");
+    assert!(said.contains("it is new") && said.contains("HW1 (11), Final Exam (12)"), "{said}");
     let again = import(&desk);
     grade(&desk, &again, &export, &[]).ends(1, &["--column", "transformer-steps project-project"]);
 

@@ -152,9 +152,9 @@ fn grade(desk: &Desk, people: &[Person], platform: Form, random: &mut ChaCha8Rng
     desk.write("exam.txt", "the teacher's");
     desk.write("export.zip", zip_of(&Vec::from_iter(files.iter().map(|(path, bytes)| (&**path, 1, &bytes[..])))));
     desk.write("roster.csv", roster(people, platform));
-    let column = if platform == Moodle { "" } else { "--column HW" };
+    let column = if platform == Moodle { "" } else { " --column HW" };
     let said = desk
-        .assignment(&format!("grade export.zip --roster roster.csv --out out --overwrite {column}"))
+        .assignment(&format!("grade export.zip --roster roster.csv --out out --overwrite{column}"))
         .ends(0, &[])
         .out;
     assert!(desk.read("exam.txt") == "the teacher's" && !desk.read("out/import.csv").contains("Final Exam"));
@@ -179,7 +179,8 @@ fn grade(desk: &Desk, people: &[Person], platform: Form, random: &mut ChaCha8Rng
         assert_eq!(imported, mark.map(|mark| [0.0, 14.29, 28.57, 42.86, 57.14, 71.43, 85.71, 100.0][mark]), "{place}");
         marked += usize::from(mark.is_some());
         if given_to.is_empty() {
-            assert!(row[2] == "missing" && alike(person) && form != platform && form != Chaoxing, "{place}: {row:?}");
+            let is_disputed = alike(person) || platform == Moodle && person.id == people[0].id;
+            assert!(row[2] == "missing" && is_disputed && form != platform && form != Chaoxing, "{place}: {row:?}");
         } else {
             assert_eq!((given_to, row[2] == "in doubt"), (&row[1], person.trouble == FromFriend), "{place}");
             credited += 1;

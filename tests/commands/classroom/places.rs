@@ -2,12 +2,14 @@
 
 use super::*;
 
+type Files<'a> = &'a [(&'a str, &'a [u8])];
+
 #[test]
 fn a_projects_own_src_is_marked_or_else_nothing_is() {
     let helped = b"use crate::Matrix; pub fn project(w: &Matrix, x: &Matrix) -> Matrix { crate::util::project(w, x) }";
     let own = b"use crate::Matrix; pub fn project(a: &Matrix, b: &Matrix) -> Matrix { a.dot(b) }";
     // The later of a submission's files is the newer.
-    let cases: [(&[(&str, &[u8])], &str); 16] = [
+    let cases: [(Files, &str); 16] = [
         (&[("src/project.rs", RIGHT), ("backup/project.rs", WRONG)], "1"),
         (&[("hw/src/project.rs", WRONG), ("hw/backup/src/project.rs", RIGHT)], "0"),
         (&[("src/project.rs", RIGHT), ("project.rs", WRONG), ("src/project (1).rs", WRONG)], "1"),

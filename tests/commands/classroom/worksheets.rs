@@ -38,8 +38,8 @@ fn a_late_student_changes_no_other_sheet_and_no_key() {
             desk.read(file).split("<article>").skip(1).map(|rest| rest.split("</article>").next().unwrap().to_owned()),
         )
     };
-    for (out, secret) in [("a", ""), ("b", "--secret red")] {
-        draw("Bo\nCy", &format!("--out {out} {secret}")).ends(0, &[]);
+    for (out, secret) in [("a", ""), ("b", " --secret red")] {
+        draw("Bo\nCy", &format!("--out {out}{secret}")).ends(0, &[]);
         let pages = ["print-all.html", "key/key.html"].map(|page| format!("{out}/{page}"));
         // As if another version had drawn other numbers.
         pages.iter().for_each(|page| desk.write(page, desk.read(page).replace("<td>1<", "<td>9<")));

@@ -10,10 +10,12 @@ use super::fault::Fault;
 use super::language_cases;
 use crate::locale::t;
 
-/// d, d_k, d_v, m, t. The first is small enough to show, and a transposed answer to it has the wrong shape. The
-/// square ones let a mistake with axes give numbers, which can be recognised, and not only a panic.
+/// d, d_k, d_v, m, t. It is small enough to show, and a transposed answer to it has the wrong shape.
+const EXAMPLE: [usize; 5] = [4, 2, 2, 3, 5];
+
+/// The square ones let a mistake with axes give numbers, which can be recognised, and not only a panic.
 const SIZES: [[usize; 5]; 8] = [
-    [4, 2, 2, 3, 5],
+    [2, 2, 2, 2, 2],
     [3, 2, 3, 3, 2],
     [4, 4, 4, 4, 4],
     [3, 3, 3, 3, 3],
@@ -29,7 +31,7 @@ const STANDING_SEEDS: [u64; 2] = [0, 1];
 
 /// The first that fails is shown, so the ordinary cases come first, and of those the ones without a square matrix.
 pub fn cases(exercise: &str, seed: u64) -> Result<Vec<Case>> {
-    let mut cases = Vec::new();
+    let mut cases = vec![case(exercise, EXAMPLE, &mut Draw::new(STANDING_SEEDS[0]))?];
     for seed in [seed].into_iter().chain(STANDING_SEEDS.into_iter().filter(|&standing| standing != seed)) {
         cases.extend(drawn(exercise, seed)?);
     }

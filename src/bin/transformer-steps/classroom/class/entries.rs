@@ -72,20 +72,12 @@ pub fn gather(
     due: Option<NaiveDateTime>,
 ) -> Vec<Entry> {
     let owners = owners(students, &mut pieces, assignment);
-    let everyone: BTreeSet<String> = pieces.iter().map(|piece| piece.label.who.shown()).collect();
     let classes: BTreeSet<(String, String)> =
         pieces.iter().filter_map(|piece| Some((piece.label.who.shown(), piece.class()?.to_owned()))).collect();
     let mut piles: BTreeMap<Result<usize, String>, (Vec<Piece>, Vec<String>)> =
         (0..students.len()).map(|student| (Ok(student), Default::default())).collect();
     for (mut piece, owner) in pieces.drain(..).zip(owners) {
         let mut name = piece.label.who.shown();
-        // "ann-2" is a second attempt only beside an "ann": "student-1" and "student-2" are two people.
-        let numbered = name.rsplit_once(['-', '_']).filter(|(first, _)| everyone.contains(*first));
-        if let Some((first, copy)) =
-            numbered.and_then(|(first, number)| Some((first.to_owned(), number.parse::<u8>().ok()?)))
-        {
-            (name, piece.label.copy) = (first, copy.into());
-        }
         // The same name in two classes is two people.
         if let Some(class) =
             piece.class().filter(|class| classes.iter().any(|other| other.0 == name && other.1 != *class))

@@ -82,39 +82,29 @@ impl Roster {
         let top = header_of(table);
         let header =
             top.map_or(vec!["name".into(), "id".into()], |row| table[row].1.iter().map(|cell| tidy(cell)).collect());
-        let is_points = |cells: &[String]| cells.iter().any(|cell| ["Points Possible", "满分"].contains(&cell.trim()));
+        let is_points = |cells: &[String]| pattern!(r"^\s*(?:Points Possible|满分)").is_match(&cells.concat());
         let below = &table[top.map_or(0, |row| row + 1)..];
         let points = below.iter().map(|(_, cells)| cells.clone()).find(|cells| is_points(cells)).unwrap_or_default();
         let has = |headings| !columns(&header, headings).is_empty();
+        let is_canvas = has("sisloginid sisuserid") || has("section") && is_points(&points);
+        let is_blackboard = has("username 用户名") && has("lastaccess availability 上次访问 可用性");
         let platform = match () {
             () if has(MOODLE_ID) => Platform::Moodle,
-            () if has("student lastname")
-                && has("id")
-                && (has("sisloginid sisuserid") || has("section") && is_points(&points)) =>
-            {
-                Platform::Canvas
-            }
-            () if has("username 用户名") && has(SURNAME) && has("lastaccess availability 上次访问 可用性") => {
-                Platform::Blackboard
-            }
+            () if is_canvas && has("student lastname") && has("id") => Platform::Canvas,
+            () if is_blackboard && has(SURNAME) => Platform::Blackboard,
             () => Platform::Other,
         };
         // Unknown headings would pass for a student. Moodle's first is `ID` in some languages.
         let has_digits = |(_, cells): &(usize, Vec<String>)| cells.concat().contains(|c: char| c.is_ascii_digit());
-        let mut wide =
-            table.iter().filter(|(_, cells)| cells.iter().filter(|cell| !cell.trim().is_empty()).count() > 1);
+        let mut wide = table.iter().filter(|row| row.1.iter().filter(|cell| !cell.trim().is_empty()).count() > 1);
         let unknown = wide.next().filter(|first| match top {
             None => !has_digits(first) && wide.clone().count() > 0 && wide.all(has_digits),
             Some(_) if platform == Platform::Moodle => !has("grade 成绩 成績"),
             Some(_) => header.len() > 4 && header[0] == "ID" && !has(NAME) && !has(SURNAME),
         });
-        if let Some((line, cells)) = unknown {
-            bail!(t!(
-                "the headings on line {line} are not known: {cells}. Download the roster with the platform in English \
-                or Chinese, or head its columns `name` and `id`",
-                line,
-                cells = format!("{cells:?}")
-            ));
+        if let Some((line, _)) = unknown {
+            let mend = t!("download it with the platform in English or Chinese, or head its columns `name` and `id`");
+            bail!(t!("the headings on line {line} are not known; {mend}", line, mend));
         }
         if let Some(heading) = NAME.split(' ').chain(SCHOOL_ID.split(' ')).find(|one| columns(&header, one).len() > 1) {
             bail!(t!("it has two columns headed {heading}; give each student a row of their own", heading));
@@ -133,10 +123,9 @@ impl Roster {
             let mut student = top.map_or_else(|| unheaded(&cells), |_| headed(&cells, &header, platform));
             student.cells = top.map_or_else(|| vec![student.name.clone(), student.id.clone()], |_| row.clone());
             if student.name.is_empty() {
-                tell!(
-                    "{}",
-                    t!("warning: line {line} of the roster has neither a name nor an id, and is passed over", line)
-                );
+                let warning =
+                    t!("warning: line {line} of the roster has neither a name nor an id, and is passed over", line);
+                tell!("{warning}");
                 continue;
             }
             let ids = student.school_ids.iter().chain([&student.id, &student.username, &student.canvas_number]);

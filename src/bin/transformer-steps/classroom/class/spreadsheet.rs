@@ -21,18 +21,15 @@ pub type Table = Vec<(usize, Vec<String>)>;
 /// Of several sheets, just one must be `wanted`.
 pub fn read(path: &Path, wanted: impl Fn(&Table) -> bool) -> Result<Table> {
     let place = || path.display().to_string();
-    let too_large =
-        t!("{path} is too large: a roster has at most 20 MB, 10,000 rows and 5,000,000 cells", path = place());
+    let too_large = t!("a roster has at most 20 MB, 10,000 rows and 5,000,000 cells");
     ensure!(std::fs::metadata(path).with_context(place)?.len() <= MOST_BYTES, too_large);
     let mut sheets: Vec<Table> = Vec::new();
     // A name says nothing: Blackboard's .xls is text.
     if let Ok(mut book) = calamine::open_workbook_auto_from_rs(Cursor::new(std::fs::read(path).with_context(place)?)) {
         for name in book.sheet_names() {
             if let Sheets::Xlsx(book) = &mut book {
-                ensure!(
-                    book.worksheet_cells_reader(&name).map_or(0, |cells| cells.dimensions().len()) <= MOST_CELLS,
-                    too_large
-                );
+                let cells = book.worksheet_cells_reader(&name).map_or(0, |cells| cells.dimensions().len());
+                ensure!(cells <= MOST_CELLS, too_large);
             }
             let sheet = book.worksheet_range(&name).with_context(place)?;
             let lines = sheet.start().map_or(1, |(row, _)| row as usize + 1)..;
@@ -40,24 +37,20 @@ pub fn read(path: &Path, wanted: impl Fn(&Table) -> bool) -> Result<Table> {
         }
     } else {
         let (file, mut reader) = (TextFile::read(path)?, csv::ReaderBuilder::new());
-        let reader =
-            reader.delimiter(separator(&file)).has_headers(false).flexible(true).from_reader(file.text.as_bytes());
+        reader.delimiter(separator(&file)).has_headers(false).flexible(true);
         let row = |record: csv::StringRecord| {
             let (line, byte) = record.position().map_or((0, 0), |at| (at.line() as usize, at.byte() as usize));
-            (
-                line + file.text[byte..].bytes().take_while(|&byte| byte == b'\n').count(),
-                record.iter().map(String::from).collect(),
-            )
+            let skipped = file.text[byte..].bytes().take_while(|&byte| byte == b'\n').count();
+            (line + skipped, record.iter().map(String::from).collect())
         };
-        sheets.push(reader.into_records().take(MOST_ROWS + 1).map(|record| record.map(row)).collect::<Result<_, _>>()?);
+        let records = reader.from_reader(file.text.as_bytes()).into_records().take(MOST_ROWS + 1);
+        sheets.push(records.map(|record| record.map(row)).collect::<Result<_, _>>()?);
     }
     let any_is_wanted = sheets.iter().any(&wanted);
     sheets.retain(|sheet| if any_is_wanted { wanted(sheet) } else { !sheet.is_empty() });
-    ensure!(
-        sheets.len() < 2,
-        t!("{path} has several sheets of students; save this class's sheet by itself", path = place())
-    );
-    sheets.pop().or(Some(Table::new())).filter(|sheet| sheet.len() <= MOST_ROWS).context(too_large)
+    ensure!(sheets.len() < 2, t!("the roster has several sheets of students; save this class's by itself"));
+    ensure!(sheets.iter().all(|sheet| sheet.len() <= MOST_ROWS), too_large);
+    Ok(sheets.pop().unwrap_or_default())
 }
 
 fn shown(cell: &Data) -> String {
