@@ -54,6 +54,7 @@ fn canvas_gets_one_column_that_was_named_or_is_new() {
     for column in ["ID", "Section", "Current Score"] {
         grade(&desk, CANVAS, &export, &["--column", column]).ends(1, &["cannot take marks"]);
     }
+    grade(&desk, &CANVAS.replace("100.00,50.00", "inf,50.00"), &export, &["--column", "HW1"]).ends(1, &["--out-of"]);
     let split = "\u{feff}LastName,FirstName,ID,SIS Login ID,Section\n=Lee,Ann,52,b,A\n";
     grade(&desk, split, &export, &[]).ends(0, &[]);
     assert!(import(&desk).starts_with("LastName,FirstName,ID,") && import(&desk).ends_with("\n'=Lee,Ann,52,b,A,1\n"));
@@ -98,7 +99,7 @@ fn group_and_anonymous_work_is_credited_to_nobody() {
     let groups = "Identifier,Group,Grade,Maximum grade\nParticipant 12,Team Red,,100\nParticipant 14,Team Blue,,100\n";
     grade(&desk, groups, &[("Team Blue_12_assignsubmission_file/project.rs", RIGHT)], &[]).ends(0, &[]);
     assert_eq!(desk.marks(), ["Participant 12=", "Participant 14=", "Team Blue_12=1"]);
-    assert_eq!(desk.table("out/import.csv").len(), 1);
+    assert!(desk.table("out/import.csv").len() == 1 && desk.notes("Participant 12").is_empty());
 
     let export = [
         ("anon_Ab3dE_5002_project.rs", RIGHT),
@@ -145,7 +146,7 @@ fn a_total_is_read_from_the_heading_or_asked_for() {
 #[test]
 fn a_rosters_faults_are_named_by_their_line() {
     let (desk, export) = (Desk::new(), [("202601000001-张三/project.rs", RIGHT)]);
-    grade(&desk, "序号,学号,姓名\n1,202601000001,张三\n2,,\n合计,1,\n", &export, &[])
+    grade(&desk, "序号,学号,姓名\n1,202601000001,张三\n2,,\n合计,1,\n-,-,-\n", &export, &[])
         .ends(0, &["line 3 of the roster"]);
     assert_eq!(desk.marks(), ["张三=1"]);
     grade(&desk, "学号,姓名,学号,姓名\n1001,张三,1002,李四\n", &export, &[]).ends(1, &["two columns headed"]);

@@ -35,7 +35,7 @@ fn total_of(roster: &Roster, at: usize) -> Option<f64> {
         r"(?i)(?:\[.*[:：]|满分|滿分|总分|out of)[ :：]*([0-9][0-9.,]*)|[(（]([0-9.]+) *(?:分|points|pts)[)）]"
     );
     let said = said.captures(&roster.header[at]).and_then(|found| number(found.get(1).or(found.get(2))?.as_str()));
-    roster.points.get(at).or(most).and_then(|cell| number(cell)).or(said).filter(|&total| total > 0.0)
+    roster.points.get(at).or(most).and_then(|cell| number(cell)).or(said).filter(|total| (0.01..=1e6).contains(total))
 }
 
 /// The column with this heading, or else those with this title: platforms put numbers of their own after it.

@@ -196,10 +196,13 @@ impl<'a> Matcher<'a> {
         let agrees = theirs.iter().all(|word| given.iter().any(|other| other.text == word.text))
             || spans(given.len()).any(|span| same_name(&given[span], &theirs));
         // Moodle gives a group's folder the group's number, which only the name tells from a student's.
-        let needs_to = self.students[student].has_name() || !self.students[student].moodle_number.is_empty();
-        if !agrees && !given.is_empty() && needs_to {
-            let student = self.listed(&found);
-            return doubt(t!("{what} is that of {student}, but the name is {name}", what, student, name), &found);
+        let is_named = self.students[student].has_name();
+        if !agrees && !given.is_empty() && (is_named || !self.students[student].moodle_number.is_empty()) {
+            let (student, suspects) = (self.listed(&found), if is_named { &found[..] } else { &[] });
+            return doubt(
+                t!("{what} is that of {student}, but {name} is another person or a group", what, student, name),
+                suspects,
+            );
         }
         Ok(Match { student, by_name_alone: false, account: None })
     }

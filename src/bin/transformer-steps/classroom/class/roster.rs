@@ -82,7 +82,7 @@ impl Roster {
         let top = header_of(table);
         let header =
             top.map_or(vec!["name".into(), "id".into()], |row| table[row].1.iter().map(|cell| tidy(cell)).collect());
-        let is_points = |cells: &[String]| pattern!(r"^\s*(?:Points Possible|满分)").is_match(&cells.concat());
+        let is_points = |cells: &[String]| pattern!(r"Points Possible|^\s*满分").is_match(&cells.concat());
         let below = &table[top.map_or(0, |row| row + 1)..];
         let points = below.iter().map(|(_, cells)| cells.clone()).find(|cells| is_points(cells)).unwrap_or_default();
         let has = |headings| !columns(&header, headings).is_empty();
@@ -113,7 +113,7 @@ impl Roster {
         let (mut students, mut seen) = (Vec::new(), std::collections::BTreeSet::new());
         for (line, row) in below {
             let cells: Vec<String> = row.iter().map(|cell| tidy(cell)).collect();
-            let is_remark = |cell: &String| pattern!("^(?:|Muted|Manual Posting.*)$").is_match(cell);
+            let is_remark = |cell: &String| pattern!("^(?:[[:punct:]]*|Muted|Manual Posting.*)$").is_match(cell);
             let is_heading = |word: &str| !columns(&[word.into()], &IDENTITY[..6].join(" ")).is_empty();
             let is_headings = cells.len() == 1 && cells[0].split(' ').all(is_heading);
             let is_sum = |cell: &String| ["Total", "Average", "合计", "总计", "平均分"].contains(&&**cell);
