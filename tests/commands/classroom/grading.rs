@@ -290,15 +290,18 @@ fn grading_again_needs_a_flag_and_leaves_only_its_own_files() {
         Vec::from_iter(std::collections::BTreeSet::from_iter(names.map(|name| name.into_string().unwrap())))
     };
     desk.grade("Bo\nCy", &export, &[]).ends(0, &[]);
-    desk.write("out/feedback/my notes.txt", "mine");
+    let own =
+        ["001-Bo - Copy.txt", "2026-03-01-notes.txt", "001-Bo_edited.txt"].map(|name| format!("out/feedback/{name}"));
+    own.iter().for_each(|path| desk.write(path, "mine"));
     desk.grade("Al\nBo\nCy", &export, &[]).ends(0, &[]);
-    assert_eq!(files("out/feedback"), ["001-Al.txt", "002-Bo.txt", "003-Cy.txt", "my notes.txt"]);
+    own.iter().for_each(|path| std::fs::remove_file(desk.folder.join(path)).unwrap());
+    assert_eq!(files("out/feedback"), ["001-Al.txt", "002-Bo.txt", "003-Cy.txt"]);
     desk.assignment("grade export.zip --roster out/import.csv --out out --overwrite").ends(1, &["is the roster"]);
     desk.grade("Al\nBo\nCy", &export, &["--column", "none"]).ends(1, &[]);
     assert_eq!(files("out"), ["feedback", "gradebook.csv", "import.csv", "mistakes.csv", "received.csv"]);
     desk.grade("", &export, &[]).ends(0, &[]);
     assert_eq!(files("out"), ["feedback", "gradebook.csv", "mistakes.csv", "received.csv"]);
-    assert_eq!(files("out/feedback"), ["001-Bo.txt", "002-Cy.txt", "my notes.txt"]);
+    assert_eq!(files("out/feedback"), ["001-Bo.txt", "002-Cy.txt"]);
 
     for table in &files("out")[1..] {
         std::fs::remove_file(desk.folder.join("out").join(table)).unwrap();

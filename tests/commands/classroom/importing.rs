@@ -128,14 +128,18 @@ fn blackboard_gets_quoted_cells_and_word_of_a_new_column() {
 #[test]
 fn a_total_is_read_from_the_heading_or_asked_for() {
     let (desk, export) = (Desk::new(), [("202601000001-张三/project.rs", RIGHT)]);
-    let roster =
-        |heading: &str| format!("作业一;;\n学号/工号;学生姓名;{heading}\n202601000002;李四;9\n202601000001;张三;\n");
+    let roster = |heading: &str| {
+        format!("作业一;;\n学号/工号;学生姓名;{heading}\n202601000002;李四;9\n;;\n202601000001;张三;\n")
+    };
     for (heading, mark) in [("成绩(满分100)", 100), ("成绩（20分）", 20), ("成绩 (out of 5)", 5)] {
         grade(&desk, &roster(heading), &export, &["--column", "成绩"]).ends(0, &[]);
-        let rows = format!("202601000002,李四,\n202601000001,张三,{mark}\n");
+        let rows = format!("202601000002,李四,9\n,,\n202601000001,张三,{mark}\n");
         assert_eq!(import(&desk), format!("\u{feff}学号/工号,学生姓名,{heading}\n{rows}"));
     }
-    grade(&desk, &roster("成绩"), &export, &["--column", "成绩"]).ends(1, &["--out-of"]);
+    for heading in ["成绩", "成绩 [due: 15 March]"] {
+        grade(&desk, &roster(heading), &export, &["--column", heading]).ends(1, &["--out-of"]);
+    }
+    grade(&desk, MOODLE, &export, &["--out-of", "1"]).ends(1, &["is out of 40; leave out"]);
     grade(&desk, &roster("成绩"), &export, &["--column", "成绩", "--out-of", "0"]).ends(2, &["from 0.01"]);
     grade(&desk, &roster("成绩"), &export, &["--column", "成绩", "--out-of", "2.5"]).ends(0, &[]);
     assert!(import(&desk).ends_with("张三,2.5\n"));
@@ -187,7 +191,7 @@ fn a_workbook_is_read_as_its_csv_would_be() {
         desk.assignment(&format!("grade export.zip --roster {name} --column 成绩 --out out --overwrite"))
     };
     let class = "作业一\n学号/工号|学生姓名|成绩(满分100)\n202601000001|张三\n8|李四|85";
-    let expected = "\u{feff}学号/工号,学生姓名,成绩(满分100)\n202601000001,张三,100\n8,李四,\n";
+    let expected = "\u{feff}学号/工号,学生姓名,成绩(满分100)\n202601000001,张三,100\n8,李四,85\n";
     with("a.xlsx", &workbook("A1:C4", &["说明", class, ""])).ends(0, &[]);
     assert_eq!(import(&desk), expected);
     with("a.xls", include_bytes!("../../fixtures/roster.xls")).ends(0, &[]);

@@ -176,7 +176,8 @@ fn grade(desk: &Desk, people: &[Person], platform: Form, random: &mut ChaCha8Rng
         let imported = import.iter().find(is_theirs).and_then(|cells| cells.last()?.parse::<f64>().ok());
         let mark = Some(person.mark).filter(|_| !given_to.is_empty() && person.trouble != FromFriend);
         assert_eq!(row[3], mark.map_or(String::new(), |mark| mark.to_string()), "{place}: {row:?}");
-        assert_eq!(imported, mark.map(|mark| [0.0, 14.29, 28.57, 42.86, 57.14, 71.43, 85.71, 100.0][mark]), "{place}");
+        let scaled = mark.map(|mark| [0.0, 14.29, 28.57, 42.86, 57.14, 71.43, 85.71, 100.0][mark]);
+        assert_eq!(imported, scaled.or((platform == Chaoxing).then_some(50.0)), "{place}");
         marked += usize::from(mark.is_some());
         if given_to.is_empty() {
             let is_disputed = alike(person) || platform == Moodle && person.id == people[0].id;

@@ -9,7 +9,7 @@ fn a_projects_own_src_is_marked_or_else_nothing_is() {
     let helped = b"use crate::Matrix; pub fn project(w: &Matrix, x: &Matrix) -> Matrix { crate::util::project(w, x) }";
     let own = b"use crate::Matrix; pub fn project(a: &Matrix, b: &Matrix) -> Matrix { a.dot(b) }";
     // The later of a submission's files is the newer.
-    let cases: [(Files, &str); 16] = [
+    let cases: [(Files, &str); 22] = [
         (&[("src/project.rs", RIGHT), ("backup/project.rs", WRONG)], "1"),
         (&[("hw/src/project.rs", WRONG), ("hw/backup/src/project.rs", RIGHT)], "0"),
         (&[("src/project.rs", RIGHT), ("project.rs", WRONG), ("src/project (1).rs", WRONG)], "1"),
@@ -26,6 +26,19 @@ fn a_projects_own_src_is_marked_or_else_nothing_is() {
             ],
             "0",
         ),
+        (
+            &[
+                ("answers/project.rs", WRONG),
+                ("assignments/solutions/project.rs", RIGHT),
+                ("src/steps/project.rs", own),
+            ],
+            "0",
+        ),
+        (&[("src/answers/project.rs", own)], "1"),
+        (&[("project_old.rs", WRONG), ("project.rs", RIGHT)], "1"),
+        (&[("project.rs", RIGHT), ("project - Copy.rs", WRONG)], ""),
+        (&[("project.rs", RIGHT), ("project_old.rs", WRONG)], ""),
+        (&[("scratch.rs", WRONG), ("answers/project.rs", RIGHT)], ""),
         (&[("src/project.rs", STARTER), ("from-friend/src/project.rs", RIGHT)], ""),
         (&[("hw/src/project.rs", STARTER), ("from-friend/src/project.rs", RIGHT)], ""),
         (&[("project.rs", STARTER), ("from-friend/project.rs", RIGHT)], ""),
@@ -47,6 +60,15 @@ fn a_projects_own_src_is_marked_or_else_nothing_is() {
         assert_eq!(gives_reason, mark.is_empty(), "{row:?}");
     }
     assert_eq!(gradebook[1][6], "used src/project.rs, and not backup/project.rs");
+}
+
+#[test]
+fn neither_the_course_nor_a_backup_in_the_same_attempt_is_the_answer() {
+    let (desk, attempt) = (Desk::new(), "HW_bo_attempt_2026-03-01-10-00-00");
+    let [answer, backup] = ["project.rs", "project_old.rs"].map(|name| format!("{attempt}_{name}"));
+    let course = zip_of(&[("assignments/solutions/project.rs", 1, RIGHT), ("src/steps/project.rs", 1, RIGHT)]);
+    desk.grade("", &[("al.zip", 1, &course), (&answer, 1, RIGHT), (&backup, 1, WRONG)], &[]).ends(0, &[]);
+    assert_eq!(desk.marks(), ["al=", "bo=1"]);
 }
 
 #[test]

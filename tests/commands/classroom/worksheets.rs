@@ -52,6 +52,12 @@ fn a_late_student_changes_no_other_sheet_and_no_key() {
         assert_eq!(desk.read(&format!("{out}/key/secret.txt")), saved);
         assert_eq!(desk.folder.join(out).join("sheets").read_dir().unwrap().count(), 3);
     }
+    let keys = articles("a/key/key.html");
+    assert!(!desk.folder.join("a/key/earlier.html").exists());
+    for roster in ["Al", "Di"] {
+        draw(roster, "--out a --overwrite").ends(0, &["key/earlier.html"]);
+    }
+    assert_eq!(articles("a/key/earlier.html"), [&keys[1..], &keys[..1]].concat());
     draw("Al", "--out c --secret red").ends(0, &[]);
     assert_eq!(desk.read("b/sheets/001-Al.html"), desk.read("c/sheets/001-Al.html"));
     std::fs::remove_file(desk.folder.join("c/key/secret.txt")).unwrap();

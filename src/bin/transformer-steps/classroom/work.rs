@@ -73,13 +73,12 @@ struct Module<'a> {
     folders: &'a [String],
     /// Canvas calls a second `a.rs` `a-1.rs`; outside `src/` this is `a` again.
     stem: &'a str,
-    copy: u32,
 }
 
 impl<'a> Module<'a> {
     fn of(file: &'a File, assignment: &Assignment) -> Option<Self> {
         let (Content::Code(code), (name, folders)) = (&file.content, file.path.split_last()?) else { return None };
-        let mut module = Self { file, code, folders, stem: rust_stem(name)?, copy: 0 };
+        let mut module = Self { file, code, folders, stem: rust_stem(name)? };
         // To cargo, `a/mod.rs` is `a.rs`.
         if let ("mod", Some((folder, above))) = (module.stem, folders.split_last())
             && assignment.known().any(|exercise| exercise.name == *folder)
@@ -87,9 +86,9 @@ impl<'a> Module<'a> {
             (module.stem, module.folders) = (folder, above);
         }
         if !module.is_in_src() {
-            (module.stem, module.copy) = without_copy_mark(module.stem);
-            let numbered = module.stem.rsplit_once('-').and_then(|(stem, number)| Some((stem, number.parse().ok()?)));
-            (module.stem, module.copy) = numbered.unwrap_or((module.stem, module.copy));
+            let stem = without_copy_mark(module.stem).0;
+            module.stem =
+                stem.rsplit_once('-').filter(|(_, copy)| copy.parse::<u32>().is_ok()).map_or(stem, |cut| cut.0);
         }
         Some(module)
     }
@@ -108,6 +107,10 @@ impl<'a> Module<'a> {
 
     fn is_named(&self, exercise: &Exercise) -> bool {
         self.stem.eq_ignore_ascii_case(&exercise.name)
+    }
+
+    fn is_exactly(&self, exercise: &Exercise) -> bool {
+        self.file.path.last() == Some(&format!("{}.rs", exercise.name))
     }
 
     /// Among loose files, `a_final.rs` has as good a claim as `a.rs`.
@@ -154,11 +157,14 @@ impl Work {
 
     pub fn of(files: &[File], assignment: &Assignment) -> Self {
         let mut modules = Vec::from_iter(files.iter().filter_map(|file| Module::of(file, assignment)));
-        // Of two that are otherwise equal, the later counts.
-        modules.sort_by_key(|module| (module.file.date, module.copy));
         let src = project(&modules, assignment);
         let is_built = |module: &Module| src.is_none_or(|src| module.folders.starts_with(src));
-        modules.retain(|module| is_built(module) || !module.is_the_courses());
+        // With no project and no course, a folder below `src/` is just where the student keeps the files.
+        let has_course = modules.iter().any(|module| module.folders.ends_with(&["src", "steps"].map(String::from)));
+        modules.retain(|module| match src {
+            Some(_) => is_built(module) || !module.is_the_courses(),
+            None => !module.is_the_courses() || !has_course && module.folders.iter().any(|folder| folder == "src"),
+        });
         let is_exercise = |module: &Module| {
             (src.is_none() || !is_built(module) || module.is_in_src())
                 && assignment.known().any(|exercise| module.is_named(exercise))
@@ -195,19 +201,22 @@ impl Work {
         let best = match src {
             Some(src) => {
                 let named = copies.iter().filter(|module| module.folders == src && module.is_named(exercise));
-                named.max_by_key(|module| module.file.path.last() == Some(&format!("{}.rs", exercise.name)))
+                named.max_by_key(|module| module.is_exactly(exercise))
             }
-            None => copies
-                .iter()
-                .max_by_key(|module| (Reverse(module.folders.len()), is_begun(module), module.claims(exercise))),
+            None => copies.iter().max_by_key(|module| {
+                let (depth, date) = (module.folders.len(), module.file.date);
+                (Reverse(depth), is_begun(module), module.claims(exercise), date, module.is_exactly(exercise))
+            }),
         };
         let others = copies.iter().filter(|other| best.is_none_or(|best| tokens(other.code) != tokens(best.code)));
         let others = Vec::from_iter(others);
         let home = src.map(|src| &src[..src.len() - 1]).or(best.map(|best| best.folders)).unwrap_or_default();
         let is_rival = |other: &Module| {
             let lies_outside = !other.folders.starts_with(home) && other.claims(exercise);
-            lies_outside && other.is_in_src()
-                || is_begun(other) && (lies_outside || !best.is_some_and(|best| is_begun(best)))
+            let is_clear = |best: &&Module| {
+                is_begun(best) && (src.is_some() || best.is_exactly(exercise) || !other.claims(exercise))
+            };
+            lies_outside && other.is_in_src() || is_begun(other) && (lies_outside || !best.is_some_and(is_clear))
         };
         let used = best
             .map_or_else(|| format!("{}/{}.rs", src.unwrap_or_default().join("/"), exercise.name), |best| best.path());

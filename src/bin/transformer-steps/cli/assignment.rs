@@ -118,11 +118,17 @@ impl Class {
 
     /// The files of an earlier run, which a teacher may have edited since: these, and one for each student in `folder`.
     fn earlier(&self, results: &[&str], folder: &str) -> Result<Vec<PathBuf>> {
-        let listed = std::fs::read_dir(self.out.join(folder)).into_iter().flatten().flatten();
-        let ours = listed
-            .filter(|file| pattern!(r"^[0-9]{3,}-[^.]*\.(?:txt|html)$").is_match(&file.file_name().to_string_lossy()));
+        let files = std::fs::read_dir(self.out.join(folder)).into_iter().flatten().flatten();
+        let names = files.filter_map(|file| file.file_name().into_string().ok());
+        let names = Vec::from_iter(
+            names.filter(|name| pattern!(r"^[0-9]{3,}-[\p{Alphabetic}\p{N}_]*\.(?:txt|html)$").is_match(name)),
+        );
+        // `001-Ann_edited.txt` beside `001-Ann.txt` is the teacher's own.
+        let is_copy =
+            |name: &str| names.iter().any(|ours| name.starts_with(&ours.replace(".txt", "_").replace(".html", "_")));
+        let ours = names.iter().filter(|name| !is_copy(name));
         let results = results.iter().map(|result| self.out.join(result)).filter(|path| path.exists());
-        let earlier = Vec::from_iter(results.chain(ours.map(|file| file.path())));
+        let earlier = Vec::from_iter(results.chain(ours.map(|name| self.out.join(folder).join(name))));
         let roster = self.roster.as_ref().and_then(|roster| roster.canonicalize().ok());
         for path in &earlier {
             let place = path.display();
@@ -148,7 +154,7 @@ struct Grade {
     /// The roster's column that gets the marks in import.csv [default: Moodle's Grade, or a new one]
     #[arg(long, value_name = "HEADING", requires = "roster")]
     column: Option<String>,
-    /// What that column is out of. The marks are scaled to it [default: what the roster says]
+    /// What that column is out of, if the roster does not say. The marks are scaled to it
     #[arg(long, value_name = "POINTS", requires = "roster", value_parser = points)]
     out_of: Option<f64>,
     /// Adds this seed's inputs to those that `check` always has

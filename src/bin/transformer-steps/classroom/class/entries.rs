@@ -202,7 +202,10 @@ impl Entry {
             let all = || (0..pile.len()).filter_map(copy);
             let stem = |at: usize| &pile[at].work.stems[&exercise.name];
             let copies = || all().filter(|(at, _)| !is_helper(stem(*at), exercise, all().map(|(_, code)| code)));
-            if let Some((best, code)) = copies().max_by_key(|(_, code)| !exercise.is_untouched(code)) {
+            let rank = |&(at, code): &(usize, &str)| {
+                (!exercise.is_untouched(code), order[&pile[at].path], *stem(at) == exercise.name)
+            };
+            if let Some((best, code)) = copies().max_by_key(rank) {
                 self.sources.exercises.insert(exercise.name.clone(), code.into());
                 used.insert(best);
                 replaced.extend(copies().map(|(at, _)| at).filter(|&at| at != best));

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::roster::{IDENTITY, Platform, Roster, columns};
 use super::spreadsheet::{without_formula, write_csv};
@@ -29,12 +29,14 @@ fn number(cell: &str) -> Option<f64> {
 
 /// What the roster says that a column is out of.
 fn total_of(roster: &Roster, at: usize) -> Option<f64> {
-    let most =
-        columns(&roster.header, "maximumgrade 最高成绩 最高成績").pop().and_then(|at| roster.students[0].cells.get(at));
-    let said = pattern!(
-        r"(?i)(?:\[.*[:：]|满分|滿分|总分|out of)[ :：]*([0-9][0-9.,]*)|[(（]([0-9.]+) *(?:分|points|pts)[)）]"
-    );
-    let said = said.captures(&roster.header[at]).and_then(|found| number(found.get(1).or(found.get(2))?.as_str()));
+    let most = columns(&roster.header, "maximumgrade 最高成绩 最高成績").pop();
+    let most = most.and_then(|at| roster.rows[roster.students[0].row].get(at));
+    let forms = [
+        pattern!(r"\[[^\[]*[:：] *([0-9.,]+)[^\[]*\|[0-9]+$"),
+        pattern!(r"(?i)(?:满分|滿分|总分|out of)[ :：]*([0-9.,]+)"),
+        pattern!(r"(?i)[(（]([0-9.]+) *(?:分|points|pts)[)）]"),
+    ];
+    let said = forms.iter().find_map(|form| number(&form.captures(&roster.header[at])?[1]));
     roster.points.get(at).or(most).and_then(|cell| number(cell)).or(said).filter(|total| (0.01..=1e6).contains(total))
 }
 
@@ -69,7 +71,11 @@ impl<'a> Column<'a> {
         ensure!(!is_taken && moodles.is_none_or(|only| only == at), ask(t!("that column cannot take marks")));
         ensure!(work.total() > 0.0, t!("the assignment's points add up to 0, so they cannot be scaled"));
         let is_scale = moodles.is_some() && !columns(header, "scale 量表 量尺").is_empty();
-        let out_of = out_of.or(total_of(roster, at)).filter(|_| !is_scale);
+        let stated = total_of(roster, at);
+        if let Some(total) = stated.filter(|_| out_of.is_some() && out_of != stated) {
+            bail!(t!("the roster says that the column is out of {total}; leave out --out-of", total));
+        }
+        let out_of = out_of.or(stated).filter(|_| !is_scale);
         let unsaid = t!("the roster does not say what the marks' column is out of; say it as in --out-of 100");
         ensure!(is_scale || out_of.is_some(), unsaid);
         Ok(Self { roster, at: Some(at), heading, out_of })
@@ -92,7 +98,7 @@ impl<'a> Column<'a> {
         );
         remarks.extend((at.is_none() && roster.platform == Platform::Blackboard).then_some(mend));
         // An apostrophe before an id would defeat the platform's matching, so only formulas get one.
-        let is_harmless = |cell: &str| pattern!(r#"^(?:-|="[0-9]+"|\t[0-9]+)$"#).is_match(cell);
+        let is_harmless = |cell: &str| pattern!(r#"^(?:-[0-9.,]*|="[0-9]+"|\t[0-9]+)$"#).is_match(cell);
         let identity = columns(&roster.header, &IDENTITY.join(" "));
         let row = |cells: &[String], ours: &str| {
             let cells = identity.iter().map(|&at| cells.get(at).map_or("", String::as_str)).chain([ours]);
@@ -101,18 +107,20 @@ impl<'a> Column<'a> {
         let points =
             (roster.platform == Platform::Canvas).then(|| row(&["Points Possible".into()], &out_of.to_string()));
         let mut rows = Vec::from_iter([row(&roster.header, heading)].into_iter().chain(points));
-        for (student, score) in roster.students.iter().zip(scores) {
-            let old = at.and_then(|at| student.cells.get(at)).map_or("", |cell| cell.trim());
-            let new = score.map(|score| (score / total.max(1e-9) * out_of * 100.0).round() / 100.0);
-            let Some(new) = new.filter(|_| !pattern!("(?i)^(?:ex|excused)$").is_match(old)) else {
-                // To a platform, an empty cell erases a mark. Other rosters keep their rows, to be pasted back.
-                rows.extend((roster.platform == Platform::Other).then(|| row(&student.cells, "")));
+        let mut marks = vec![None; roster.rows.len()];
+        roster.students.iter().zip(scores).for_each(|(student, score)| marks[student.row] = score.zip(Some(student)));
+        for (cells, mark) in roster.rows.iter().zip(marks) {
+            let old = at.and_then(|at| cells.get(at)).map_or("", |cell| cell.trim());
+            let Some((score, student)) = mark.filter(|_| !pattern!("(?i)^(?:ex|excused)$").is_match(old)) else {
+                // A platform would take even an empty cell for a change. Other rosters keep their rows, to be pasted back.
+                rows.extend((roster.platform == Platform::Other).then(|| row(cells, old)));
                 continue;
             };
+            let new = (score / total.max(1e-9) * out_of * 100.0).round() / 100.0;
             let is_blank = pattern!("^(?:|-|N/A|Needs Grading.*|In Progress.*|需要评分.*)$").is_match(old);
             let change = || t!("the mark of {name} changes from {old} to {new}", name = student.in_full(), old, new);
             remarks.extend((!is_blank && number(old) != Some(new)).then(change));
-            rows.push(row(&student.cells, &new.to_string()));
+            rows.push(row(cells, &new.to_string()));
         }
         write_csv(&out.join(IMPORT), rows, roster.platform).map(|()| remarks)
     }

@@ -200,7 +200,7 @@ impl<'a> Matcher<'a> {
         if !agrees && !given.is_empty() && (is_named || !self.students[student].moodle_number.is_empty()) {
             let (student, suspects) = (self.listed(&found), if is_named { &found[..] } else { &[] });
             return doubt(
-                t!("{what} is that of {student}, but {name} is another person or a group", what, student, name),
+                t!("{what} is that of {student}, but the name is {name}, maybe a group's", what, student, name),
                 suspects,
             );
         }

@@ -39,8 +39,8 @@ pub struct Student {
     pub moodle_number: String,
     pub came_in: Option<NaiveDateTime>,
     pub marked_late: bool,
-    /// Their row, as the file has it.
-    pub cells: Vec<String>,
+    /// Its place in [`Roster::rows`].
+    pub row: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,6 +54,8 @@ pub enum Platform {
 pub struct Roster {
     pub students: Vec<Student>,
     pub header: Vec<String>,
+    /// All below the headings, as the file has them.
+    pub rows: Vec<Vec<String>>,
     /// The row that says what each column is out of.
     pub points: Vec<String>,
     pub platform: Platform,
@@ -84,7 +86,8 @@ impl Roster {
             top.map_or(vec!["name".into(), "id".into()], |row| table[row].1.iter().map(|cell| tidy(cell)).collect());
         let is_points = |cells: &[String]| pattern!(r"Points Possible|^\s*满分").is_match(&cells.concat());
         let below = &table[top.map_or(0, |row| row + 1)..];
-        let points = below.iter().map(|(_, cells)| cells.clone()).find(|cells| is_points(cells)).unwrap_or_default();
+        let mut rows = Vec::from_iter(below.iter().map(|(_, cells)| cells.clone()));
+        let points = rows.iter().find(|cells| is_points(cells)).cloned().unwrap_or_default();
         let has = |headings| !columns(&header, headings).is_empty();
         let is_canvas = has("sisloginid sisuserid") || has("section") && is_points(&points);
         let is_blackboard = has("username 用户名") && has("lastaccess availability 上次访问 可用性");
@@ -111,8 +114,8 @@ impl Roster {
         }
 
         let (mut students, mut seen) = (Vec::new(), std::collections::BTreeSet::new());
-        for (line, row) in below {
-            let cells: Vec<String> = row.iter().map(|cell| tidy(cell)).collect();
+        for (row, (line, cells)) in below.iter().enumerate() {
+            let cells: Vec<String> = cells.iter().map(|cell| tidy(cell)).collect();
             let is_remark = |cell: &String| pattern!("^(?:[[:punct:]]*|Muted|Manual Posting.*)$").is_match(cell);
             let is_heading = |word: &str| !columns(&[word.into()], &IDENTITY[..6].join(" ")).is_empty();
             let is_headings = cells.len() == 1 && cells[0].split(' ').all(is_heading);
@@ -120,8 +123,11 @@ impl Roster {
             if cells.iter().all(is_remark) || is_headings || is_sum(&cells[0]) || is_points(&cells) {
                 continue;
             }
-            let mut student = top.map_or_else(|| unheaded(&cells), |_| headed(&cells, &header, platform));
-            student.cells = top.map_or_else(|| vec![student.name.clone(), student.id.clone()], |_| row.clone());
+            let student =
+                Student { row, ..top.map_or_else(|| unheaded(&cells), |_| headed(&cells, &header, platform)) };
+            if top.is_none() {
+                rows[row] = vec![student.name.clone(), student.id.clone()];
+            }
             if student.name.is_empty() {
                 let warning =
                     t!("warning: line {line} of the roster has neither a name nor an id, and is passed over", line);
@@ -145,7 +151,7 @@ impl Roster {
             students.push(student);
         }
         ensure!(!students.is_empty(), t!("it lists no students"));
-        Ok(Self { students, header, points, platform })
+        Ok(Self { students, header, rows, points, platform })
     }
 }
 
@@ -174,7 +180,7 @@ fn headed(cells: &[String], header: &[String], platform: Platform) -> Student {
         moodle_number: first(MOODLE_ID).replace(|c: char| !c.is_ascii_digit(), ""),
         came_in: dates::last_second_of(&first(TIME)).ok(),
         marked_late: pattern!("(?i)(?:^| )late(?:$| )|之后|迟交|补交").is_match(&first(STATUS)),
-        cells: Vec::new(),
+        row: 0,
     }
 }
 

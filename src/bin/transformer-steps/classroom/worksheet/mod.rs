@@ -20,6 +20,7 @@ use crate::locale::{CATALOGUE, Language, t};
 
 pub const KEY: &str = "key/key.html";
 pub const ALL: &str = "print-all.html";
+const REPLACED: &str = "key/earlier.html";
 const SECRET: &str = "key/secret.txt";
 
 const STYLE: &str = "body { font: 11pt/1.45 sans-serif; max-width: 46em; margin: 1em auto; } h1 { font-size: 14pt; } \
@@ -59,6 +60,15 @@ pub fn write(
             .and_then(|()| write_whole(&path, text))
             .with_context(|| path.display().to_string())
     };
+    let replaced =
+        String::from_iter(articles(out, KEY).into_iter().filter(|old| both.iter().all(|[_, key]| key != old)));
+    if !replaced.is_empty() {
+        write(REPLACED, &page(t!("Key"), &(articles(out, REPLACED).concat() + &replaced)))?;
+        tell!(
+            "{}",
+            t!("note: some earlier sheets are not among these; their keys are kept in {file}", file = REPLACED)
+        );
+    }
     write(SECRET, &secret)?;
     write(ALL, &page(t!("Worksheets"), &String::from_iter(both.iter().map(|[sheet, _]| &**sheet))))?;
     write(KEY, &page(t!("Key"), &String::from_iter(both.iter().map(|[_, key]| &**key))))?;
@@ -93,14 +103,15 @@ fn settled_secret(given: Option<String>, out: &Path, has_sheets: bool) -> Result
     }
 }
 
+/// Each student's part of a page that was written earlier.
+fn articles(out: &Path, page: &str) -> Vec<String> {
+    let page = fs::read_to_string(out.join(page)).unwrap_or_default();
+    pattern!("(?s)<article>.*?</article>").find_iter(&page).map(|found| format!("{}\n", found.as_str())).collect()
+}
+
 /// Each earlier sheet with its key. Another version of this program may have drawn them.
 fn printed(out: &Path) -> Vec<[String; 2]> {
-    let [sheets, keys] = [ALL, KEY].map(|name| {
-        let page = fs::read_to_string(out.join(name)).unwrap_or_default();
-        Vec::from_iter(
-            pattern!("(?s)<article>.*?</article>").find_iter(&page).map(|found| format!("{}\n", found.as_str())),
-        )
-    });
+    let [sheets, keys] = [ALL, KEY].map(|page| articles(out, page));
     if sheets.len() == keys.len() { sheets.into_iter().zip(keys).map(Into::into).collect() } else { Vec::new() }
 }
 
