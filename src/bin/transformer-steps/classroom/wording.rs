@@ -76,3 +76,9 @@ pub fn with_comments_translated(code: &str) -> String {
     };
     pattern!(r"(?m)(?:^(//[/!]).*\n)+").replace_all(code, translated).into_owned()
 }
+
+/// The first lines of a student's text, with nothing that could steer a terminal.
+pub fn excerpt(text: &str, lines: usize) -> String {
+    let tame = |line: &str| line.chars().filter(|c| !c.is_control()).take(200).collect::<String>();
+    text.trim_end().lines().take(lines).map(tame).collect::<Vec<_>>().join("\n")
+}

@@ -7,6 +7,7 @@ use super::panics;
 use super::run::Output;
 use crate::classroom::catalogue::Exercise;
 use crate::classroom::code::arguments;
+use crate::classroom::wording::excerpt;
 use crate::locale::t;
 
 /// Rows and columns that are shown of a matrix.
@@ -68,10 +69,4 @@ fn matrix(name: &str, x: &Matrix) -> String {
 
 fn list(name: &str, ids: &Matrix) -> String {
     t!("{name}: {value}", name, value = format!("{:.0?}", Vec::from_iter(ids.iter().take(SHOWN))))
-}
-
-/// The first lines of a student's text, with nothing that could steer a terminal.
-pub fn excerpt(text: &str, lines: usize) -> String {
-    let tame = |line: &str| line.chars().filter(|c| !c.is_control()).take(200).collect::<String>();
-    text.trim_end().lines().take(lines).map(tame).collect::<Vec<_>>().join("\n")
 }

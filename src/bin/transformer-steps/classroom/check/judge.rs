@@ -10,13 +10,14 @@ use transformer_steps::Matrix;
 use super::build::Build;
 use super::case::Case;
 use super::cases::cases;
-use super::example::{example, excerpt};
+use super::example::example;
 use super::fault::Fault;
 use super::own_cases::own_cases;
 use super::run::{self, Output, Run};
 use super::toolchain::Toolchain;
 use crate::classroom::assignment::Assignment;
 use crate::classroom::catalogue::Exercise;
+use crate::classroom::wording::excerpt;
 use crate::classroom::work::Sources;
 use crate::locale::{CATALOGUE, t};
 

@@ -8,10 +8,9 @@ use std::process::{Command, Stdio};
 use anyhow::{Result, ensure};
 use transformer_steps::Matrix;
 
-use super::example::excerpt;
 use super::fault::Fault;
 use super::toolchain::Toolchain;
-use crate::classroom::wording::Phrase;
+use crate::classroom::wording::{Phrase, excerpt};
 use crate::locale::t;
 use crate::process::Process;
 

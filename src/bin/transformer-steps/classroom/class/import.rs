@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
+use csv::QuoteStyle;
 
 use super::roster::{IDENTITY, Platform, Roster, columns};
 use super::spreadsheet::{without_formula, write_csv};
@@ -122,6 +123,8 @@ impl<'a> Column<'a> {
             remarks.extend((!is_blank && number(old) != Some(new)).then(change));
             rows.push(row(cells, &new.to_string()));
         }
-        write_csv(&out.join(IMPORT), rows, roster.platform).map(|()| remarks)
+        let quotes = if roster.platform == Platform::Blackboard { QuoteStyle::Always } else { QuoteStyle::Necessary };
+        // Canvas would take a byte-order mark for a part of the heading `LastName`.
+        write_csv(&out.join(IMPORT), rows, roster.platform != Platform::Canvas, quotes).map(|()| remarks)
     }
 }

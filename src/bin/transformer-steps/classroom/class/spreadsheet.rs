@@ -8,7 +8,6 @@ use calamine::{Data, Reader, Sheets};
 use csv::QuoteStyle;
 use transformer_steps::internal::{TextFile, separator, write_whole};
 
-use super::roster::Platform;
 use crate::locale::t;
 
 const MOST_BYTES: u64 = 20_000_000;
@@ -77,13 +76,12 @@ pub fn as_text(cell: &str) -> String {
 
 pub fn write_table(path: &Path, heading: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Result<()> {
     let heading = heading.iter().map(|cell| (*cell).to_owned()).collect();
-    write_csv(path, [heading].into_iter().chain(rows).collect(), Platform::Other)
+    write_csv(path, [heading].into_iter().chain(rows).collect(), true, QuoteStyle::Necessary)
 }
 
-pub fn write_csv(path: &Path, rows: Vec<Vec<String>>, reader: Platform) -> Result<()> {
-    // Excel needs a byte-order mark to see UTF-8, but Canvas would take it for a part of the heading `LastName`.
-    let mark = if reader == Platform::Canvas { "" } else { "\u{feff}" };
-    let quotes = if reader == Platform::Blackboard { QuoteStyle::Always } else { QuoteStyle::Necessary };
+/// Excel takes a file for UTF-8 only if it is `marked` with a byte-order mark.
+pub fn write_csv(path: &Path, rows: Vec<Vec<String>>, marked: bool, quotes: QuoteStyle) -> Result<()> {
+    let mark = if marked { "\u{feff}" } else { "" };
     let mut writer =
         csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).quote_style(quotes).from_writer(Vec::from(mark));
     rows.iter().try_for_each(|row| writer.write_record(row))?;
