@@ -52,16 +52,20 @@ def open_notebook(browser, address, name):
     return page
 
 
+def ready(course):
+    return TOOLS / f"builds/ready-{zlib.crc32(os.fsencode(course)):08x}"
+
+
 @contextlib.contextmanager
-def as_on_the_first_day():
+def as_on_the_first_day(course):
     """Lets the set-up finish, and then hides that it has."""
     with (TOOLS / "set-up.lock").open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-    hidden = (TOOLS / "builds/ready").rename(TOOLS / "builds/hidden")
+    hidden = ready(course).rename(TOOLS / "builds/hidden")
     try:
         yield
     finally:
-        hidden.rename(TOOLS / "builds/ready")
+        hidden.rename(ready(course))
 
 
 def run_all(page):
@@ -73,7 +77,7 @@ def test_a_typed_sentence_is_drawn_while_another_notebook_runs(browser, course, 
     with lab(course, JUPYTER_DATA_DIR=str(tmp_path)) as address:
         with pytest.raises(urllib.error.HTTPError, match="403"):
             urllib.request.urlopen(address.split("/lab/")[0] + "/api/contents")
-        with as_on_the_first_day():
+        with as_on_the_first_day(course):
             first = open_notebook(browser, address, "00-the-task")
             expect(first.get_by_text("Rust | Idle")).to_be_visible(timeout=60_000)
             picture, too_early = first.locator(".jp-OutputArea img").first, first.get_by_text("Step 2 of 2")
@@ -144,10 +148,31 @@ def test_check_fails_on_a_compile_error_a_panic_and_an_err(course, cell, said):
     assert "FAILED bad.ipynb, code cell 2" in out and said in out
 
 
+def test_a_check_runs_on_the_real_kernel_whatever_another_lab_does(course, tmp_path):
+    steps("lab", course, "--check", "--only", "01,99", code=1)
+    cell = nbformat.v4.new_code_cell
+    for name, code in [("two-a", "let n: usize = 1;"), ("two-b", 'panic!("it really ran");')]:
+        nbformat.write(nbformat.v4.new_notebook(cells=[cell(code)]), course / f"notebooks/{name}.ipynb")
+    stamp, command = ready(course).read_bytes(), [BINARY, "lab", course, "--check", "--only", "two"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as check:
+        # As when another lab rebuilds this course's library between two notebooks.
+        first = check.stdout.readline()
+        with as_on_the_first_day(course):
+            time.sleep(4)
+        rest = check.stdout.read()
+    assert (first[:2], check.returncode, "it really ran" in rest) == ("ok", 1, True)
+
+    other = subprocess.Popen([BINARY, "lab", tmp_path / "other", "--check"], stderr=subprocess.PIPE, text=True)
+    with other:
+        next(line for line in other.stderr if "Building the library" in line)
+        other.send_signal(signal.SIGINT)
+    assert ready(course).read_bytes() == stamp
+
+
 def test_both_editions_run_in_one_folder_on_one_build(browser, course, screenshots):
     builds = TOOLS / "builds"
     steps("lab", course, "--check", "--only", "01")
-    before = sorted(builds.iterdir()), (builds / "ready").stat().st_mtime
+    before = sorted(builds.iterdir()), ready(course).stat().st_mtime
     path = course / "notebooks/zh/01-keys-values-queries.ipynb"
     notebook = nbformat.read(path, as_version=4)
     for cell in notebook.cells:
@@ -155,9 +180,9 @@ def test_both_editions_run_in_one_folder_on_one_build(browser, course, screensho
     nbformat.write(notebook, path)
     assert "1 个通过" in steps("lab", course, "--language", "zh", "--check", "--save", "--only", "01").stdout
     assert "X 给出值和键" in path.read_text()
-    assert (sorted(builds.iterdir()), (builds / "ready").stat().st_mtime) == before
+    assert (sorted(builds.iterdir()), ready(course).stat().st_mtime) == before
 
-    with lab(course, "--language", "zh") as address, as_on_the_first_day():
+    with lab(course, "--language", "zh") as address, as_on_the_first_day(course):
         page = browser.new_page(viewport={"width": 1300, "height": 900})
         page.goto(address.replace("/lab/tree/", f"/lab/workspaces/zh-{time.time_ns()}/tree/"))
         expect(page.locator(".jp-Notebook h1")).to_contain_text("任务", timeout=60_000)

@@ -24,9 +24,9 @@ profile.dev.package.ctx = { opt-level = 0, debug-assertions = true, overflow-che
 ";
 
 /// Crates that do no heavy work for the notebooks' library, and so are not optimised.
-const IDLE_IN_LIBRARY: &str = "aho-corasick fancy-regex icu_locale_core idna indicatif libc libm minijinja nom \
-    rand_distr regex-automata regex-syntax rustix rustls rustls-webpki safetensors tempfile tokenizers typed-path ureq \
-    url zerocopy zip";
+const IDLE_IN_LIBRARY: &str = "aho-corasick fancy-regex icu_locale_core idna indicatif libc libm minijinja \
+    minijinja-contrib nom rand_distr regex-automata regex-syntax rustix rustls rustls-webpki safetensors tempfile tokenizers \
+    typed-path ureq url zerocopy zip";
 /// The same for the kernel, whose time goes into parsing the standard library and resolving its names.
 const IDLE_IN_KERNEL: &str = "backtrace cargo_metadata chrono evcxr evcxr_jupyter futures-util gimli icu_locale_core \
     idna notify object petgraph pulldown-cmark ra_ap_hir ra_ap_hir_ty ra_ap_ide ra_ap_ide_assists ra_ap_ide_completion \
@@ -121,15 +121,15 @@ impl Tools {
 
     pub fn forget_stale_build(&self, course: &Path) -> Result<()> {
         let stamp = Self::stamp(course)?;
-        if fs::read_to_string(self.ready()).is_ok_and(|built| built != stamp || !self.has_kernel()) {
-            fs::remove_file(self.ready())?;
+        if fs::read_to_string(self.ready(course)).is_ok_and(|built| built != stamp || !self.has_kernel()) {
+            fs::remove_file(self.ready(course))?;
         }
         Ok(())
     }
 
     /// Runs a first cell once, so that each notebook starts from a finished build.
     pub fn build_library(&self, course: &Path) -> Result<()> {
-        if self.is_ready() {
+        if self.is_ready(course) {
             return Ok(());
         }
         tell!("{}", t!("Building the library for the notebooks (1 or 2 minutes the first time)."));
@@ -148,7 +148,7 @@ impl Tools {
             "The kernel did not start, or the library does not build. If you changed a file in the course's src/, mend it, or delete it to get ours again."
         );
         run_logged(self.notebook_runner(course, "notebooks").arg("--warm-up"), &log, mend)?;
-        replace(&self.ready(), Self::stamp(course)?.as_bytes())?;
+        replace(&self.ready(course), Self::stamp(course)?.as_bytes())?;
         tell!("{}", t!("The kernel is ready: cells run now."));
         Ok(())
     }

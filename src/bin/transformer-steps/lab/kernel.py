@@ -1,7 +1,8 @@
 """Starts the Rust kernel for one notebook. usage: kernel.py EVCXR_JUPYTER CONNECTION_FILE
 
-Until `lab` has built the kernel and the library, a stand-in answers. Each notebook then gets a build folder of its own,
-because two kernels in one folder overwrite each other's code. It starts as a copy of the finished build, and stays.
+Until `lab` has built the kernel and this course's library, a stand-in answers, or a check waits. Each notebook then
+gets a build folder of its own, because two kernels in one folder overwrite each other's code. It starts as a copy of
+the finished build, and stays.
 The lessons on language models need the same extra crates, so they take turns in the same folders. So do a
 lesson's two editions, which have the same name.
 """
@@ -12,13 +13,15 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from messages import LANGUAGE
 
 BUILDS = Path(__file__).parent / "builds"
 TEMPLATE = BUILDS / "template"
-READY = BUILDS / "ready"
+READY = "TRANSFORMER_STEPS_READY"
+CHECKING = "TRANSFORMER_STEPS_CHECKING"
 
 
 def try_lock(path: Path) -> int | None:
@@ -38,6 +41,21 @@ def try_lock(path: Path) -> int | None:
         return None
     os.set_inheritable(descriptor, True)
     return descriptor
+
+
+def lock_template() -> int:
+    """Another course's `lab` may be building in it."""
+    while (descriptor := try_lock(TEMPLATE.with_suffix(".lock"))) is None:
+        time.sleep(0.1)
+    return descriptor
+
+
+def finished_build() -> bytes | None:
+    """The stamp that `lab` leaves for this course."""
+    try:
+        return Path(os.environ[READY]).read_bytes()
+    except FileNotFoundError:
+        return None
 
 
 def link_or_copy(source: str, target: str) -> None:
@@ -69,7 +87,7 @@ def copy_unless_building(source: Path, folder: Path) -> None:
         os.close(descriptor)
 
 
-def folder_for(notebook: str) -> Path:
+def folder_for(notebook: str, stamp: bytes) -> Path:
     path = Path(Path(notebook).name)
     is_shared = path.is_file() and b'features = [\\"language-models\\"]' in path.read_bytes()
     name = "language-models" if is_shared else hashlib.sha256(os.fsencode(path.name)).hexdigest()[:12]
@@ -78,20 +96,27 @@ def folder_for(notebook: str) -> Path:
     if is_shared and not folder.exists():
         copy_unless_building(BUILDS / f"{name}-0", folder)
     copied = folder / "copied-from"
-    if not copied.exists() or copied.read_bytes() != READY.read_bytes():
+    if not copied.exists() or copied.read_bytes() != stamp:
+        lock = lock_template()
         copy_build(TEMPLATE, folder)
-        copied.write_bytes(READY.read_bytes())
+        os.close(lock)
+        copied.write_bytes(stamp)
     return folder
 
 
-def wait_for_the_build(connection_file: str, notebook: str, evcxr: str) -> None:
+def wait_for_the_build(connection_file: str, notebook: str, evcxr: str) -> bytes:
+    while (stamp := finished_build()) is None and CHECKING in os.environ:
+        time.sleep(0.1)
+    if stamp is not None:
+        return stamp
     # Here, so that an ordinary start does not pay for loading Jupyter's libraries.
     from stand_in import StandIn
 
     stand_in = StandIn(Path(connection_file), Path(Path(notebook).name), Path(evcxr))
-    while not READY.exists():
+    while (stamp := finished_build()) is None:
         stand_in.answer_until_quiet()
     stand_in.leave()
+    return stamp
 
 
 def main() -> None:
@@ -99,9 +124,11 @@ def main() -> None:
     notebook = os.environ.get("JPY_SESSION_NAME", "")
     # A figure's labels are in its notebook's language, whichever edition `lab` opened.
     os.environ[LANGUAGE] = "zh" if Path.cwd().name == "zh" else "en"
-    if notebook != "<warm-up>" and not READY.exists():
-        wait_for_the_build(connection_file, notebook, evcxr)
-    folder = TEMPLATE if notebook == "<warm-up>" else folder_for(notebook)
+    if notebook == "<warm-up>":
+        lock_template()
+        folder = TEMPLATE
+    else:
+        folder = folder_for(notebook, wait_for_the_build(connection_file, notebook, evcxr))
     folder.mkdir(exist_ok=True)
     for name in ("CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "RUST_BACKTRACE"):
         os.environ.pop(name, None)

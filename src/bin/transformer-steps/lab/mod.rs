@@ -43,9 +43,11 @@ impl Lab {
 
     /// Opens Jupyter as soon as it is installed. The kernel goes on building behind it.
     pub fn serve(&self, port: Option<u16>, open_browser: bool) -> Result<()> {
-        let port = preflight::free_port(port)?;
+        preflight::free_port(port)?;
         self.check_and_write()?;
         let lock = self.tools.lock()?;
+        // Another lab may have taken a port while this one waited.
+        let port = preflight::free_port(port)?;
         self.tools.forget_stale_build(&self.course)?;
         std::thread::scope(|scope| {
             let kernel = scope.spawn(|| self.tools.install_kernel(&self.course));

@@ -17,6 +17,7 @@ from pathlib import Path
 
 import nbformat
 from jupyter_core.utils import run_sync
+from kernel import CHECKING
 from messages import t
 from nbclient import NotebookClient
 from nbformat import NotebookNode
@@ -64,8 +65,12 @@ def run(notebook: NotebookNode, name: str, folder: Path) -> bool:
     client.reset_execution_trackers()
     seconds: list[float] = []
     started = time.monotonic()
-    environment = {**os.environ, "JPY_SESSION_NAME": name}
+    environment = {**os.environ, "JPY_SESSION_NAME": name, CHECKING: "1"}
     with client.setup_kernel(cwd=str(folder), env=environment, stdout=subprocess.DEVNULL):
+        assert client.kc is not None
+        answer = client.wait_for_reply(client.kc.kernel_info())
+        if answer is None or "evcxr" not in answer["content"].get("implementation", ""):
+            raise RuntimeError(t("the Rust kernel did not answer"))
         for index, cell in enumerate(notebook.cells):
             if cell.cell_type != "code" or not cell.source.strip():
                 continue
@@ -121,8 +126,9 @@ def main() -> int:
     paths = sorted(
         path for path in arguments.folder.glob("*.ipynb") if path.name.startswith(tuple(arguments.only or [""]))
     )
-    if not paths:
-        print(t("no notebook's name begins with {names}", names=t(" or ").join(arguments.only)), file=sys.stderr)
+    missing = [start for start in arguments.only if not any(path.name.startswith(start) for path in paths)]
+    if missing or not paths:
+        print(t("no notebook's name begins with {names}", names=t(" or ").join(missing)), file=sys.stderr)
         return 1
     passed = 0
     for path in paths:

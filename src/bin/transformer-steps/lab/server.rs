@@ -49,7 +49,7 @@ pub fn start(tools: &Tools, course: &Path, port: u16, open_browser: bool) -> Res
     writeln!(std::io::stdout(), "http://127.0.0.1:{port}{first_notebook}?token={}", server.token).ok();
     let folder = course.display();
     tell!("{}", t!("The notebooks are at that address, and in {folder}. Ctrl-C here stops the lab.", folder));
-    if !tools.is_ready() {
+    if !tools.is_ready(course) {
         tell!("{}", t!("You can read them now, pictures and all. Cells cannot run until the kernel is ready."));
     }
     Ok(server)

@@ -55,13 +55,13 @@ impl Tools {
         self.kernel_root().join("bin").join(format!("evcxr_jupyter{}", std::env::consts::EXE_SUFFIX))
     }
 
-    /// Every kernel waits for this file. See `kernel.py`.
-    pub fn ready(&self) -> PathBuf {
-        self.folder.join("builds/ready")
+    /// Every kernel of this course waits for this file. See `kernel.py`.
+    pub fn ready(&self, course: &Path) -> PathBuf {
+        self.folder.join(format!("builds/ready-{:08x}", crc32fast::hash(course.as_os_str().as_encoded_bytes())))
     }
 
-    pub fn is_ready(&self) -> bool {
-        self.ready().exists()
+    pub fn is_ready(&self, course: &Path) -> bool {
+        self.ready(course).exists()
     }
 
     pub fn has_jupyter(&self) -> bool {
@@ -86,6 +86,7 @@ impl Tools {
         {
             command.env(name, jupyter.join(folder));
         }
+        command.env("TRANSFORMER_STEPS_READY", self.ready(course));
         command.env("PYTHONUTF8", "1").env(Language::VARIABLE, Language::current().code()).current_dir(course);
         command
     }
