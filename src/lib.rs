@@ -61,6 +61,8 @@ pub mod internal {
     pub use crate::text::reading::content::no_language;
     pub use crate::text::reading::delimited::separator;
     pub use crate::text::reading::file::{TextFile, encoding_named, ends_lines_with_cr};
+    pub use crate::text::reading::layout::Layout;
+    pub use crate::text::reading::pairs_in;
     pub use crate::whole_file::write_whole;
 }
 

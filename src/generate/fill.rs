@@ -6,6 +6,7 @@ use crate::limits::from_one_to;
 use crate::models::Bert;
 use crate::parts::{AttentionKind, Head, Pass};
 use crate::steps::softmax;
+use crate::text::pieces::is_unspaced;
 use crate::text::{Encoded, Tokenizer};
 
 /// A [`Bert`] and its tokenizer.
@@ -92,7 +93,32 @@ impl Filler {
     }
 }
 
+/// To BERT each gap stands apart from its neighbours, unless its guess begins with `##` and so goes on with a word.
 fn filled(text: &str, masks: &[Vec<Guess>]) -> String {
+    let (text, mut filled) = (with_plain_masks(text), String::new());
+    let is_spaced = |c: char| c.is_alphanumeric() && !is_unspaced(c);
     let mut guesses = masks.iter().map(|guesses| guesses[0].token.as_str());
-    with_plain_masks(text).split(MASK).flat_map(|piece| [piece, guesses.next().unwrap_or_default()]).collect()
+    for part in text.split(MASK).flat_map(|piece| [(piece, false), (guesses.next().unwrap_or_default(), true)]) {
+        match part {
+            (guess, true) if let Some(ending) = guess.strip_prefix("##") => {
+                filled = filled.trim_end().to_owned() + ending
+            }
+            (words, _) if filled.ends_with(is_spaced) && words.starts_with(is_spaced) => filled += &format!(" {words}"),
+            (words, _) => filled += words,
+        }
+    }
+    filled
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_piece_joins_its_word_and_a_word_stands_apart() {
+        let with = |text, token: &str| filled(text, &[vec![Guess { id: 0, token: token.into(), probability: 1.0 }]]);
+        assert_eq!(with("Two kangaroo [MASK] hop.", "##s"), "Two kangaroos hop.");
+        assert_eq!(with("Two[MASK]hop.", "frogs"), "Two frogs hop.");
+        assert_eq!([with("It hops[MASK]", "."), with("喝[MASK]。", "茶")], ["It hops.", "喝茶。"]);
+    }
 }

@@ -13,7 +13,6 @@ use crate::error::{Error, Result};
 use crate::limits::{MAX_WRITTEN_TOKENS, from_one_to};
 use crate::models::Gpt;
 use crate::parts::{AttentionKind, Head, Pass};
-use crate::text::tokenizer::Kind;
 use crate::text::{Encoded, Tokenizer};
 
 /// A [`Gpt`] and its tokenizer. Train one with [`Trainer::language_model`](crate::train::Trainer::language_model), or
@@ -35,7 +34,10 @@ pub struct Writer {
     pub tokenizer: Tokenizer,
     /// Ids that end the text.
     pub(crate) ends: Vec<usize>,
+    /// What an empty prompt stands for.
+    pub(crate) start: Option<usize>,
     pub(crate) template: Option<Template>,
+    pub(crate) has_template: bool,
     pub(crate) name: Option<String>,
 }
 
@@ -102,10 +104,31 @@ pub enum Stop {
 
 impl Writer {
     pub(crate) fn new(model: Gpt, tokenizer: Tokenizer) -> Self {
-        Self { model, tokenizer, ends: Vec::new(), template: None, name: None }
+        Self {
+            start: Some(tokenizer.start()),
+            model,
+            tokenizer,
+            ends: Vec::new(),
+            template: None,
+            has_template: false,
+            name: None,
+        }
     }
 
-    /// Goes on from `prompt`; or answers it, if the model came from [`load_chat`](Self::load_chat).
+    /// Whether it has a chat template, which [`load_chat`](Self::load_chat) uses.
+    pub fn can_chat(&self) -> bool {
+        self.has_template
+    }
+
+    /// The tokens that steer the model, such as `<|im_end|>`, which this text spells out.
+    pub fn special_tokens_in(&self, text: &str) -> Vec<String> {
+        let added = self.tokenizer.pretrained().map(|pretrained| pretrained.inner.get_added_tokens_decoder());
+        let special = added.into_iter().flatten().filter(|(_, token)| token.special && text.contains(&token.content));
+        std::collections::BTreeSet::from_iter(special.map(|(_, token)| token.content)).into_iter().collect()
+    }
+
+    /// Goes on from `prompt`; or answers it, if the model came from [`load_chat`](Self::load_chat). An empty prompt is
+    /// the start token. Of a prompt that is longer than its context, a model that was trained here reads the end.
     pub fn write(&self, prompt: &str, writing: &Writing) -> Result<Written> {
         self.stream(prompt, writing, |_| ControlFlow::Continue(()))
     }
@@ -119,23 +142,25 @@ impl Writer {
         mut show: impl FnMut(&str) -> ControlFlow<()>,
     ) -> Result<Written> {
         from_one_to("the most tokens to write", writing.max_tokens, MAX_WRITTEN_TOKENS)?;
-        let prompt = self.encode(prompt)?;
-        let (mut read, mut pass) = (prompt.ids.clone(), self.fresh_pass(writing));
-        let (mut ids, mut text, mut stream) = (Vec::new(), String::new(), Stream::after(&read, &self.tokenizer));
-        let context = self.model.config().context;
+        let (context, slides) = (self.model.config().context, self.tokenizer.byte_pairs().is_some());
+        let prompt = if slides { self.encode_any_length(prompt)? } else { self.encode(prompt)? };
+        let (mut read, mut pass) =
+            (prompt.ids[prompt.ids.len().saturating_sub(context)..].to_vec(), self.fresh_pass(writing));
+        let (mut ids, mut text, mut stream) = (Vec::new(), String::new(), Stream::after(&prompt.ids, &self.tokenizer));
         let stop = loop {
-            let logits = threads::in_pool(|| self.next_logits(&read, &mut pass))?;
+            let mut logits = threads::in_pool(|| self.next_logits(&read, &mut pass))?;
+            self.tokenizer.rule_out(&mut logits, &ids);
             let id = writing.sampling.draw(&logits, ids.len())?;
             read.push(id);
             ids.push(id);
             let stop = match () {
                 () if self.ends.contains(&id) => Some(Stop::End),
                 () if ids.len() == writing.max_tokens => Some(Stop::MaxTokens),
-                () if read.len() > context && self.tokenizer.byte_pairs().is_none() => Some(Stop::ContextFull),
+                () if read.len() > context && !slides => Some(Stop::ContextFull),
                 () => None,
             };
             let new = stream.push(id);
-            let new = if stop.is_some() { new + &stream.rest() } else { new };
+            let new = if stop.is_some() { new + &self.tokenizer.whole_characters(stream.rest()) } else { new };
             text += &new;
             if let Some(stop) = stop.or(show(&new).is_break().then_some(Stop::Asked)) {
                 break stop;
@@ -164,25 +189,27 @@ impl Writer {
         pass.advance(new.len());
         let logits = self.model.logits(&s.slice(s![.., -1..]))?;
         check::finite("writing", "the matrix of logits", &logits)?;
-        let mut logits = logits.column(0).to_vec();
-        for &id in self.tokenizer.never_written() {
-            logits.get_mut(id).into_iter().for_each(|logit| *logit = f32::NEG_INFINITY);
-        }
-        Ok(logits)
+        Ok(logits.column(0).to_vec())
     }
 
     /// The ids that the model reads for this prompt, inside the chat template if there is one.
     pub fn encode(&self, prompt: &str) -> Result<Encoded> {
-        if prompt.is_empty() {
-            return Err(Error::Setting("the prompt is empty; give the model a text to go on from".into()));
-        }
+        let encoded = self.encode_any_length(prompt)?;
+        check_tokens("the prompt", &encoded.ids, self.model.config()).map(|()| encoded)
+    }
+
+    fn encode_any_length(&self, prompt: &str) -> Result<Encoded> {
         check_length("the prompt", prompt)?;
-        let encoded = match (&self.template, &self.tokenizer.0) {
+        let mut encoded = match (&self.template, self.tokenizer.pretrained()) {
             // The template writes any special tokens itself.
-            (Some(template), Kind::Verbatim(verbatim)) => verbatim.encode(&template.prompt(prompt)?, false)?,
+            (Some(template), Some(tokenizer)) => tokenizer.encode(&template.prompt(prompt)?, false)?,
             _ => self.tokenizer.encode_any_length(prompt)?,
         };
-        check_tokens("the prompt", &encoded.ids, self.model.config()).map(|()| encoded)
+        if encoded.ids.is_empty() {
+            let problem = "the prompt is empty, and this model has no start token; give it a text to go on from";
+            encoded.ids.push(self.start.ok_or_else(|| Error::Setting(problem.into()))?);
+        }
+        Ok(encoded)
     }
 
     /// Reads `text`, and keeps every head's weights and the likeliest tokens after each token.

@@ -1,17 +1,13 @@
 //! A model's folder. `docs/checkpoints.md` describes the format.
-//!
-//! Each file is whole by itself and is replaced by a rename, so a crash at any moment leaves a
-//! folder that opens: `model.json` does not change during a run, and `training.safetensors` holds
-//! its own copy of the weights.
 
-use std::fs::{self, File, TryLockError};
-use std::io::Write;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::origin::{DESCRIPTION, Family};
+use super::folder::{self, DESCRIPTION, Folder, TRAINING, WEIGHTS};
+use super::origin::Family;
 use super::tensors::{TensorFile, Tensors};
 use super::torch::{Place, add_parameters, fill};
 use crate::engine::random::fingerprint;
@@ -20,8 +16,6 @@ use crate::parameters::Parameters;
 use crate::text::Tokenizer;
 
 pub(super) const NEWEST_FORMAT: u64 = 2;
-pub(super) const WEIGHTS: &str = "model.safetensors";
-pub(crate) const TRAINING: &str = "training.safetensors";
 
 /// A model with its tokenizers, as a checkpoint holds it.
 pub(crate) trait Saved: Sized + Send + Sync {
@@ -53,8 +47,7 @@ pub(super) struct Json {
 
 impl Json {
     pub(super) fn of(folder: &Path) -> Result<Self> {
-        let path = folder.join(DESCRIPTION);
-        Self::new(&fs::read(&path).map_err(Error::io(&path))?, &path)
+        folder::open(folder, DESCRIPTION, |path| Self::new(&fs::read(path).map_err(Error::io(path))?, path))
     }
 
     pub(super) fn new(bytes: &[u8], path: &Path) -> Result<Self> {
@@ -112,91 +105,29 @@ pub(crate) fn check_belongs(file: &TensorFile, saved: &impl Saved) -> Result<()>
     Ok(())
 }
 
-pub(crate) fn holds_a_model(folder: &Path) -> bool {
-    [DESCRIPTION, WEIGHTS, TRAINING].iter().any(|name| folder.join(name).exists())
+pub(super) fn weights_in(folder: &Path) -> Result<TensorFile> {
+    folder::open(folder, WEIGHTS, TensorFile::open)
 }
 
-/// A folder that this process alone may save to.
-#[derive(Debug)]
-pub(crate) struct Folder {
-    path: PathBuf,
-    /// The system lets go of it when the process ends, however it ends.
-    _lock: File,
-}
-
-impl Folder {
-    pub(crate) fn claim(path: &Path, may_hold_a_model: bool) -> Result<Self> {
-        if !may_hold_a_model && holds_a_model(path) {
-            return Err(Error::file(
-                path,
-                "it already holds a model; choose another folder, or ask to resume or overwrite",
-            ));
-        }
-        fs::create_dir_all(path).map_err(Error::io(path))?;
-        let lock = File::create(path.join(".lock")).map_err(Error::io(path))?;
-        // Some network drives cannot lock. Saving is still atomic there.
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            return Err(Error::file(path, "another run is saving to this folder"));
-        }
-        Ok(Self { path: path.to_owned(), _lock: lock })
+/// Saves `saved` with these weights and, if given, the tensors and the JSON state that resuming needs.
+pub(crate) fn save<S: Saved>(
+    folder: &Folder,
+    saved: &S,
+    model: &S::Model,
+    training: Option<(Tensors, String)>,
+) -> Result<()> {
+    let path = &folder.path;
+    let Some(description) = saved.description() else {
+        return Err(Error::file(path, "a pretrained model cannot be saved as a checkpoint; it keeps its own files"));
+    };
+    let (mark, mut files) = (("vocabulary", vocabulary_mark(saved)), Vec::new());
+    if let Some((tensors, state)) = training {
+        files.push((TRAINING, tensors.to_bytes(&[mark.clone(), ("state", state)], path)?));
     }
-
-    /// Saves a model and, if given, the tensors and the JSON state that resuming needs.
-    pub(crate) fn save<S: Saved>(&self, saved: &S, training: Option<(Tensors, String)>) -> Result<()> {
-        let Some(description) = saved.description() else {
-            return Err(Error::file(
-                &self.path,
-                "a pretrained model cannot be saved as a checkpoint; it keeps its own files",
-            ));
-        };
-        let mark = ("vocabulary", vocabulary_mark(saved));
-        let mut staged = Staged { folder: &self.path, names: Vec::new() };
-        if let Some((tensors, state)) = training {
-            staged.write(TRAINING, &tensors.to_bytes(&[mark.clone(), ("state", state)], &self.path)?)?;
-        }
-        let mut weights = Tensors::default();
-        add_model::<S>(&mut weights, saved.model(), "");
-        staged.write(WEIGHTS, &weights.to_bytes(&[mark], &self.path)?)?;
-        let json =
-            serde_json::to_vec_pretty(&description).map_err(|cause| Error::file(&self.path, cause.to_string()))?;
-        staged.write(DESCRIPTION, &json)?;
-        staged.commit()
-    }
-}
-
-/// Files written in full under other names, before any of them replaces a good one.
-struct Staged<'a> {
-    folder: &'a Path,
-    names: Vec<&'static str>,
-}
-
-impl Staged<'_> {
-    fn partial(&self, name: &str) -> PathBuf {
-        self.folder.join(format!(".{name}.partial"))
-    }
-
-    fn write(&mut self, name: &'static str, bytes: &[u8]) -> Result<()> {
-        self.names.push(name);
-        let written =
-            File::create(self.partial(name)).and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()));
-        written.map_err(|cause| {
-            Error::file(
-                &self.folder.join(name),
-                format!("cannot be saved ({cause}); any earlier checkpoint is untouched"),
-            )
-        })
-    }
-
-    fn commit(self) -> Result<()> {
-        self.names
-            .iter()
-            .try_for_each(|name| fs::rename(self.partial(name), self.folder.join(name)).map_err(Error::io(self.folder)))
-    }
-}
-
-impl Drop for Staged<'_> {
-    fn drop(&mut self) {
-        // After a commit there is nothing left to remove; after a failure this frees the space.
-        self.names.iter().for_each(|name| drop(fs::remove_file(self.partial(name))));
-    }
+    let mut weights = Tensors::default();
+    add_model::<S>(&mut weights, model, "");
+    files.push((WEIGHTS, weights.to_bytes(&[mark], path)?));
+    let json = serde_json::to_vec_pretty(&description).map_err(|cause| Error::file(path, cause.to_string()))?;
+    files.push((DESCRIPTION, json));
+    folder.replace(&files)
 }

@@ -4,6 +4,9 @@
 //! feature, `Writer::load` and `Filler::load`.
 
 pub(crate) mod checkpoint;
+pub(crate) mod folder;
+#[cfg(feature = "pretrained")]
+mod generation;
 #[cfg(feature = "pretrained")]
 mod hub;
 #[cfg(feature = "language-models")]
@@ -17,6 +20,8 @@ mod shipped;
 #[cfg(feature = "pretrained")]
 mod t5;
 pub(crate) mod tensors;
+#[cfg(feature = "pretrained")]
+mod tokenizer;
 pub(crate) mod torch;
 mod translator;
 

@@ -9,8 +9,8 @@ use super::tensors::TensorFile;
 use crate::error::{Error, Result};
 
 pub(super) const CONFIG: &str = "config.json";
-const WHOLE: &str = "model.safetensors";
-const INDEX: &str = "model.safetensors.index.json";
+pub(super) const WHOLE: &str = "model.safetensors";
+pub(super) const INDEX: &str = "model.safetensors.index.json";
 
 pub(super) trait ModelFiles {
     /// The file's path on this machine.
@@ -20,7 +20,6 @@ pub(super) trait ModelFiles {
     fn first_of(&self, files: &[&'static str]) -> Result<Option<&'static str>>;
 
     /// The path of a file that a model need not have.
-    #[cfg(feature = "language-models")]
     fn optional(&self, file: &'static str) -> Result<Option<PathBuf>> {
         self.first_of(&[file])?.map(|file| self.fetch(file)).transpose()
     }

@@ -2,29 +2,28 @@
 
 use std::path::Path;
 
+use super::folder::{DESCRIPTION, has};
 #[cfg(feature = "pretrained")]
 use super::model_files::{CONFIG, Folder, ModelFiles};
 use crate::error::{Error, Result};
 
-pub(super) const DESCRIPTION: &str = "model.json";
-
 pub(super) enum Origin<'a> {
     Checkpoint(&'a Path),
     #[cfg(feature = "pretrained")]
-    Pretrained(Box<dyn ModelFiles + 'a>),
+    Pretrained(&'a dyn ModelFiles),
 }
 
-impl<'a> Origin<'a> {
+impl Origin<'_> {
     /// A folder comes before a hub id of the same name.
-    pub(super) fn of(model: &'a Path) -> Result<Self> {
-        if model.join(DESCRIPTION).exists() {
-            return Ok(Self::Checkpoint(model));
+    pub(super) fn open<T>(model: &Path, load: impl Fn(Origin) -> Result<T>) -> Result<T> {
+        if has(model, DESCRIPTION) {
+            return load(Origin::Checkpoint(model));
         }
         #[cfg(feature = "pretrained")]
         if model.join(CONFIG).exists() {
-            return Ok(Self::Pretrained(Box::new(Folder(model))));
+            return load(Origin::Pretrained(&Folder(model)));
         } else if let Some(id) = super::hub::as_id(model) {
-            return Ok(Self::Pretrained(Box::new(super::hub::Hub::new(id)?)));
+            return super::hub::open(id, |hub| load(Origin::Pretrained(hub)));
         }
         let problem = match (model.is_dir(), model.exists()) {
             (true, _) => "this folder holds no model: it has no model.json",

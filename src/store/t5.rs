@@ -1,7 +1,5 @@
 //! T5: its settings and its tensors' names. The model itself is the ordinary Transformer.
 
-use std::sync::Arc;
-
 use serde_json::json;
 
 use super::model_files::ModelFiles;
@@ -9,13 +7,14 @@ use super::origin::Family;
 use super::settings::Settings;
 use super::tensors::TensorFile;
 use super::torch::{Form, Place, fill_from_shards, refuse_leftovers};
+use super::{generation, tokenizer};
 use crate::config::{Config, NormKind, NormPlacement, Positions};
 use crate::engine::Matrix;
 use crate::engine::random::Init;
 use crate::error::{Error, Result};
 use crate::steps::Transformer;
-use crate::text::subwords::Subwords;
-use crate::text::tokenizer::{Kind, Tokenizer};
+use crate::text::Tokenizer;
+use crate::text::pretrained::Pretrained;
 use crate::translate::Translator;
 
 /// The names of the token table: its own, and those of the three places that use it.
@@ -27,18 +26,24 @@ pub(super) fn load(files: &dyn ModelFiles) -> Result<Translator> {
     let (settings, _) = Settings::of(files, Some(Family::Translator))?;
     let config = settings.t5()?;
     let vocabulary = settings.number("vocab_size", 32_128)?;
-    let (start, end) = (settings.number("decoder_start_token_id", 0)?, settings.number("eos_token_id", 1)?);
     let weights = Transformer::weights_needed(&config, vocabulary, vocabulary)?;
     // Four bytes for each, and half as much again for reading it and running it.
     Transformer::check_room(weights, 6)?;
 
-    let subwords = Subwords::read(&files.fetch("tokenizer.json")?, start, end)?;
-    if subwords.size().max(start.max(end).saturating_add(1)) > vocabulary {
+    let writing = generation::read(files, &settings, "n_positions output_past")?;
+    let start = writing.number("decoder_start_token_id", settings.number("decoder_start_token_id", 0)?)?;
+    let end = match writing.ids("eos_token_id")?[..] {
+        [] => settings.number("eos_token_id", 1)?,
+        [end] => end,
+        _ => return Err(writing.unsupported("eos_token_id", "one id")),
+    };
+    if start.max(end) >= vocabulary {
         return Err(Error::file(
             &settings.path,
-            format!("vocab_size is {vocabulary}, too few for the tokenizer's ids"),
+            format!("vocab_size is {vocabulary}, too few for its start and end ids"),
         ));
     }
+    let tokenizer = Tokenizer::from(Pretrained { start, end, ..tokenizer::read(files, &settings, vocabulary)? });
     let mut shards = files.weights()?;
     let tables @ [source, target, output] = tables(&mut shards, [vocabulary, config.width])?;
     let config = Config { shared_embedding: source == target, tied_output: output == target, ..config };
@@ -47,7 +52,6 @@ pub(super) fn load(files: &dyn ModelFiles) -> Result<Translator> {
     // Some files have a position table for cross-attention, which T5 never uses.
     let matters = |name: &str| !name.ends_with("EncDecAttention.relative_attention_bias.weight");
     shards.iter().try_for_each(|shard| refuse_leftovers(shard, matters))?;
-    let tokenizer = Tokenizer(Kind::Subwords(Arc::new(subwords)));
     Ok(Translator { model, source: tokenizer.clone(), target: tokenizer, name: None })
 }
 
@@ -60,10 +64,17 @@ impl Settings {
             ("dense_act_fn", json!("relu")),
             ("tie_word_embeddings", json!(true)),
             ("scale_decoder_outputs", json!(true)),
-            ("is_encoder_decoder", json!(true)),
+            ("is_decoder", json!(false)),
             ("d_kv", json!(width / heads.max(1))),
         ])?;
         let encoder_blocks = self.number("num_layers", 6)?;
+        // transformers' other names for the same settings.
+        self.require(&[
+            ("hidden_size", json!(width)),
+            ("num_attention_heads", json!(heads)),
+            ("num_hidden_layers", json!(encoder_blocks)),
+            ("head_dim", json!(width / heads.max(1))),
+        ])?;
         Ok(Config {
             width,
             heads,
@@ -78,7 +89,7 @@ impl Settings {
             },
             norm: Some(NormKind::Rms),
             norm_placement: NormPlacement::Before,
-            norm_epsilon: self.json["layer_norm_epsilon"].as_f64().unwrap_or(1e-6) as f32,
+            norm_epsilon: self.get("layer_norm_epsilon", 1e-6, "a number")?,
             final_norms: true,
             shared_embedding: true,
             tied_output: true,

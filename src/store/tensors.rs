@@ -109,7 +109,14 @@ impl TensorFile {
     ) -> Result<()> {
         let refuse = |problem: String| Err(Error::file(&self.path, problem));
         let Some(TensorInfo { dtype, shape: found, data_offsets }) = self.header.info(name).cloned() else {
-            return refuse(format!("it has no tensor {name}"));
+            let longer = self.unread().find_map(|other| other.strip_suffix(name)?.split_inclusive('.').next());
+            return refuse(match longer.filter(|&prefix| ["_orig_mod.", "module.", "base_model."].contains(&prefix)) {
+                Some(prefix) => format!(
+                    "its tensors' names begin with `{prefix}`, which torch.compile or another wrapper put there; save \
+                     the model that is inside the wrapper"
+                ),
+                None => format!("it has no tensor {name}"),
+            });
         };
         if found != shape {
             return refuse(format!("tensor {name} has shape {found:?}; expected {shape:?}"));

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::checkpoint::{Folder, Json, NEWEST_FORMAT, Saved, WEIGHTS, check_belongs};
+use super::checkpoint::{Json, NEWEST_FORMAT, Saved, check_belongs, save, weights_in};
+use super::folder::Folder;
 use super::origin::{Family, Origin, name};
 use super::tensors::TensorFile;
 use super::torch::{self, Place};
@@ -35,17 +36,17 @@ impl Translator {
     /// Opens a checkpoint folder. With the `pretrained` feature it also opens a T5 folder, or
     /// fetches a hub id such as `google-t5/t5-small` when no folder has that name.
     pub fn load(model: impl AsRef<Path>) -> Result<Self> {
-        let translator = match Origin::of(model.as_ref())? {
-            Origin::Checkpoint(folder) => assemble(&Json::of(folder)?, || TensorFile::open(&folder.join(WEIGHTS)))?,
+        let translator = Origin::open(model.as_ref(), |origin| match origin {
+            Origin::Checkpoint(folder) => assemble(&Json::of(folder)?, || weights_in(folder)),
             #[cfg(feature = "pretrained")]
-            Origin::Pretrained(files) => super::t5::load(&*files)?,
-        };
+            Origin::Pretrained(files) => super::t5::load(files),
+        })?;
         Ok(Self { name: name(model.as_ref()), ..translator })
     }
 
     /// Saves what translating needs, into a folder that holds no model yet.
     pub fn save(&self, folder: impl AsRef<Path>) -> Result<()> {
-        Folder::claim(folder.as_ref(), false)?.save(self, None)
+        save(&Folder::claim(folder.as_ref(), false)?, self, &self.model, None)
     }
 }
 

@@ -11,13 +11,11 @@ mod lexicon;
 mod ngrams;
 mod phrasebook;
 pub(crate) mod pieces;
+#[cfg(feature = "pretrained")]
+pub(crate) mod pretrained;
 #[cfg(feature = "corpus")]
 pub(crate) mod reading;
-#[cfg(feature = "pretrained")]
-pub(crate) mod subwords;
 pub(crate) mod tokenizer;
-#[cfg(feature = "language-models")]
-pub(crate) mod verbatim;
 pub(crate) mod words;
 
 pub use bleu::{BleuTokens, bleu};

@@ -6,9 +6,7 @@ use std::sync::Arc;
 use super::Encoded;
 use super::byte_pairs::vocabulary::Vocabulary;
 #[cfg(feature = "pretrained")]
-use super::subwords::Subwords;
-#[cfg(feature = "language-models")]
-use super::verbatim::Verbatim;
+use super::pretrained::Pretrained;
 use super::words::{self, Use, Words};
 use crate::error::Result;
 use crate::limits::{MAX_TOKENS, at_most};
@@ -31,14 +29,19 @@ pub(crate) enum Kind {
     Words(Box<Words>),
     BytePairs(Arc<Vocabulary>),
     #[cfg(feature = "pretrained")]
-    Subwords(Arc<Subwords>),
-    #[cfg(feature = "language-models")]
-    Verbatim(Arc<Verbatim>),
+    Pretrained(Arc<Pretrained>),
 }
 
 impl From<Vocabulary> for Tokenizer {
     fn from(vocabulary: Vocabulary) -> Self {
         Self(Kind::BytePairs(Arc::new(vocabulary)))
+    }
+}
+
+#[cfg(feature = "pretrained")]
+impl From<Pretrained> for Tokenizer {
+    fn from(pretrained: Pretrained) -> Self {
+        Self(Kind::Pretrained(Arc::new(pretrained)))
     }
 }
 
@@ -67,9 +70,7 @@ impl Tokenizer {
             Kind::Words(words) => Ok(words.encode(text)),
             Kind::BytePairs(vocabulary) => Ok(vocabulary.encode(text)),
             #[cfg(feature = "pretrained")]
-            Kind::Subwords(subwords) => subwords.encode(text),
-            #[cfg(feature = "language-models")]
-            Kind::Verbatim(verbatim) => verbatim.encode(text, true),
+            Kind::Pretrained(pretrained) => pretrained.encode(text, true),
         }
     }
 
@@ -79,9 +80,7 @@ impl Tokenizer {
             Kind::Words(words) => words.decode(ids),
             Kind::BytePairs(vocabulary) => vocabulary.pairs.decode(ids),
             #[cfg(feature = "pretrained")]
-            Kind::Subwords(subwords) => subwords.decode(ids),
-            #[cfg(feature = "language-models")]
-            Kind::Verbatim(verbatim) => verbatim.decode(ids),
+            Kind::Pretrained(pretrained) => pretrained.decode(ids),
         }
     }
 
@@ -94,9 +93,7 @@ impl Tokenizer {
             Kind::Words(words) => words.label(id).map(String::from),
             Kind::BytePairs(vocabulary) => vocabulary.token(id),
             #[cfg(feature = "pretrained")]
-            Kind::Subwords(subwords) => subwords.token(id),
-            #[cfg(feature = "language-models")]
-            Kind::Verbatim(verbatim) => verbatim.token(id),
+            Kind::Pretrained(pretrained) => pretrained.token(id),
         };
         ids.iter().map(|&id| token(id).unwrap_or_else(|| format!("<id {id}>"))).collect()
     }
@@ -106,8 +103,8 @@ impl Tokenizer {
     pub fn labels(&self, ids: &[usize]) -> Vec<String> {
         let label = |token: String| match &self.0 {
             Kind::Words(words) if let Some(gloss) = words.gloss(&token) => format!("{token} {gloss}"),
-            #[cfg(feature = "language-models")]
-            Kind::Verbatim(verbatim) => verbatim.label(token),
+            #[cfg(feature = "pretrained")]
+            Kind::Pretrained(pretrained) => pretrained.label(token),
             _ => token,
         };
         self.tokens(ids).into_iter().map(label).collect()
@@ -119,9 +116,7 @@ impl Tokenizer {
             Kind::Words(words) => words.size(),
             Kind::BytePairs(vocabulary) => vocabulary.size(),
             #[cfg(feature = "pretrained")]
-            Kind::Subwords(subwords) => subwords.size(),
-            #[cfg(feature = "language-models")]
-            Kind::Verbatim(verbatim) => verbatim.inner.get_vocab_size(true),
+            Kind::Pretrained(pretrained) => pretrained.inner.get_vocab_size(true),
         }
     }
 
@@ -131,9 +126,7 @@ impl Tokenizer {
             Kind::Words(_) => words::START,
             Kind::BytePairs(vocabulary) => vocabulary.start(),
             #[cfg(feature = "pretrained")]
-            Kind::Subwords(subwords) => subwords.start,
-            #[cfg(feature = "language-models")]
-            Kind::Verbatim(verbatim) => verbatim.start,
+            Kind::Pretrained(pretrained) => pretrained.start,
         }
     }
 
@@ -143,24 +136,32 @@ impl Tokenizer {
             Kind::Words(_) => words::END,
             Kind::BytePairs(vocabulary) => vocabulary.end(),
             #[cfg(feature = "pretrained")]
-            Kind::Subwords(subwords) => subwords.end,
-            #[cfg(feature = "language-models")]
-            Kind::Verbatim(verbatim) => verbatim.end,
+            Kind::Pretrained(pretrained) => pretrained.end,
         }
     }
 
-    /// Ids that decoding passes over: a guess helps a reader more than `<unk>` does.
-    pub(crate) fn never_written(&self) -> &[usize] {
-        if self.words().is_some() {
-            return &[words::START, words::UNKNOWN];
+    /// Gives −∞ to the tokens that may not follow `written`. A guess helps a reader more than `<unk>` does.
+    pub(crate) fn rule_out(&self, logits: &mut [f32], written: &[usize]) {
+        let mut rule_out = |id: usize| logits.get_mut(id).into_iter().for_each(|logit| *logit = f32::NEG_INFINITY);
+        match &self.0 {
+            Kind::Words(_) => [words::START, words::UNKNOWN].into_iter().for_each(rule_out),
+            Kind::BytePairs(vocabulary) => vocabulary.unfit_after(written).iter().for_each(|&id| rule_out(id)),
+            #[cfg(feature = "pretrained")]
+            Kind::Pretrained(_) => {}
         }
-        self.byte_pairs().map_or(&[], Vocabulary::unused)
+    }
+
+    /// What a model of our own wrote, without the half character at which a limit may have stopped it.
+    pub(crate) fn whole_characters(&self, mut text: String) -> String {
+        if self.byte_pairs().is_some() && text.ends_with(char::REPLACEMENT_CHARACTER) {
+            text.pop();
+        }
+        text
     }
 
     #[cfg(feature = "language-models")]
-    pub(crate) fn id_of(&self, token: &str) -> Option<usize> {
-        let Kind::Verbatim(verbatim) = &self.0 else { return None };
-        verbatim.inner.token_to_id(token).map(|id| id as usize)
+    pub(crate) fn pretrained(&self) -> Option<&Pretrained> {
+        if let Kind::Pretrained(pretrained) = &self.0 { Some(pretrained) } else { None }
     }
 
     pub(crate) fn words(&self) -> Option<&Words> {

@@ -19,6 +19,11 @@ pub trait Trainable: Learner {}
 pub(super) trait Learner: Saved {
     /// The forward pass and its loss; and with a gradient to add to, the backward pass.
     fn learn(model: &Self::Model, group: &Group, pass: &mut Pass, gradient: Option<&mut Self::Model>) -> Result<f32>;
+
+    /// Whether earlier weights, whose loss on `dev` is lower, also do the model's real work better.
+    fn is_outdone_by(&self, _earlier: &Self::Model, _dev: &[Example]) -> Result<bool> {
+        Ok(true)
+    }
 }
 
 /// Examples side by side.

@@ -52,3 +52,26 @@ pub struct History {
     /// In order.
     pub records: Vec<Progress>,
 }
+
+/// A held-out loss that has clearly risen from its lowest.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Turn {
+    /// The epoch at which it was lowest.
+    pub epochs: f64,
+    /// What it was then.
+    pub lowest: f32,
+    /// What it is now.
+    pub last: f32,
+    /// Whether that epoch's weights are the saved model. A translator's loss rises while its translations still get
+    /// better, so it keeps them only if they translate the held-out pairs clearly better.
+    pub keeps_best: bool,
+}
+
+/// The weights that had the lowest held-out loss so far.
+#[derive(Debug)]
+pub(super) struct Best<Model> {
+    pub model: Model,
+    pub at: Progress,
+    pub loss: f32,
+}

@@ -76,8 +76,7 @@ impl Trainer<Writer> {
     /// Measures the loss on about 8,000 tokens of this held-out text after every tenth of the run.
     pub fn with_dev_text(mut self, dev: &str) -> Result<Self> {
         let (ids, context) = (ids(dev, &self.trained.tokenizer)?, self.settings.config.context);
-        self.dev = stretches(&ids, context).step_by(ids.len().div_ceil(DEV_TOKENS)).collect();
-        Ok(self)
+        self.hold_out(stretches(&ids, context).step_by(ids.len().div_ceil(DEV_TOKENS)).collect()).map(|()| self)
     }
 
     /// The model as it is now.

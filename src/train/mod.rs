@@ -1,19 +1,22 @@
 //! Learning: the loss, the optimiser, and the loop that joins them.
 
 mod batch;
+mod best;
 mod examples;
 mod history;
+mod home;
 #[cfg(feature = "language-models")]
 mod language_model;
 mod loss;
 mod optimiser;
 mod resume;
+mod saving;
 mod settings;
 mod trainer;
 mod translator;
 
 pub use batch::Trainable;
-pub use history::{History, Progress};
+pub use history::{History, Progress, Turn};
 #[cfg(feature = "language-models")]
 pub use language_model::TextLoss;
 pub use loss::cross_entropy;

@@ -49,6 +49,13 @@ pub struct Training {
     /// model's are characters.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub subwords: Option<usize>,
+    /// Save the last weights even where the held-out loss has [turned](super::Trainer::turn) upwards.
+    #[serde(default)]
+    pub keep_last: bool,
+    /// The command line's record of how it read the file.
+    #[doc(hidden)]
+    #[serde(default)]
+    pub reading: serde_json::Value,
     /// Settings that would need more bytes than this, or than the process may use, are refused. 8 GB by default.
     #[serde(skip, default = "default_memory")]
     pub memory: u64,
@@ -79,6 +86,8 @@ impl Default for Training {
             clip: 1.0,
             seed: 0,
             subwords: None,
+            keep_last: false,
+            reading: serde_json::Value::Null,
             memory: default_memory(),
         }
     }

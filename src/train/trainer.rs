@@ -5,14 +5,15 @@ use std::time::Instant;
 
 use super::batch::{self, TOKENS_AT_ONCE, Trainable};
 use super::examples::{Example, Examples};
+use super::history::Best;
+use super::home::Home;
 use super::settings::HAS_CLOCK;
-use super::{AdamW, History, Length, Progress, Training, clip};
+use super::{AdamW, History, Length, Progress, Training, Turn, clip};
 use crate::config::Activation;
 use crate::engine::random::mix;
 use crate::engine::{memory, shuffled, threads};
 use crate::error::{Error, Result};
 use crate::parameters::Parameters;
-use crate::store::checkpoint::Folder;
 use crate::translate::Translator;
 
 const SECONDS_BETWEEN_SAVES: f64 = 60.0;
@@ -37,9 +38,11 @@ pub struct Trainer<T: Trainable = Translator> {
     pub(super) progress: Progress,
     pub(super) history: History,
     pub(super) corpus_fingerprint: u64,
-    pub(super) folder: Option<Folder>,
+    pub(super) home: Option<Home>,
+    pub(super) best: Option<Best<T::Model>>,
+    pub(super) turn: Option<Turn>,
     pub(super) saved_at: f64,
-    examples: Examples,
+    pub(super) examples: Examples,
     pub(super) dev: Vec<Example>,
     /// An epoch, and the order of the examples in it.
     order: Option<(u64, Vec<usize>)>,
@@ -57,7 +60,9 @@ impl<T: Trainable> Trainer<T> {
             progress: Progress::default(),
             history: History::default(),
             corpus_fingerprint,
-            folder: None,
+            home: None,
+            best: None,
+            turn: None,
             saved_at: 0.0,
             dev: Vec::new(),
             order: None,
@@ -120,14 +125,14 @@ impl<T: Trainable> Trainer<T> {
         if !(loss.is_finite() && length.is_finite()) {
             return Err(Error::Diverged { step: before.step + 1 });
         }
+        let predictions = batch::predictions(&examples) as u64;
         // Saved before they move, these weights are known to give a finite loss.
-        if self.folder.is_some() && before.seconds - self.saved_at >= SECONDS_BETWEEN_SAVES {
-            self.write_checkpoint()?;
-            self.saved_at = before.seconds;
+        if self.home.is_some() && before.seconds - self.saved_at >= SECONDS_BETWEEN_SAVES {
+            self.save()?;
         }
         let now = &mut self.progress;
         now.step += 1;
-        now.target_tokens += batch::predictions(&examples) as u64;
+        now.target_tokens += predictions;
         now.loss += (loss - now.loss) / now.step.min(10) as f32;
         now.seconds = seconds();
         self.measure_done();
@@ -135,33 +140,25 @@ impl<T: Trainable> Trainer<T> {
         let rate = self.settings.rate_at(f64::midpoint(before.done, self.progress.done) as f32);
         self.optimiser.step(self.trained.model_mut(), &self.gradients[0], rate)?;
 
-        let measures = !self.dev.is_empty() && passed_a_mark(before.done, self.progress.done, 10.0);
-        self.progress.dev_loss = measures.then(|| self.finite_loss(&self.dev)).transpose()?;
+        let done = self.progress.done;
+        let passed = |marks| !self.dev.is_empty() && passed_a_mark(before.done, done, marks);
+        // A short text is learned by heart within a tenth of the run, and costs little to measure more often.
+        let dev_tokens = || self.dev.iter().map(Example::predictions).sum::<usize>() as f64;
+        let is_cheap = || 10.0 * dev_tokens() < self.progress.target_tokens as f64 / (100.0 * done);
+        let (reports, looks) = (passed(10.0), self.home.is_some() && passed(100.0) && is_cheap());
+        self.progress.dev_loss = (reports || looks).then(|| self.measure()).transpose()?.filter(|_| reports);
         self.progress.seconds = seconds();
         if before.step == 0 || passed_a_mark(before.done, self.progress.done, 100.0) {
             self.history.records.push(self.progress);
         }
-        if self.folder.is_some() && self.progress.done >= 1.0 {
+        if self.home.is_some() && done >= 1.0 {
             self.save()?;
         }
         Ok(())
     }
 
-    /// Saves now, to the folder given to [`saving_to`](Self::saving_to) or [`resume`](Self::resume).
-    pub fn save(&mut self) -> Result<()> {
-        let first: Vec<Example> =
-            (0..self.examples.len().min(16)).map(|row| self.examples.get(row, 0).into_owned()).collect();
-        self.finite_loss(&first)?;
-        self.saved_at = self.progress.seconds;
-        self.write_checkpoint()
-    }
-
-    fn finite_loss(&self, examples: &[Example]) -> Result<f32> {
-        match batch::loss::<T>(
-            self.trained.model(),
-            &examples.iter().collect::<Vec<_>>(),
-            self.settings.label_smoothing,
-        ) {
+    pub(super) fn finite_loss(&self, model: &T::Model, examples: &[Example]) -> Result<f32> {
+        match batch::loss::<T>(model, &examples.iter().collect::<Vec<_>>(), self.settings.label_smoothing) {
             Ok(loss) if loss.is_finite() => Ok(loss),
             Ok(_) | Err(Error::NotFinite { .. }) => Err(Error::Diverged { step: self.progress.step }),
             Err(other) => Err(other),
@@ -215,8 +212,8 @@ pub(super) fn check_memory(settings: &Training, weights: usize, targets: usize, 
     let hidden = if config.activation == Activation::Relu { config.hidden } else { 3 * config.hidden };
     let per_block = 16 * config.width + hidden + config.heads * longest;
     let per_token = (config.encoder_blocks + config.decoder_blocks) * per_block + targets;
-    // The model and Adam's two copies, twice more while saving; a gradient and a working for each thread.
-    let needed = 4 * (9 * weights + threads * (weights + (TOKENS_AT_ONCE * per_token) as u64));
+    // The model, its best weights and Adam's two copies, twice more while saving; a gradient and a working for each thread.
+    let needed = 4 * (12 * weights + threads * (weights + (TOKENS_AT_ONCE * per_token) as u64));
     let work = || format!("training {weights} parameters on {threads} threads");
     memory::check(work, needed, settings.memory, "lower the width, the hidden width, the blocks or the threads")
 }

@@ -6,14 +6,19 @@ use super::batch::{Group, Learner, Trainable};
 use super::examples::{Example, Examples};
 use super::trainer::check_memory;
 use super::{Trainer, Training};
+use crate::engine::threads;
 use crate::error::{Error, Result};
 use crate::limits::MAX_CORPUS_TOKENS;
 use crate::parts::Pass;
 use crate::steps::Transformer;
 use crate::text::byte_pairs::vocabulary::Vocabulary;
 use crate::text::words::{Use, Words};
-use crate::text::{Corpus, Tokenizer};
-use crate::translate::Translator;
+use crate::text::{Corpus, Tokenizer, chrf};
+use crate::translate::search::greedy;
+use crate::translate::{Decoding, Translator};
+
+/// The fewest held-out pairs that can tell which of two translators is better, and the most that are translated to see.
+const JUDGED_PAIRS: (usize, usize) = (20, 250);
 
 impl Trainable for Translator {}
 
@@ -23,6 +28,29 @@ impl Learner for Translator {
         let (loss, d_logits) = group.cross_entropy(std::mem::take(&mut working.logits))?;
         gradient.map_or(Ok(()), |gradient| model.backward(&working, &d_logits, gradient)).map(|()| loss)
     }
+
+    /// By two standard errors of the held-out sentences' chrF.
+    fn is_outdone_by(&self, earlier: &Transformer, dev: &[Example]) -> Result<bool> {
+        if dev.len() < JUDGED_PAIRS.0 {
+            return Ok(false);
+        }
+        let dev: Vec<&Example> = dev.iter().step_by(dev.len().div_ceil(JUDGED_PAIRS.1)).collect();
+        let (then, now) = (scores(&Self { model: earlier.clone(), ..self.clone() }, &dev)?, scores(self, &dev)?);
+        let gains = ndarray::Array1::from(then) - ndarray::Array1::from(now);
+        Ok(gains.mean() > Some(2.0 * gains.std(1.0) / (gains.len() as f64).sqrt()))
+    }
+}
+
+fn scores(translator: &Translator, examples: &[&Example]) -> Result<Vec<f64>> {
+    let mut scores = Vec::new();
+    for some in examples.chunks(32) {
+        let sources: Vec<&[usize]> = some.iter().map(|example| &example.source[..]).collect();
+        for (ids, example) in threads::in_pool(|| greedy(translator, &sources, &Decoding::greedy()))?.iter().zip(some) {
+            let [written, right] = [ids, &example.target].map(|ids| vec![translator.target.decode(ids)]);
+            scores.push(chrf(&written, &[right])?);
+        }
+    }
+    Ok(scores)
 }
 
 impl Trainer {
@@ -67,8 +95,7 @@ impl Trainer {
 
     /// Measures the loss on these held-out pairs after every tenth of the run.
     pub fn with_dev(mut self, dev: &Corpus) -> Result<Self> {
-        self.dev = Example::all(dev, &self.trained)?;
-        Ok(self)
+        self.hold_out(Example::all(dev, &self.trained)?).map(|()| self)
     }
 
     /// The model as it is now.

@@ -1,7 +1,7 @@
 //! A model with its tokenizers: text in, text out.
 
 pub(crate) mod explanation;
-mod search;
+pub(crate) mod search;
 mod stepper;
 
 pub use explanation::Explanation;
@@ -145,7 +145,8 @@ impl Translator {
             let ids: Vec<&[usize]> = batch.iter().map(|&row| &sources[row].ids[..]).collect();
             let search = if decoding.beam == 1 { search::greedy } else { search::beam };
             for (row, ids) in batch.into_iter().zip(threads::in_pool(|| search(self, &ids, decoding))?) {
-                let (text, cut_short) = (self.target.decode(&ids), ids.last() != Some(&self.target.end()));
+                let text = self.target.whole_characters(self.target.decode(&ids));
+                let cut_short = ids.last() != Some(&self.target.end());
                 let note = note_if_outside(&self.source, &self.target, &sources[row].ids);
                 translations[row] = Translation { text, ids, unknown: sources[row].unknown.clone(), cut_short, note };
             }

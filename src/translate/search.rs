@@ -7,14 +7,14 @@ use crate::engine::slices::{log_sum_exp, max};
 use crate::error::Result;
 
 /// Takes the likeliest token at every step.
-pub(super) fn greedy(translator: &Translator, sources: &[&[usize]], decoding: &Decoding) -> Result<Vec<Vec<usize>>> {
+pub(crate) fn greedy(translator: &Translator, sources: &[&[usize]], decoding: &Decoding) -> Result<Vec<Vec<usize>>> {
     let mut stepper = Stepper::new(translator, sources, decoding)?;
     let mut outputs = vec![Vec::new(); sources.len()];
     let mut going: Vec<usize> = (0..sources.len()).collect();
     while !going.is_empty() {
         let mut choices = Vec::new();
         for (row, (logits, &sentence)) in columns_mut(&mut stepper.logits()?).zip(&going).enumerate() {
-            rule_out_unwritable(logits, translator);
+            translator.target.rule_out(logits, stepper.read(row));
             let largest = max(logits);
             let token = logits.iter().position(|&logit| logit == largest).unwrap_or_default();
             outputs[sentence].push(token);
@@ -54,7 +54,7 @@ pub(super) fn beam(translator: &Translator, sources: &[&[usize]], decoding: &Dec
         let mut candidates = Vec::new();
         for (row, (logits, before)) in columns_mut(&mut stepper.logits()?).zip(&going).enumerate() {
             let offset = before.log_probability - log_sum_exp(logits);
-            rule_out_unwritable(logits, translator);
+            translator.target.rule_out(logits, stepper.read(row));
             // Twice the beam, so that a full beam remains even if half of them end here.
             let best = largest(logits, 2 * width).into_iter();
             candidates.extend(best.map(|token| Candidate {
@@ -89,12 +89,6 @@ pub(super) fn beam(translator: &Translator, sources: &[&[usize]], decoding: &Dec
         stepper.extend(&going.iter().map(|c| (c.row, c.token)).collect::<Vec<_>>());
     }
     Ok(finished.into_iter().map(|done| done.into_iter().next().map(|(_, ids)| ids).unwrap_or_default()).collect())
-}
-
-fn rule_out_unwritable(logits: &mut [f32], translator: &Translator) {
-    for &id in translator.target.never_written() {
-        logits.get_mut(id).into_iter().for_each(|logit| *logit = f32::NEG_INFINITY);
-    }
 }
 
 /// The places of the `count` largest logits, largest first, passing over −∞.

@@ -68,6 +68,11 @@ impl<'a> Stepper<'a> {
         self.pass.select(&choices.iter().map(|&(row, _)| row).collect::<Vec<_>>());
     }
 
+    /// A beginning's tokens.
+    pub(super) fn read(&self, row: usize) -> &[usize] {
+        &self.rows[row].1
+    }
+
     /// What a beginning has written, and then `token`.
     pub(super) fn written(&self, row: usize, token: usize) -> Vec<usize> {
         [&self.rows[row].1[1..], &[token]].concat()

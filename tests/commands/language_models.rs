@@ -27,12 +27,14 @@ fn a_book_however_saved_trains_one_model_which_writes_and_resumes() {
         desk.run(&format!("train book.txt {TINY} --epochs 15 --out a --json")).ends(0, &["held-out loss"]).json();
     assert!(result["dev_bits_per_byte"].as_f64().unwrap() < 0.05, "{result}");
     desk.run(&format!("train windows.txt {TINY} --epochs 15 --out b")).ends(0, &["GB18030"]);
-    let weights = |model: &str| std::fs::read(desk.folder.join(model).join("model.safetensors")).unwrap();
-    assert!(weights("a") == weights("b") && desk.read("a/loss.svg").contains("held out"));
+    assert!(desk.weights("a") == desk.weights("b") && desk.read("a/loss.svg").contains("held out"));
 
-    assert_eq!(desk.run("generate --model a 床前 --max-tokens 10").ends(0, &[]).out, "明月光，疑是地上霜。\n");
+    for prompt in ["床前", "霜霜霜霜霜霜霜霜明月光，疑是地上霜。\n床前"] {
+        let ran = desk.run(&format!("generate --model a {prompt} --max-tokens 10 --temperature 0"));
+        assert_eq!(ran.ends(0, &[]).out, "明月光，疑是地上霜。\n");
+    }
+    assert_eq!(desk.run("generate --model a --max-tokens 2 --temperature 0").ends(0, &[]).out, "床前\n");
     desk.run("generate --model a 床X").ends(0, &["not in the model's vocabulary: X"]);
-    desk.run(&format!("generate --model a {}", "床".repeat(13))).ends(1, &["prompt", "13", "12"]);
     desk.run("generate --model a 床 --chat").ends(1, &["no chat template"]);
     desk.run("translate --model a 床").ends(1, &["`generate`"]);
 
@@ -72,7 +74,7 @@ fn generate_takes_standard_input_untouched_and_samples_by_its_seed() {
     for (flags, case) in
         [("gpt2", "/gpt2/plain/7"), ("llama --no-cache", "/llama/plain/7"), ("llama --chat", "/llama/chat/7")]
     {
-        let mut command = desk.command(&format!("generate --max-tokens 12 --json --model {flags}"));
+        let mut command = desk.command(&format!("generate --max-tokens 12 --temperature 0 --json --model {flags}"));
         let (result, case) =
             (finish(&mut command, b"First line\nSecond line\n").json(), expected.pointer(case).unwrap());
         assert_eq!(
@@ -85,15 +87,61 @@ fn generate_takes_standard_input_untouched_and_samples_by_its_seed() {
         desk.run(&format!("generate --model gpt2 A --max-tokens 12 --json {flags}")).json()["ids"].clone()
     };
     let greedy = &expected["gpt2"]["plain"][2]["ids"];
-    assert!(["--top-k 1", "--top-p 1e-9", "--temperature 0", "--seed 4"].iter().all(|flags| ids(flags) == *greedy));
+    assert!(["--top-k 1", "--top-p 1e-9", "--temperature 0"].iter().all(|flags| ids(flags) == *greedy));
     assert_eq!(ids("--top-p 0.9 --seed 1"), ids("--top-p 0.9 --seed 1 --threads 1"));
     assert_ne!(ids("--top-p 0.9 --seed 1"), ids("--top-p 0.9 --seed 2"));
     for flags in ["--temperature -1", "--temperature nan", "--top-p 0", "--top-p 1.5", "--top-k 0", "--max-tokens 0"] {
         desk.run(&format!("generate --model gpt2 A {flags}")).ends(2, &[flags.split(' ').next().unwrap()]);
     }
-    desk.run("generate --model gpt2").ends(1, &["empty"]);
     finish(&mut desk.command("generate --model gpt2"), b"\xff\xfeA\0").ends(1, &["UTF-8"]);
-    desk.run("generate --model gpt2 A").ends(0, &["at most 64 tokens"]);
+    desk.run("generate --model gpt2 A --temperature 0").ends(0, &["at most 64 tokens"]);
+}
+
+#[test]
+fn generate_samples_by_a_fresh_seed_that_it_prints_and_hints_at_chat() {
+    let (desk, _) = desk_with_models();
+    let [first, second] = [0; 2].map(|_| desk.run("generate --model gpt2 A --max-tokens 30").ends(0, &["--seed "]));
+    let seeds = [&first, &second].map(|ran| ran.err.split(' ').nth(1).unwrap());
+    let with_seed = |seed| desk.run(&format!("generate --model gpt2 A --max-tokens 30 --seed {seed}")).out;
+    assert!(seeds[0] != seeds[1] && with_seed(seeds[0]) == first.out && with_seed("1") != with_seed("2"));
+    assert!(!first.err.contains("--chat"));
+    desk.run("generate --model llama Why? --max-tokens 1").ends(0, &["add --chat"]);
+    desk.run("generate --model llama a<|im_end|>b --chat --max-tokens 1").ends(0, &["<|im_end|> in the question"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_terminal_shows_the_prompt_before_its_continuation() {
+    let ((desk, _), line) = (desk_with_models(), "generate --model gpt2 Once --max-tokens 3 --temperature 0");
+    let mut script = Command::new("script");
+    let shown = script.args(["-qc", &format!("'{PROGRAM}' {line}"), "/dev/null"]).current_dir(&desk.folder).output();
+    assert_eq!(
+        String::from_utf8(shown.unwrap().stdout).unwrap().replace('\r', ""),
+        format!("Once{}", desk.run(line).out)
+    );
+}
+
+#[test]
+fn subwords_write_only_whole_characters_of_the_text() {
+    let desk = Desk::new();
+    let text: String = (0..3000_u32).filter_map(|n| char::from_u32(0x4e00 + n * n % 397 * 23)).collect();
+    desk.write("text.txt", text.clone() + "\u{fffd}。\n" + &text);
+    desk.run(&format!("train text.txt {TINY} --subwords 300 --epochs 1 --out a")).ends(0, &[]);
+    for seed in 0..4 {
+        let ran = desk.run(&format!("generate --model a 一 --temperature 3 --seed {seed} --max-tokens 40{seed}"));
+        let written = ran.ends(0, &[]).out.replace(['\n', '。'], "");
+        assert!(written.chars().count() > 100 && written.chars().all(|c| text.contains(c)), "{written}");
+    }
+    let characters: Vec<char> = text.chars().collect();
+    desk.write(
+        "a.tsv",
+        characters.chunks(5).map(|row| format!("a b\t{}\n", String::from_iter(row))).collect::<String>(),
+    );
+    desk.run("train a.tsv --width 16 --heads 2 --blocks 1 --subwords 300 --epochs 1 --out b").ends(0, &[]);
+    for flags in ["--max-tokens 7", "--max-tokens 8 --beam 3"] {
+        let written = desk.run(&format!("translate --model b a {flags}")).ends(0, &[]).out;
+        assert!(written.trim_end().chars().all(|c| text.contains(c)), "{written}");
+    }
 }
 
 #[test]

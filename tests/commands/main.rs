@@ -3,6 +3,7 @@
 mod classroom;
 mod course;
 mod hub;
+mod keeping;
 mod language_models;
 #[cfg(unix)]
 mod nothing_lost;

@@ -36,8 +36,7 @@ fn a_closed_pipe_neither_panics_nor_loses_a_run() {
         assert_eq!(status.code(), Some(0), "{line}");
     }
     desk.run(&format!("{train} plain")).ends(0, &[]);
-    let weights = |folder: &str| std::fs::read(desk.folder.join(folder).join("model.safetensors")).unwrap();
-    assert!(weights("piped") == weights("plain"));
+    assert!(desk.weights("piped") == desk.weights("plain"));
 }
 
 #[test]
@@ -69,6 +68,21 @@ fn a_run_resumes_after_ctrl_c_and_after_an_early_kill() {
         desk.run("train pairs.tsv --out m --resume --epochs 2").ends(0, &[]);
         desk.run("translate --model m cat").ends(0, &[]);
     }
+}
+
+#[test]
+fn the_old_model_outlasts_an_overwrite_that_is_stopped_or_finds_the_disk_full() {
+    let desk = desk_with_pairs();
+    desk.run(&format!("train pairs.tsv --out m --epochs 80 {SMALL}")).ends(0, &[]);
+    let (old, again) = (desk.weights("m"), format!("train pairs.tsv --reverse --out m --overwrite {SMALL}"));
+    desk.run_within("-f 8", &format!("{again} --epochs 80")).ends(1, &["untouched"]);
+    desk.signal("KILL", &format!("{again} --minutes 5"));
+    assert!(desk.signal("INT", &format!("{again} --minutes 5")).contains("unfinished"));
+    assert!(desk.weights("m") == old);
+    desk.run("translate --model m cat").ends(0, &[]);
+    desk.run(&format!("{again} --resume --epochs 300")).ends(0, &[]);
+    assert!(desk.weights("m") != old && !desk.folder.join("m/unfinished").exists());
+    assert_eq!(desk.run("translate --model m chat").ends(0, &[]).err, "");
 }
 
 #[test]

@@ -127,3 +127,16 @@ fn score_warns_when_bleu_means_nothing() {
         assert!(ran.json()["bleu"].as_f64() > Some(99.99));
     }
 }
+
+#[test]
+fn the_default_model_reads_the_texts_language_and_a_wrong_use_gets_its_hint() {
+    let desk = Desk::new();
+    assert_eq!(finish(desk.command("translate").arg("She drinks tea."), b"").ends(0, &[]).out, "她喝茶。\n");
+    assert_eq!(finish(&mut desk.command("translate"), b"She drinks tea.\n").out, "她喝茶。\n");
+    desk.run("translate --model zh-en tea").ends(0, &["--model en-zh"]);
+    let t5 = |line| finish(desk.command(line).arg(repository("tests/fixtures/t5")), b"").ends(0, &[]).err;
+    assert!(
+        t5("translate cat --model").contains("--prefix")
+            && !t5("translate cat --prefix a: --model").contains("--prefix")
+    );
+}

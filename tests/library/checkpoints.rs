@@ -23,6 +23,45 @@ fn a_resumed_run_ends_with_the_weights_of_an_unbroken_one() {
 }
 
 #[test]
+fn a_resumed_run_keeps_the_best_weights_of_an_unbroken_one() {
+    // The held-out pairs want what the first steps write for everything, and later steps unlearn.
+    let words = ["un", "deux", "trois", "quatre", "cinq"];
+    let dev = Corpus::new((0..20).map(|n| (format!("{} et {}", words[n / 5], words[n % 5]), "Add to.".into())));
+    let run = |stop: f64| {
+        let (folder, mut settings) = (tempfile::tempdir().unwrap(), small_training(300));
+        settings.learning_rate = 0.01;
+        let mut trainer =
+            Trainer::new(&numbers_corpus(), &settings).unwrap().with_dev(&dev).unwrap().saving_to(&folder).unwrap();
+        trainer.run_until(stop, |_| {}).and_then(|_| trainer.save()).unwrap();
+        drop(trainer);
+        let mut trainer = Trainer::resume(&folder, &numbers_corpus(), &settings).unwrap().with_dev(&dev).unwrap();
+        trainer.run(|_| {}).and_then(|_| trainer.save()).unwrap();
+        (Translator::load(&folder).unwrap().model, trainer.translator().model.clone(), trainer.turn().unwrap())
+    };
+    let (kept, last, turn) = run(1.0);
+    assert!(turn.keeps_best && turn.lowest < turn.last && kept != last, "{turn:?}");
+    assert!(run(0.55) == (kept, last, turn));
+}
+
+#[test]
+fn a_kill_between_the_renames_of_a_save_leaves_the_new_model() {
+    let new = tempfile::tempdir().unwrap();
+    let model = half_trained(new.path()).translator().model.clone();
+    let names = ["model.json", "model.safetensors", "training.safetensors"];
+    for moved in 0..=3 {
+        let folder = copy_of(&fixture("format-2/language-model"));
+        fs::create_dir(folder.path().join(".saved")).unwrap();
+        for (index, name) in names.iter().enumerate() {
+            let place = folder.path().join(if index < moved { "" } else { ".saved" });
+            fs::copy(new.path().join(name), place.join(name)).unwrap();
+        }
+        assert_eq!(Translator::load(&folder).unwrap().model, model);
+        assert_eq!(Trainer::resume(&folder, &numbers_corpus(), &small_training(10)).unwrap().progress().step, 5);
+        assert!(!folder.path().join(".saved").exists() && Translator::load(&folder).unwrap().model == model);
+    }
+}
+
+#[test]
 fn a_checkpoint_of_format_1_opens_translates_and_resumes() {
     let folder = copy_of(&fixture("format-1"));
     assert_eq!(Translator::load(&folder).unwrap().translate("deux et cinq").unwrap().text, "Add five to two.");
@@ -69,7 +108,8 @@ fn a_full_disk_leaves_the_last_checkpoint_whole() {
     let folder = tempfile::tempdir().unwrap();
     let mut trainer = half_trained(folder.path());
     let good = trainer.translator().model.clone();
-    std::os::unix::fs::symlink("/dev/full", folder.path().join(".model.safetensors.partial")).unwrap();
+    fs::create_dir(folder.path().join(".writing")).unwrap();
+    std::os::unix::fs::symlink("/dev/full", folder.path().join(".writing/model.safetensors")).unwrap();
     assert_error(trainer.run(|_| {}), &["No space left", "untouched"]);
     drop(trainer);
     assert_eq!(Translator::load(&folder).unwrap().model, good);

@@ -37,13 +37,12 @@ fn every_way_of_saving_gives_the_same_pairs() {
     let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
     let windows = format!("\u{feff}{}", TSV.replace('\n', "\r\n"));
     let csv = "Hi.,嗨。\n\"\"\"Yes,\"\" I said; no.\",我说“是”。\n\"Good\nnight\",晚安";
-    let files: [(&str, Vec<u8>); 13] = [
+    let files: [(&str, Vec<u8>); 12] = [
         ("clean.txt", TSV.into()),
         ("windows.txt", windows.clone().into()),
         ("old-mac.txt", TSV.replace('\n', "\r").into()),
         ("little.txt", utf16(&windows, u16::to_le_bytes)),
         ("big.txt", utf16(&windows, u16::to_be_bytes)),
-        ("unmarked.txt", utf16(TSV, u16::to_le_bytes)),
         ("gb.txt", encoding_rs::GB18030.encode(TSV).0.into()),
         ("credit.txt", TSV.replace('\n', "\tCC-BY 2.0, a; b\n\n").into()),
         ("spaces.txt", TSV.replace(' ', "\u{a0} ").replace('\t', "\u{3000}\t\u{200b}").into()),
@@ -58,6 +57,9 @@ fn every_way_of_saving_gives_the_same_pairs() {
     for (name, bytes) in files {
         assert_eq!(read(name, bytes).unwrap().pairs, clean.pairs, "{name}");
     }
+    let unmarked = utf16(TSV, u16::to_le_bytes);
+    assert_error(read("a.txt", &unmarked), &["--encoding utf-16le"]);
+    assert_eq!(read_with("a.txt", unmarked, &Reading::default().encoding("utf-16le")).unwrap().pairs, clean.pairs);
 }
 
 #[test]
@@ -66,6 +68,7 @@ fn a_guessed_encoding_is_reported_even_for_one_line() {
     assert_eq!(corpus.pairs, [Pair::new("Hi.", "嗨。")]);
     assert!(corpus.notes[0].contains("GB18030 (a guess"));
     assert_eq!(read("latin.txt", b"The summer\tL'\xe9t\xe9 \xe0 Paris\n").unwrap().pairs[0].target, "L'été à Paris");
+    assert_eq!(read("latin.txt", b"The door\tDie T\xfcr\n").unwrap().pairs[0].target, "Die Tür");
 }
 
 #[test]

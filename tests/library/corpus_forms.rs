@@ -50,7 +50,7 @@ fn every_form_gives_the_pairs_plain_or_gzipped() {
         ("spaced.csv", table("English, German\n", "<, >", quoted)),
         ("phrasebook.csv", table("", "English,German,<,>", quoted)),
         ("r.tsv", table("\"en\"\t\"de\"\n", "\"#\"\t<\t>", quoted)),
-        ("kinds.csv", table("phrase,kind,translation\n", "<,kind #,>", quoted)),
+        ("credits.tsv", table("", "<\t>\tCC-BY 2.0 (France) Attribution: no. #.", typed)),
         ("anki.txt", table("#separator:tab\n#deck column:1\n", "Deck #\t<\t>", typed)),
         ("scripts.tsv", table("eng_Latn\tdeu_Latn\n", "<\t>", typed)),
         ("regions.csv", table("en-US,de-AT\n", "<,>", quoted)),
@@ -69,18 +69,52 @@ fn every_form_gives_the_pairs_plain_or_gzipped() {
 }
 
 #[test]
-fn json_fields_have_no_order_so_a_choice_is_the_users() {
+fn json_keeps_the_order_of_its_fields() {
     let two = table("", r#"{"translation": {"en": <, "de": >}}"#, json);
-    assert_eq!(read("two.jsonl", &two).unwrap().reversed().pairs, right());
+    assert_eq!(read("two.jsonl", &two).unwrap().pairs, right());
+    for (first, second) in [("zh", "en"), ("问题", "答案"), ("user", "assistant"), ("text", "summary")] {
+        let records =
+            table(&format!("{{\"{second}\": \"Alone.\"}}\n"), &format!(r#"{{"{first}": <, "{second}": >}}"#), json);
+        assert_eq!(read("a.jsonl", records).unwrap().pairs, right(), "{first}");
+    }
     let three = table("", r#"{"translation": {"en": <, "de": >, "nl": >}}"#, json);
     assert_error(read("three.jsonl", &three), &["translation.nl", "--columns"]);
     let chosen = |source, target| read_with("three.jsonl", &three, &Reading::default().columns(source, target));
     assert_eq!(chosen("EN", "translation.de").unwrap().pairs, right());
     assert_error(chosen("en", "fr"), &["\"fr\"", "translation.de"]);
-    assert_error(chosen("2", "en"), &["twice"]);
+    assert_error(chosen("1", "en"), &["twice"]);
     assert_error(chosen("0", "1"), &["column 0"]);
     assert_error(read("columns.json", r#"{"en": {"0": "Go."}, "de": {"0": "Geh."}}"#), &["records"]);
-    assert_error(read("chat.jsonl", r#"{"messages": [{"content": "Go."}, {"content": "Geh."}]}"#), &["lists"]);
+    let chat = table("", r#"{"messages": [{"role": "user", "content": <}, {"role": "bot", "content": >}]}"#, json);
+    assert_eq!(read("chat.jsonl", chat).unwrap().pairs, right());
+}
+
+#[test]
+fn three_text_fields_or_a_choice_that_drops_most_rows_is_the_users() {
+    let tasks = table("", r#"{"instruction": <, "input": "", "output": >}"#, json)
+        + r#"{"instruction": "Add one.", "input": "four", "output": "five"}"#;
+    let ranked = table("", r#"{"turns": [{"by": "me", "text": <}], "chosen": >, "rejected": "No #."}"#, json);
+    let halved = format!("id,en,de\n1,Yes.,Ja.\n{}", "2,No.,\n3,Go.,\n");
+    for (name, text) in [
+        ("tasks.jsonl", tasks),
+        ("ranked.jsonl", ranked),
+        ("halved.csv", halved),
+        ("kinds.csv", table("phrase,kind,translation\n", "<,kind #,>", quoted)),
+        ("three.tsv", table("", "<\t>\tLine # of a third.", typed)),
+    ] {
+        assert_error(read(name, text), &["--columns SOURCE,TARGET"]);
+    }
+}
+
+#[test]
+fn text_that_spills_over_makes_no_column_and_an_open_quote_is_named() {
+    let rows: String = (0..20).map(|n| format!("{},Bus {n} was late.,\n", ["yes", "no"][n % 2])).collect();
+    let corpus = read("a.csv", rows + "yes,It came, but late\nno,It left, too soon\n").unwrap();
+    assert_eq!(
+        (corpus.pairs.len(), &corpus.pairs[1], corpus.skipped.len()),
+        (20, &Pair::new("no", "Bus 1 was late."), 2)
+    );
+    assert_error(read("b.csv", "Yes.,Ja.\n\"No.,Nein.\nGo.,Geh.\n"), &["line 2", "quote is not closed"]);
 }
 
 #[test]
@@ -103,7 +137,7 @@ fn a_quote_that_merely_begins_a_field_stays() {
 
 #[test]
 fn numbers_are_a_side_where_nothing_else_can_be() {
-    for text in ["source,target,note\n4,four,easy\n9,nine,hard\n", "4,four,public domain\n9,nine,public domain\n"] {
+    for text in ["id,source,target\n1,4,four\n2,9,nine\n", "4,four,public domain\n9,nine,public domain\n"] {
         assert_eq!(read("a.csv", text).unwrap().pairs, [Pair::new("4", "four"), Pair::new("9", "nine")]);
     }
 }

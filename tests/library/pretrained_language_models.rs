@@ -91,7 +91,10 @@ fn berts_tokens_and_guesses_equal_transformers() {
             let (ids, p): (Vec<_>, Vec<_>) = filled.masks[0].iter().map(|guess| (guess.id, guess.probability)).unzip();
             assert_eq!((filled.input.ids, ids), (case.prompt, case.ids), "{name}: {prompt:?}");
             assert_abs_diff_eq!(p[..], case.probabilities[..], epsilon = 1e-5);
-            assert_eq!(filled.text, prompt + &filled.masks[0][0].token);
+            assert_eq!(
+                filled.text.replace(char::is_whitespace, ""),
+                (prompt + &filled.masks[0][0].token).replace("##", "").replace(char::is_whitespace, "")
+            );
         }
     }
 }
@@ -118,7 +121,7 @@ fn writing_stops_at_an_end_token_or_a_full_context() {
     let written = gpt2.write(&"~".repeat(62), &Writing::at_most(12)).unwrap();
     assert_eq!((written.ids.len(), written.stop), (3, Stop::ContextFull));
     assert_error(gpt2.write(&"~".repeat(65), &Writing::at_most(1)), &["prompt", "context", "65", "64"]);
-    assert_error(gpt2.write("", &Writing::at_most(1)), &["empty"]);
+    assert_eq!(gpt2.write("", &Writing::at_most(1)).unwrap().prompt.ids, [0]);
     assert_eq!(gpt2.tokenizer.labels(&gpt2.encode("~ 鼎").unwrap().ids), ["~", "␣", "<E9>", "<BC>", "<8E>"]);
 }
 
@@ -175,6 +178,15 @@ fn what_is_not_implemented_is_refused_by_name_before_the_weights_are_read() {
         ("gpt2", "config.json", "activation_function", json!("swish")),
         ("gpt2", "config.json", "scale_attn_by_inverse_layer_idx", json!(true)),
         ("gpt2", "generation_config.json", "repetition_penalty", json!(1.5)),
+        ("gpt2", "generation_config.json", "encoder_repetition_penalty", json!(1.5)),
+        ("gpt2", "generation_config.json", "bad_words_ids", json!([[5]])),
+        ("gpt2", "generation_config.json", "next_years_penalty", json!(2)),
+        ("gpt2", "config.json", "num_attention_heads", json!(2)),
+        ("gpt2", "tokenizer_config.json", "tokenizer_class", json!("CodeGenTokenizer")),
+        ("gpt2", "tokenizer_config.json", "auto_map", json!({"AutoTokenizer": ["a.B"]})),
+        ("llama", "config.json", "is_causal", json!(false)),
+        ("llama", "config.json", "sliding_window", json!(4)),
+        ("bert-cased", "config.json", "is_causal", json!(true)),
         ("llama", "config.json", "rope_scaling", json!({"rope_type": "llama3"})),
         ("llama", "config.json", "rope_parameters", json!({"rope_type": "yarn"})),
         ("llama", "config.json", "attention_bias", json!(true)),
@@ -194,6 +206,10 @@ fn what_is_not_implemented_is_refused_by_name_before_the_weights_are_read() {
     }
     assert_error(Writer::load(changed("llama", "config.json", "num_hidden_layers", json!(1)).path()), &["layers.1"]);
     assert_error(Writer::load_chat(path("gpt2")), &["no chat template"]);
+    let folder = changed("gpt2", "generation_config.json", "min_p", json!(0.1));
+    assert_eq!(Writer::load(&folder).unwrap().model, Writer::load(path("gpt2")).unwrap().model);
+    std::fs::rename(folder.path().join("tokenizer.json"), folder.path().join("vocab.txt")).unwrap();
+    assert_error(Writer::load(&folder), &["no tokenizer.json", "save_pretrained"]);
     assert_error(Writer::load(path("bert-cased")), &["`fill`"]);
     assert_error(Translator::load(path("gpt2")), &["`generate`"]);
     assert_error(Filler::load(fixture("format-1")), &["`translate`"]);

@@ -43,10 +43,28 @@ fn tokens_greedy_and_beam_search_equal_transformers_cached_or_not() {
 }
 
 #[test]
-fn lost_characters_are_named_and_punctuation_is_tidied() {
+fn lost_characters_are_named_and_punctuation_is_tidied_if_the_model_says_so() {
     let tokenizer = t5().source;
     assert_eq!(tokenizer.encode("the 你好 a < b").unwrap().unknown, ["你好", "<"]);
-    assert_eq!(tokenizer.decode(&tokenizer.encode("the cat ?").unwrap().ids), "the cat?");
+    let (ids, folder) = (tokenizer.encode("the cat ?").unwrap().ids, copy_of(&fixture("t5")));
+    std::fs::write(folder.path().join("tokenizer_config.json"), r#"{"clean_up_tokenization_spaces": true}"#).unwrap();
+    assert_eq!(
+        [tokenizer, Translator::load(&folder).unwrap().source].map(|it| it.decode(&ids)),
+        ["the cat ?", "the cat?"]
+    );
+}
+
+#[test]
+fn its_settings_for_writing_are_honoured_or_refused() {
+    let with = |settings: &str| {
+        let folder = copy_of(&fixture("t5"));
+        std::fs::write(folder.path().join("generation_config.json"), settings).unwrap();
+        Translator::load(&folder)
+    };
+    let target = with(r#"{"decoder_start_token_id": 3, "eos_token_id": [4], "max_length": 9}"#).unwrap().target;
+    assert_eq!([target.start(), target.end()], [3, 4]);
+    assert_error(with(r#"{"num_beams": 4}"#), &["num_beams = 4"]);
+    assert_error(with(r#"{"no_repeat_ngram_size": 3}"#), &["no_repeat_ngram_size = 3"]);
 }
 
 #[test]

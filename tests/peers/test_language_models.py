@@ -47,6 +47,7 @@ def assert_same_attention(name, tokenizer, model, text, kind, folder):
 
 def assert_same_text(name, tokenizer, model, prompt, ids, *flags):
     new = model.generate(torch.tensor([ids]), max_new_tokens=12, do_sample=False)[0, len(ids) :].tolist()
+    flags += ("--temperature", 0)
     for cache in ([], ["--no-cache"]):
         ours = json.loads(
             steps("generate", "--model", name, prompt, "--max-tokens", 12, "--json", *flags, *cache).stdout

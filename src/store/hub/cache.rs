@@ -22,24 +22,33 @@ impl Cache {
         Self { model: folder.join(&name), locks: folder.join(".locks").join(name) }
     }
 
-    pub(super) fn find(&self, file: &str) -> Option<PathBuf> {
+    /// The commit that loads use.
+    pub(super) fn main(&self) -> Option<String> {
         let commit = fs::read_to_string(self.model.join("refs/main")).ok()?;
-        Some(self.model.join("snapshots").join(commit.trim()).join(file)).filter(|path| path.is_file())
+        Some(commit.trim().to_owned()).filter(|commit| !commit.is_empty())
+    }
+
+    pub(super) fn set_main(&self, commit: &str) -> Result<(), Failure> {
+        let refs = self.model.join("refs");
+        fs::create_dir_all(&refs)
+            .and_then(|()| write_whole(&refs.join("main"), commit))
+            .map_err(Failure::at(&self.model))
+    }
+
+    pub(super) fn find(&self, commit: &str, file: &str) -> Option<PathBuf> {
+        Some(self.model.join("snapshots").join(commit).join(file)).filter(|path| path.is_file())
     }
 
     /// The empty file which says that the model has no such file.
-    #[cfg(feature = "language-models")]
-    pub(super) fn note_of_absence(&self, file: &str) -> Option<PathBuf> {
-        let commit = fs::read_to_string(self.model.join("refs/main")).ok()?;
-        Some(self.model.join(".no_exist").join(commit.trim()).join(file))
+    pub(super) fn note_of_absence(&self, commit: &str, file: &str) -> PathBuf {
+        self.model.join(".no_exist").join(commit).join(file)
     }
 
     /// Downloads the file beside its place, and moves it there once it is checked.
     pub(super) fn store(&self, remote: &Remote, client: &Client) -> Result<PathBuf, Failure> {
         let here = Failure::at(&self.model);
-        let (blobs, refs) = (self.model.join("blobs"), self.model.join("refs"));
-        let snapshot = self.model.join("snapshots").join(&remote.commit);
-        [&blobs, &refs, &snapshot, &self.locks].into_iter().try_for_each(fs::create_dir_all).map_err(&here)?;
+        let (blobs, snapshot) = (self.model.join("blobs"), self.model.join("snapshots").join(&remote.commit));
+        [&blobs, &snapshot, &self.locks].into_iter().try_for_each(fs::create_dir_all).map_err(&here)?;
         let lock = File::create(self.locks.join(format!("{}.lock", remote.blob))).map_err(&here)?;
         if let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {
             tell(format_args!("waiting for another program that is downloading {}", remote.file));
@@ -59,7 +68,6 @@ impl Cache {
                 .or_else(|_| fs::rename(&blob, &path))
                 .map_err(&here)?;
         }
-        write_whole(&refs.join("main"), &remote.commit).map_err(&here)?;
         Ok(path)
     }
 }

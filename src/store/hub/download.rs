@@ -6,7 +6,7 @@ use std::io::{ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use super::client::{Client, Next};
-use super::failure::{Failure, persist};
+use super::failure::{Failure, MAX_TRIES, persist};
 use super::remote::Remote;
 use crate::limits::MAX_PARAMETERS;
 
@@ -21,7 +21,7 @@ pub(super) fn download(client: &Client, remote: &Remote, partial: &Path) -> Resu
     let length = || fs::metadata(partial).map_or(0, |file| file.len());
     loop {
         let (inherited, mut furthest) = (length(), length());
-        persist(|advanced| {
+        persist(MAX_TRIES, |advanced| {
             let result = receive(client, remote, partial);
             *advanced = length() > furthest;
             furthest = furthest.max(length());

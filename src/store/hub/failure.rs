@@ -4,9 +4,9 @@ use std::path::Path;
 use std::time::Duration;
 
 /// How many tries in a row may bring nothing.
-const MAX_TRIES: u32 = 3;
+pub(super) const MAX_TRIES: u32 = 3;
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub(super) enum Failure {
     #[error("the server answers with status {0}")]
     Status(u16),
@@ -16,6 +16,11 @@ pub(super) enum Failure {
     /// A setting or the disk of this machine.
     #[error("{0}")]
     Here(String),
+    /// The variable that forbids the network.
+    #[error("{0} is set")]
+    Offline(&'static str),
+    #[error("the model changed on the hub while it was loaded")]
+    Moved,
 }
 
 impl Failure {
@@ -29,14 +34,17 @@ impl Failure {
 }
 
 /// Runs `attempt` until it works. An attempt sets its flag if it got further than any before it.
-pub(super) fn persist<T>(mut attempt: impl FnMut(&mut bool) -> Result<T, Failure>) -> Result<T, Failure> {
+pub(super) fn persist<T>(
+    most_tries: u32,
+    mut attempt: impl FnMut(&mut bool) -> Result<T, Failure>,
+) -> Result<T, Failure> {
     let mut tries = 0;
     loop {
         let mut advanced = false;
         let result = attempt(&mut advanced);
         tries = if advanced { 0 } else { tries + 1 };
         match result {
-            Err(cause) if cause.may_pass() && tries < MAX_TRIES => {
+            Err(cause) if cause.may_pass() && tries < most_tries => {
                 std::thread::sleep(Duration::from_millis(400) * tries)
             }
             result => return result,

@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::failure::Failure;
-use super::variable;
+use super::settings::variable;
 
 fn in_either_case(name: &str) -> Option<String> {
     variable(&name.to_lowercase()).or_else(|| variable(name))

@@ -51,11 +51,21 @@ fn is_hex(text: &str) -> bool {
 }
 
 impl Remote {
-    pub(super) fn describe(client: &Client, id: &str, file: &str) -> Result<Self, Failure> {
-        let (address, mut heard) = (client.address(id, file), Heard::default());
+    /// Asks without a token first.
+    pub(super) fn describe(client: &Client, address: Url, file: &str, tries: u32) -> Result<Self, Failure> {
+        match Self::ask(client, address.clone(), file, tries) {
+            Err(Failure::Status(401 | 403)) if client.starts_to_use_the_token()? => {
+                Self::ask(client, address, file, tries)
+            }
+            answer => answer,
+        }
+    }
+
+    fn ask(client: &Client, address: Url, file: &str, tries: u32) -> Result<Self, Failure> {
+        let mut heard = Heard::default();
         // Some mirrors name the commit only to a HEAD, and others name the size only to a GET or refuse a HEAD.
         for method in ["HEAD", "GET"] {
-            let answer = persist(|_| {
+            let answer = persist(tries, |_| {
                 client.request(method, address.clone(), 0, |url, answer| heard.add(answer, client.is_endpoint(url)))
             });
             match answer {

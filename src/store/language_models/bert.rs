@@ -15,9 +15,7 @@ pub(super) fn architecture(settings: &Settings) -> Result<Architecture> {
         ("hidden_act", json!("gelu")),
         ("type_vocab_size", json!(2)),
         ("is_decoder", json!(false)),
-        ("add_cross_attention", json!(false)),
         ("tie_word_embeddings", json!(true)),
-        ("pruned_heads", json!({})),
     ])?;
     // Other classes, such as BertModel and the classifiers, have no layer that guesses tokens.
     let classes: Vec<String> = settings.get("architectures", vec!["BertForMaskedLM".into()], "a list of names")?;
@@ -37,7 +35,8 @@ pub(super) fn architecture(settings: &Settings) -> Result<Architecture> {
     };
     // The first two tell whether one sentence follows another.
     let unused = &["pooler.", "cls.seq_relationship.", "position_ids", "cls.predictions.decoder.bias"];
-    Ok(Architecture { config, vocabulary: settings.number("vocab_size", 30_522)?, module, prefix: "bert.", unused })
+    let (vocabulary, harmless) = (settings.number("vocab_size", 30_522)?, "directionality pooler_* output_past");
+    Ok(Architecture { config, vocabulary, module, prefix: "bert.", unused, harmless })
 }
 
 fn module(ours: &[&str]) -> (String, Option<Form>) {

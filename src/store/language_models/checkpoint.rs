@@ -9,9 +9,9 @@ use crate::engine::random::Init;
 use crate::error::Result;
 use crate::generate::Writer;
 use crate::models::Gpt;
-use crate::store::checkpoint::{Folder, Json, NEWEST_FORMAT, Saved, WEIGHTS, check_belongs, read_model};
+use crate::store::checkpoint::{Json, NEWEST_FORMAT, Saved, check_belongs, read_model, save, weights_in};
+use crate::store::folder::Folder;
 use crate::store::origin::Family;
-use crate::store::tensors::TensorFile;
 use crate::store::torch::{Form, Place, refuse_leftovers};
 use crate::text::Tokenizer;
 use crate::text::byte_pairs::vocabulary::{MergeList, Vocabulary};
@@ -28,7 +28,7 @@ pub(super) fn open(folder: &Path) -> Result<Writer> {
     let Description { config, vocabulary, .. } = json.parse(Family::Writer)?;
     config.validate().map_err(|cause| json.damaged(cause))?;
     let vocabulary = Vocabulary::from_list(vocabulary).ok_or_else(|| json.damaged("its merges do not fit together"))?;
-    let mut weights = TensorFile::open(&folder.join(WEIGHTS))?;
+    let mut weights = weights_in(folder)?;
     weights.verify()?;
     let mut writer = Writer::new(Gpt::build(&config, vocabulary.size(), &mut Init::zeros())?, vocabulary.into());
     check_belongs(&weights, &writer)?;
@@ -39,7 +39,7 @@ pub(super) fn open(folder: &Path) -> Result<Writer> {
 impl Writer {
     /// Saves a model that was trained here, into a folder that holds no model yet.
     pub fn save(&self, folder: impl AsRef<Path>) -> Result<()> {
-        Folder::claim(folder.as_ref(), false)?.save(self, None)
+        save(&Folder::claim(folder.as_ref(), false)?, self, &self.model, None)
     }
 }
 

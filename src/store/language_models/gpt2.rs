@@ -10,11 +10,6 @@ use crate::store::settings::Settings;
 use crate::store::torch::Form;
 
 pub(super) fn architecture(settings: &Settings) -> Result<Architecture> {
-    settings.require(&[
-        ("scale_attn_by_inverse_layer_idx", json!(false)),
-        ("add_cross_attention", json!(false)),
-        ("pruned_heads", json!({})),
-    ])?;
     let (width, context) = (settings.number("n_embd", 768)?, settings.number("n_positions", 1024)?);
     if context > MAX_TOKENS {
         return Err(settings.unsupported("n_positions", format!("a number up to {MAX_TOKENS}")));
@@ -28,6 +23,15 @@ pub(super) fn architecture(settings: &Settings) -> Result<Architecture> {
         context,
         ..Config::gpt2().sized(width, settings.number("n_head", 12)?, settings.number("n_layer", 12)?)
     };
+    // The last four are transformers' other names for settings above.
+    settings.require(&[
+        ("scale_attn_by_inverse_layer_idx", json!(false)),
+        ("is_causal", json!(true)),
+        ("hidden_size", json!(width)),
+        ("max_position_embeddings", json!(context)),
+        ("num_attention_heads", json!(config.heads)),
+        ("num_hidden_layers", json!(config.decoder_blocks)),
+    ])?;
     // Older files store the causal mask.
     let unused = &[".attn.bias", ".attn.masked_bias"];
     Ok(Architecture {
@@ -36,11 +40,12 @@ pub(super) fn architecture(settings: &Settings) -> Result<Architecture> {
         module,
         prefix: "transformer.",
         unused,
+        harmless: "n_ctx n_special predict_special_tokens summary_* reorder_and_upcast_attn output_past is_decoder",
     })
 }
 
 fn activation(settings: &Settings) -> Result<Activation> {
-    match settings.json["activation_function"].as_str().unwrap_or("gelu_new") {
+    match settings.value("activation_function").as_str().unwrap_or("gelu_new") {
         "gelu" => Ok(Activation::Gelu),
         "gelu_new" | "gelu_pytorch_tanh" => Ok(Activation::GeluTanh),
         "relu" => Ok(Activation::Relu),

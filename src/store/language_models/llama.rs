@@ -1,6 +1,6 @@
 //! Llama, whose design SmolLM2 has: its settings and its tensors' names.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::weights::Architecture;
 use crate::config::{Config, Positions};
@@ -18,8 +18,7 @@ pub(super) fn architecture(settings: &Settings) -> Result<Architecture> {
         ("head_dim", json!(width / heads.max(1))),
         ("rope_interleaved", json!(false)),
         ("partial_rotary_factor", json!(1)),
-        ("sliding_window", Value::Null),
-        ("quantization_config", Value::Null),
+        ("is_causal", json!(true)),
     ])?;
     let config = Config {
         hidden: settings.number("intermediate_size", 11_008)?,
@@ -31,17 +30,19 @@ pub(super) fn architecture(settings: &Settings) -> Result<Architecture> {
         ..Config::smollm2().sized(width, heads, settings.number("num_hidden_layers", 32)?)
     };
     let unused = &["rotary_emb.inv_freq"];
-    Ok(Architecture { config, vocabulary: settings.number("vocab_size", 32_000)?, module, prefix: "model.", unused })
+    let (vocabulary, harmless) = (settings.number("vocab_size", 32_000)?, "pretraining_tp is_llama_config is_decoder");
+    Ok(Architecture { config, vocabulary, module, prefix: "model.", unused, harmless })
 }
 
 /// transformers 4 writes `rope_theta` and `rope_scaling`, and transformers 5 puts both into `rope_parameters`.
 fn rotary_base(settings: &Settings) -> Result<u32> {
     let mut base: f64 = settings.get("rope_theta", 10_000.0, "a number")?;
     for name in ["rope_parameters", "rope_scaling"] {
-        let inner = Settings { json: settings.json[name].clone(), path: settings.path.clone() };
+        let inner = Settings::new(settings.value(name).clone(), settings.path.clone());
         let plain = [("rope_type", json!("default")), ("type", json!("default")), ("partial_rotary_factor", json!(1))];
         inner.require(&plain).map_err(|_| settings.unsupported(name, "the default rope_type, on whole heads,"))?;
         base = inner.get("rope_theta", base, "a number")?;
+        inner.refuse_others(&[])?;
     }
     let is_whole = f64::from(base as u32) == base;
     is_whole.then_some(base as u32).ok_or_else(|| settings.unsupported("rope_theta", "a whole number"))

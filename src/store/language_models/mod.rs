@@ -5,32 +5,34 @@ mod bert;
 mod checkpoint;
 mod gpt2;
 mod llama;
-mod text_settings;
 mod weights;
 
 use std::path::Path;
 
-use self::text_settings::{ends, template, tokenizer};
 use self::weights::{Architecture, read};
 use super::model_files::ModelFiles;
 use super::origin::{Family, Origin, name};
 use super::settings::Settings;
+use super::tokenizer::TOKENIZER_CONFIG;
+use super::{generation, tokenizer};
 use crate::engine::random::Init;
 use crate::error::{Error, Result};
+use crate::generate::chat::Template;
 use crate::generate::{Filler, Writer};
 use crate::models::{Bert, Gpt, weights_needed};
 use crate::parts::AttentionKind;
 use crate::steps::Transformer;
 use crate::text::Tokenizer;
+use crate::text::pretrained::Pretrained;
 
 #[cfg(feature = "cli")]
 impl Family {
     /// Reads only the model's settings.
     pub fn of(model: &Path) -> Result<Self> {
-        match Origin::of(model)? {
+        Origin::open(model, |origin| match origin {
             Origin::Checkpoint(folder) => Ok(super::checkpoint::Json::of(folder)?.family()),
-            Origin::Pretrained(files) => Ok(Settings::of(&*files, None)?.1),
-        }
+            Origin::Pretrained(files) => Ok(Settings::of(files, None)?.1),
+        })
     }
 }
 
@@ -48,13 +50,13 @@ impl Writer {
     }
 
     fn open(model: &Path, chat: bool) -> Result<Self> {
-        let writer = match Origin::of(model)? {
+        let writer = Origin::open(model, |origin| match origin {
             Origin::Checkpoint(_) if chat => {
-                return Err(Error::file(model, "a model that was trained here has no chat template"));
+                Err(Error::file(model, "a model that was trained here has no chat template"))
             }
-            Origin::Checkpoint(folder) => checkpoint::open(folder)?,
-            Origin::Pretrained(files) => pretrained_writer(&*files, chat)?,
-        };
+            Origin::Checkpoint(folder) => checkpoint::open(folder),
+            Origin::Pretrained(files) => pretrained_writer(files, chat),
+        })?;
         Ok(Self { name: name(model), ..writer })
     }
 }
@@ -63,55 +65,68 @@ fn pretrained_writer(files: &dyn ModelFiles, chat: bool) -> Result<Writer> {
     let (settings, _) = Settings::of(files, Some(Family::Writer))?;
     let is_gpt2 = settings.json["model_type"] == "gpt2";
     let architecture = if is_gpt2 { gpt2::architecture(&settings)? } else { llama::architecture(&settings)? };
-    let ends = ends(files, &settings)?;
-    let template = chat.then(|| template(files)).transpose()?;
-    let tokenizer = checked(files, &settings, &architecture, AttentionKind::Decoder)?;
+    check_room(&architecture, AttentionKind::Decoder)?;
+    let writing = generation::read(files, &settings, architecture.harmless)?;
+    let (ends, starts) = (writing.ids("eos_token_id")?, [writing.ids("bos_token_id")?, settings.ids("bos_token_id")?]);
+    let (tokenizer, jinja) = (tokenizer::read(files, &settings, architecture.vocabulary)?, chat_template(files)?);
+    let template = match jinja.as_ref().filter(|_| chat) {
+        None if chat => return Err(files.lack("it has no chat template, so it only goes on with a text")),
+        jinja => jinja.map(|jinja| Template::new(jinja, tokenizer.roles.clone())),
+    };
+    template.iter().try_for_each(|template| template.prompt("A trial.").map(drop))?;
+    let (start, end) = (starts.concat().first().copied(), ends.first().copied().unwrap_or(tokenizer.end));
+    let tokenizer = Pretrained { start: start.unwrap_or(tokenizer.start), end, ..tokenizer }.into();
     let model = read(files, architecture, |config, vocabulary| Gpt::build(config, vocabulary, &mut Init::zeros()))?;
-    Ok(Writer { model, tokenizer, ends, template, name: None })
+    Ok(Writer { model, tokenizer, ends, start, template, has_template: jinja.is_some(), name: None })
+}
+
+/// Of several, the one that is called `default`.
+fn chat_template(files: &dyn ModelFiles) -> Result<Option<String>> {
+    if let Some(path) = files.optional("chat_template.jinja")? {
+        return std::fs::read_to_string(&path).map(Some).map_err(Error::io(&path));
+    }
+    let own = &Settings::optional(files, TOKENIZER_CONFIG)?.json["chat_template"];
+    let listed = own.as_array().into_iter().flatten().find(|named| named["name"] == "default");
+    Ok(own.as_str().or(own["default"].as_str()).or_else(|| listed?["template"].as_str()).map(String::from))
 }
 
 impl Filler {
     /// Opens a BERT from its folder or by its hub id, such as `google-bert/bert-base-chinese`.
     pub fn load(model: impl AsRef<Path>) -> Result<Self> {
-        let files = match Origin::of(model.as_ref())? {
-            Origin::Pretrained(files) => files,
-            Origin::Checkpoint(folder) => return Err(super::checkpoint::Json::of(folder)?.wrong_family()),
-        };
-        let (settings, _) = Settings::of(&*files, Some(Family::Filler))?;
-        let architecture = bert::architecture(&settings)?;
-        let tokenizer = checked(&*files, &settings, &architecture, AttentionKind::Encoder)?;
-        let mask = tokenizer.id_of("[MASK]").ok_or_else(|| files.lack("its tokenizer has no [MASK]"))?;
-        let bert =
-            read(&*files, architecture, |config, vocabulary| Bert::build(config, vocabulary, &mut Init::zeros()))?;
-        Ok(Self { model: bert, tokenizer, mask, name: name(model.as_ref()) })
+        let filler = Origin::open(model.as_ref(), |origin| match origin {
+            Origin::Pretrained(files) => pretrained_filler(files),
+            Origin::Checkpoint(folder) => Err(super::checkpoint::Json::of(folder)?.wrong_family()),
+        })?;
+        Ok(Self { name: name(model.as_ref()), ..filler })
     }
+}
+
+fn pretrained_filler(files: &dyn ModelFiles) -> Result<Filler> {
+    let (settings, _) = Settings::of(files, Some(Family::Filler))?;
+    let architecture = bert::architecture(&settings)?;
+    check_room(&architecture, AttentionKind::Encoder)?;
+    generation::pass_over(&settings, architecture.harmless)?;
+    let tokenizer = tokenizer::read(files, &settings, architecture.vocabulary)?;
+    let mask = tokenizer.inner.token_to_id("[MASK]").ok_or_else(|| files.lack("its tokenizer has no [MASK]"))? as usize;
+    let model = read(files, architecture, |config, vocabulary| Bert::build(config, vocabulary, &mut Init::zeros()))?;
+    Ok(Filler { model, tokenizer: tokenizer.into(), mask, name: None })
 }
 
 impl Tokenizer {
     /// The tokenizer of a pretrained GPT or BERT, without its weights.
     pub fn load(model: impl AsRef<Path>) -> Result<Self> {
-        if let Origin::Pretrained(files) = Origin::of(model.as_ref())?
-            && let (settings, Family::Writer | Family::Filler) = Settings::of(&*files, None)?
-        {
-            return tokenizer(&*files, &settings);
-        }
-        Err(Error::file(model.as_ref(), "it is no pretrained GPT or BERT; load the model, which has its tokenizer"))
+        Origin::open(model.as_ref(), |origin| {
+            if let Origin::Pretrained(files) = origin
+                && let (settings, Family::Writer | Family::Filler) = Settings::of(files, None)?
+            {
+                return Ok(tokenizer::read(files, &settings, usize::MAX)?.into());
+            }
+            Err(Error::file(model.as_ref(), "it is no pretrained GPT or BERT; load the model, which has its tokenizer"))
+        })
     }
 }
 
-/// The tokenizer, once it is known that the model fits in memory and has a column for each of its ids.
-fn checked(
-    files: &dyn ModelFiles,
-    settings: &Settings,
-    model: &Architecture,
-    half: AttentionKind,
-) -> Result<Tokenizer> {
+fn check_room(model: &Architecture, half: AttentionKind) -> Result<()> {
     // Four bytes for each, and half as much again for reading it and running it.
-    Transformer::check_room(weights_needed(&model.config, half, model.vocabulary)?, 6)?;
-    let tokenizer = tokenizer(files, settings)?;
-    if tokenizer.size() > model.vocabulary {
-        let problem = format!("vocab_size is {}, too few for the tokenizer's ids", model.vocabulary);
-        return Err(Error::file(&settings.path, problem));
-    }
-    Ok(tokenizer)
+    Transformer::check_room(weights_needed(&model.config, half, model.vocabulary)?, 6)
 }

@@ -18,6 +18,8 @@ pub(super) struct Architecture {
     pub prefix: &'static str,
     /// Tensors whose names hold one of these play no part.
     pub unused: &'static [&'static str],
+    /// So do these settings, which only this family has.
+    pub harmless: &'static str,
 }
 
 pub(super) fn read<Model: Parameters>(

@@ -1,5 +1,6 @@
 //! Byte pairs as a model's vocabulary, with what its training text held.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
@@ -24,6 +25,14 @@ pub(crate) struct MergeList {
 pub(crate) struct Vocabulary {
     pub(crate) list: MergeList,
     pub(crate) pairs: BytePairs,
+    /// The bytes of each character of the training text, but for the mark of a damaged one.
+    characters: BTreeSet<Vec<u8>>,
+    /// The ids that may not follow a whole character.
+    unfit_first: Vec<usize>,
+}
+
+fn continues(byte: &u8) -> bool {
+    byte & 0xc0 == 0x80
 }
 
 impl Vocabulary {
@@ -44,11 +53,32 @@ impl Vocabulary {
         texts.iter().flat_map(|text| pairs.encode(text)).for_each(|id| is_used[id] = true);
         let unused = (0..pairs.size()).filter(|&id| !is_used[id]).chain(ends.then_some(pairs.size())).collect();
         let list = MergeList { merges: pairs.merges.clone(), ends, characters: characters.iter().collect(), unused };
-        Ok(Self { list, pairs })
+        Ok(Self::new(list, pairs))
     }
 
     pub(crate) fn from_list(list: MergeList) -> Option<Self> {
-        Some(Self { pairs: BytePairs::from_merges(&list.merges)?, list })
+        BytePairs::from_merges(&list.merges).map(|pairs| Self::new(list, pairs))
+    }
+
+    fn new(list: MergeList, pairs: BytePairs) -> Self {
+        let sound = list.characters.chars().filter(|&character| character != char::REPLACEMENT_CHARACTER);
+        let characters = sound.map(|character| character.to_string().into_bytes()).collect();
+        let mut vocabulary = Self { characters, unfit_first: list.unused.clone(), list, pairs };
+        let unfit = Vec::from_iter((0..vocabulary.pairs.size()).filter(|&id| !vocabulary.fits(&[], id)));
+        vocabulary.unfit_first.extend(unfit);
+        vocabulary
+    }
+
+    /// Whether the token, after these bytes, spells characters of the training text, of which the last may be begun only.
+    fn fits(&self, begun: &[u8], id: usize) -> bool {
+        let Some(token) = self.pairs.bytes.get(id).filter(|token| continues(&token[0]) != begun.is_empty()) else {
+            return false;
+        };
+        let joined = [begun, token].concat();
+        let mut parts = joined.chunk_by(|_, next| continues(next)).map(<[u8]>::to_vec);
+        let last = parts.next_back().unwrap_or_default();
+        parts.all(|part| self.characters.contains(&part))
+            && self.characters.range(last.clone()..).next().is_some_and(|whole| whole.starts_with(&last))
     }
 
     pub(crate) fn size(&self) -> usize {
@@ -65,8 +95,21 @@ impl Vocabulary {
         self.pairs.size() + 1
     }
 
-    pub(crate) fn unused(&self) -> &[usize] {
-        &self.list.unused
+    /// The ids that would not go on with whole characters of the training text.
+    pub(crate) fn unfit_after(&self, written: &[usize]) -> Cow<'_, [usize]> {
+        let last = written[written.len().saturating_sub(3)..].iter().filter_map(|&id| self.pairs.bytes.get(id));
+        let last: Vec<u8> = last.flatten().copied().collect();
+        let begun = &last[last.iter().rposition(|byte| !continues(byte)).unwrap_or(last.len())..];
+        if str::from_utf8(begun).is_ok() {
+            return Cow::Borrowed(&self.unfit_first);
+        }
+        let mut fit: Vec<bool> = (0..self.size()).map(|id| self.fits(begun, id)).collect();
+        // An unused byte may be the only way to end the character.
+        let is_used = |id: &usize| self.list.unused.binary_search(id).is_err();
+        if (0..fit.len()).any(|id| fit[id] && is_used(&id)) {
+            (0..fit.len()).for_each(|id| fit[id] = fit[id] && is_used(&id));
+        }
+        Cow::Owned((0..self.size()).filter(|&id| !fit[id]).collect())
     }
 
     pub(crate) fn token(&self, id: usize) -> Option<String> {

@@ -1,6 +1,6 @@
 //! Chooses the two columns that hold the sentences.
 
-use super::content::Content;
+use super::content::Content::{self, Codes, Constant, Empty, Labels, Numbers, Text};
 use super::headings::Heading;
 use super::row::Row;
 
@@ -29,7 +29,7 @@ pub(super) fn label(header: Option<&Row>, column: usize) -> String {
     }
 }
 
-fn listed(header: Option<&Row>, columns: impl IntoIterator<Item = usize>) -> String {
+pub(super) fn listed(header: Option<&Row>, columns: impl IntoIterator<Item = usize>) -> String {
     columns.into_iter().take(20).map(|column| label(header, column)).collect::<Vec<_>>().join(", ")
 }
 
@@ -65,58 +65,39 @@ pub(super) fn declared_aside(lone: &[Row]) -> Vec<usize> {
     lone.iter().filter_map(|row| number(row)?.checked_sub(1)).collect()
 }
 
-/// The columns in which a person would see the pairs. Without an order to go by, there must be no choice.
-pub(super) fn choose(
-    header: Option<&Row>,
-    rows: &[Row],
-    aside: &[usize],
-    are_ordered: bool,
-) -> Result<[usize; 2], String> {
-    let content = |column| if aside.contains(&column) { Content::Empty } else { Content::of_column(rows, column) };
+/// The two columns that hold the pairs. Where there is a choice, it is the user's.
+pub(super) fn choose(header: Option<&Row>, rows: &[Row], aside: &[usize]) -> Result<[usize; 2], String> {
+    // Text that spills over in a few rows makes no column.
+    let is_spill = |column| {
+        header.is_none_or(|header| header.cell(column).is_empty())
+            && 2 * rows.iter().filter(|row| !row.cell(column).is_empty()).count() < rows.len()
+    };
+    let content =
+        |column| if aside.contains(&column) || is_spill(column) { Empty } else { Content::of_column(rows, column) };
     let contents: Vec<Content> = (0..width(header, rows)).map(content).collect();
-    let holding =
-        |kinds: &[Content]| Vec::from_iter((0..contents.len()).filter(|&column| kinds.contains(&contents[column])));
+    let all = || 0..contents.len();
     let heading = |column: usize| Heading::of(short(&header?.text(column)));
-    let headed = |test: fn(Heading) -> bool| {
-        let words = holding(&[Content::Text, Content::Labels, Content::Constant]);
-        Vec::from_iter(words.into_iter().filter(|&column| heading(column).is_some_and(test)))
+    let holding = |kinds: &[Content]| Vec::from_iter(all().filter(|&column| kinds.contains(&contents[column])));
+    // Two such headings make their columns count as text.
+    let headed = |kinds: &[Content], test: fn(Heading) -> bool| {
+        let is_headed = |&column: &usize| kinds.contains(&contents[column]) && heading(column).is_some_and(test);
+        let columns = all().filter(|column| is_headed(column) || contents[*column] == Text);
+        columns.filter(|_| all().filter(is_headed).count() >= 2).collect()
     };
-
-    let texts = holding(&[Content::Text]);
-    let roles = match (&headed(|kind| kind == Heading::Source)[..], &headed(|kind| kind == Heading::Target)[..]) {
-        (&[source], &[target]) => vec![source, target],
-        // Numbers or dates, to be put into words.
-        ([], [1]) if heading(0) == Some(Heading::Source) && contents[0] == Content::Numbers => vec![0, 1],
-        ([], &[target]) if are_ordered && texts.first().is_some_and(|&first| first < target) => vec![texts[0], target],
-        _ => Vec::new(),
-    };
-    // Two columns leave no choice, whatever they hold.
-    let if_two = |kinds: &[Content]| Some(holding(kinds)).filter(|all| all.len() == 2).unwrap_or_default();
-    let choices = [
-        headed(|kind| matches!(kind, Heading::Language(_))),
-        roles,
-        texts,
-        holding(&[Content::Text, Content::Labels]),
-        if_two(&[Content::Text, Content::Labels, Content::Codes, Content::Numbers]),
-        if_two(&[Content::Text, Content::Labels, Content::Codes, Content::Numbers, Content::Constant]),
+    let choices: [Vec<usize>; 6] = [
+        headed(&[Text, Labels, Constant], |kind| matches!(kind, Heading::Language(_))),
+        headed(&[Text, Labels, Constant, Numbers], |kind| matches!(kind, Heading::Source | Heading::Target)),
+        holding(&[Text]),
+        holding(&[Text, Labels]),
+        holding(&[Text, Labels, Codes, Numbers]),
+        holding(&[Text, Labels, Codes, Numbers, Constant]),
     ];
-    let all = listed(header, 0..contents.len());
-    match choices.into_iter().find(|columns| columns.len() >= 2) {
-        Some(columns) if are_ordered => Ok([columns[0], columns[1]]),
-        Some(mut columns) if columns.len() == 2 => {
-            columns.sort_by_key(|&column| {
-                heading(column)
-                    .filter(|&kind| kind == Heading::Source || kind == Heading::Target)
-                    .unwrap_or(Heading::Neutral)
-            });
-            Ok([columns[0], columns[1]])
-        }
-        Some(columns) => {
-            Err(format!("it has sentences in {}; choose two with --columns SOURCE,TARGET", listed(header, columns)))
-        }
-        None => Err(format!(
-            "no sentence pairs: of its columns, {all}, fewer than two hold sentences. If they do, name them with --columns \
-             SOURCE,TARGET"
+    match choices.into_iter().find(|columns| columns.len() >= 2).unwrap_or_else(|| all().collect())[..] {
+        [a, b] if [a, b].map(heading) == [Some(Heading::Target), Some(Heading::Source)] => Ok([b, a]),
+        [a, b] => Ok([a, b]),
+        ref columns => Err(format!(
+            "the pairs could be in any two of columns {}; choose them with --columns SOURCE,TARGET",
+            listed(header, columns.to_vec())
         )),
     }
 }

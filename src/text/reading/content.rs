@@ -12,7 +12,7 @@ pub(super) enum Content {
     Numbers,
     /// Languages' codes or names.
     Codes,
-    /// One value throughout, such as a licence.
+    /// One value throughout, or a licence with its credit.
     Constant,
     /// A few values over and over, such as a topic.
     Labels,
@@ -40,7 +40,8 @@ impl Content {
             () if mostly(is_number) => Self::Numbers,
             () if mostly(|cell| matches!(Heading::of(cell), Some(Heading::Language(_)))) => Self::Codes,
             () if is_label && distinct == 1 && cells.len() >= 2 => Self::Constant,
-            () if is_label && cells.len() >= 10 * distinct => Self::Labels,
+            () if mostly(|cell| ["CC-BY", "CC BY", "CC0"].iter().any(|name| cell.starts_with(name))) => Self::Constant,
+            () if is_label && cells.len() > distinct && (distinct <= 2 || cells.len() >= 10 * distinct) => Self::Labels,
             () => Self::Text,
         }
     }

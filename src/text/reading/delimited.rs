@@ -43,15 +43,9 @@ fn opens_a_quote(inner: &str) -> bool {
     inner.split_once('"').is_some_and(|(before, _)| before.ends_with(' ') || !ends_a_sentence(before))
 }
 
-/// Cuts each line at `separator`. Quotes are text, except around a cell whose own quotes a spreadsheet has doubled.
+/// Cuts each line at `separator`. Quotes are text.
 pub(super) fn typed<'a>(text: &'a str, separator: &'a str) -> impl Iterator<Item = Row> {
-    let cell = |typed: &str| match typed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-        Some(inner) if opens_a_quote(inner) && !inner.replace("\"\"", "").contains('"') => inner.replace("\"\"", "\""),
-        _ => typed.to_owned(),
-    };
-    (1..)
-        .zip(text.lines())
-        .map(move |(line, text)| Row::new(line, text.split(separator).filter(|_| !text.is_empty()).map(cell)))
+    (1..).zip(text.lines()).map(move |(line, text)| Row::new(line, text.split(separator).filter(|_| !text.is_empty())))
 }
 
 /// Reads CSV, and gives each row with the text that it came from.
@@ -59,7 +53,7 @@ pub(super) fn quoted(text: &str, separator: u8) -> impl Iterator<Item = (Row, &s
     let mut builder = csv::ReaderBuilder::new();
     builder.delimiter(separator).terminator(csv::Terminator::Any(b'\n')).has_headers(false).flexible(true);
     let (mut reader, mut record) = (builder.from_reader(text.as_bytes()), csv::StringRecord::new());
-    let (mut start, mut from, mut line) = (0, 0, 1);
+    let (mut from, mut line) = (0, 1);
     std::iter::from_fn(move || {
         // The reader passes over empty lines, but they have to be counted.
         if text[from..].starts_with('\n') {
@@ -68,13 +62,10 @@ pub(super) fn quoted(text: &str, separator: u8) -> impl Iterator<Item = (Row, &s
         }
         // Valid text in memory, with rows of any width, gives the reader nothing to fail on.
         reader.read_record(&mut record).ok().filter(|&more| more)?;
-        let mut raw = &text[from..start + reader.position().byte() as usize];
+        let raw = &text[from..reader.position().byte() as usize];
         let mut row = Row { breaks: raw.trim_end_matches('\n').matches('\n').count(), ..Row::new(line, &record) };
         if row.breaks > 0 && quoted_cells(&row, raw).is_none() {
-            raw = raw.split_inclusive('\n').next()?;
-            row = Row { line, fault: Some("a quote is not closed"), ..Row::default() };
-            start = from + raw.len();
-            reader = builder.from_reader(&text.as_bytes()[start..]);
+            row.fault = Some("a quote is not closed; close it, or put its cell in quotes and write it twice");
         }
         if let Some(moved) = spaces_into_quotes(raw, separator)
             && let Some(Ok(cells)) = builder.from_reader(moved.as_bytes()).records().next()

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, GB18030, GBK, UTF_8};
 
-use super::encoding::detect;
 use super::unpack::unpack;
 use crate::error::{Error, Result};
 use crate::locale::t;
@@ -52,7 +52,7 @@ impl TextFile {
         }
         if let Some(at) = text.find('\0').filter(|_| named.is_none()) {
             let line = 1 + text[..at].matches('\n').count();
-            let mend = "save it as UTF-8 without them; or, if it is text, name its encoding, as in --encoding utf-8";
+            let mend = "save it as UTF-8 without them; or name its encoding, as in --encoding utf-16le";
             return Err(Error::file(path, format!("line {line} holds a NUL, which plain text does not; {mend}")));
         }
         Ok(Self { text, name, encoding: encoding.name(), guessed: stated.is_none() && encoding != UTF_8 })
@@ -68,6 +68,18 @@ impl TextFile {
     pub(super) fn has_ending(&self, endings: &[&str]) -> bool {
         endings.iter().any(|ending| self.name.to_lowercase().trim_end_matches(".gz").ends_with(ending))
     }
+}
+
+/// chardetng's guess, from 16 KiB where ASCII ends. Told that they are from China, it reads a lone 你好 right.
+fn detect(bytes: &[u8]) -> &'static Encoding {
+    let rest = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(100)..];
+    let (sample, mut detector) = (&rest[..rest.len().min(1 << 14)], EncodingDetector::new(Iso2022JpDetection::Deny));
+    let runs = || sample.split(u8::is_ascii).map(<[u8]>::len);
+    let is_a_few_pairs = runs().sum::<usize>() <= 12 && runs().all(|run| run % 2 == 0);
+    detector.feed(sample, false);
+    Some(detector.guess(is_a_few_pairs.then_some(b"cn"), Utf8Detection::Allow))
+        .filter(|&guess| guess != GBK)
+        .unwrap_or(GB18030)
 }
 
 /// The encoding that has this label in the WHATWG standard.

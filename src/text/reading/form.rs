@@ -1,17 +1,20 @@
 //! Which form a file has, and its rows in that form.
 
+use serde::{Deserialize, Serialize};
+
 use super::delimited::{self, BARS};
 use super::file::TextFile;
 use super::row::{MOST_COLUMNS, Record, Rows, SAMPLE};
 use super::{json, tmx};
 use crate::locale::t;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) enum Form {
     /// Lines that are cut at this.
-    Typed(&'static str),
+    Typed(String),
     /// CSV, with this separator.
     Quoted(u8),
-    /// With the names of its fields. They have no order, so they are sorted.
+    /// With the names of its fields. They are in the file's order.
     Json(Vec<String>),
     /// With its languages, the source first.
     Tmx(Vec<String>),
@@ -28,24 +31,21 @@ impl Form {
             return Ok(Self::Tmx(languages));
         }
         if json::is_json(file) {
-            let mut fields = names(json::records(text));
-            fields.sort();
+            let fields = names(json::records(text));
             if fields.iter().filter(|name| name.ends_with(".0")).count() >= 2 {
                 return Err("this JSON holds whole columns; in pandas, save it with to_json(orient=\"records\")".into());
             }
             if fields.is_empty() && json::records(text).any(|record| record.fault.is_none()) {
-                return Err(
-                    "its JSON records have no text fields, and lists such as a chat's messages are not read".into()
-                );
+                return Err("its JSON records have no text fields".into());
             }
             return Ok(Self::Json(fields));
         }
         if delimited::has_bars(text) {
-            return Ok(Self::Typed(BARS));
+            return Ok(Self::Typed(BARS.into()));
         }
         Ok(match delimited::separator(file) {
-            b'\t' if !delimited::tabs_are_quoted(text) => Self::Typed("\t"),
-            b'|' => Self::Typed("|"),
+            b'\t' if !delimited::tabs_are_quoted(text) => Self::Typed("\t".into()),
+            b'|' => Self::Typed("|".into()),
             separator => Self::Quoted(separator),
         })
     }
@@ -53,7 +53,9 @@ impl Form {
     pub(super) fn rows<'a>(&'a self, text: &'a str) -> Rows<'a> {
         match self {
             Self::Typed(separator) => Box::new(delimited::typed(text, separator).map(Ok)),
-            Self::Quoted(separator) => Box::new(delimited::quoted(text, *separator).map(|(row, _)| Ok(row))),
+            Self::Quoted(separator) => Box::new(delimited::quoted(text, *separator).map(|(row, _)| {
+                row.fault.map_or(Ok(()), |fault| Err(format!("on line {}, {fault}", row.line))).map(|()| row)
+            })),
             Self::Json(names) => Box::new(json::records(text).map(|record| Ok(record.into_row(names)))),
             Self::Tmx(names) => Box::new(tmx::records(text).map(|record| Ok(record?.into_row(names)))),
         }
@@ -73,7 +75,7 @@ impl Form {
         let separator = match self {
             Self::Json(_) => return t!("it is JSON").into(),
             Self::Tmx(_) => return t!("it is TMX").into(),
-            Self::Typed("\t") => t!("tabs"),
+            Self::Typed(tab) if tab == "\t" => t!("tabs"),
             Self::Typed(bars) => bars,
             Self::Quoted(b'\t') => t!("tabs, and quoted as a spreadsheet does"),
             Self::Quoted(b';') => t!("semicolons"),
@@ -83,9 +85,11 @@ impl Form {
     }
 }
 
+/// In the order of the fullest record, since another may lack its first field.
 fn names(records: impl Iterator<Item = Record>) -> Vec<String> {
-    let mut names = Vec::new();
-    for (name, _) in records.take(SAMPLE).flat_map(|record| record.fields) {
+    let (mut names, mut records) = (Vec::new(), Vec::from_iter(records.take(SAMPLE)));
+    records.sort_by_key(|record| std::cmp::Reverse(record.fields.len()));
+    for (name, _) in records.into_iter().flat_map(|record| record.fields) {
         if names.len() < MOST_COLUMNS && !names.contains(&name) {
             names.push(name);
         }

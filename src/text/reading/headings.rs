@@ -60,7 +60,7 @@ const TARGET: &str = "target tgt trg output translation translated answer back r
 const NEUTRAL: &str =
     "text sentence phrase word term meaning language lang column col simplified traditional 句子 文本 单词";
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Heading {
     Source,
     /// By its line, or its name, in the lists.

@@ -1,11 +1,22 @@
 //! Records from JSON Lines, or from one JSON array of them.
 
-use serde_json::Value;
+use indexmap::IndexMap;
 
 use super::file::TextFile;
 use super::row::{MOST_COLUMNS, Record, line_counter};
 
 const MOST_RECORD_BYTES: usize = 1 << 20;
+
+/// Unlike serde_json's own, it keeps the order of an object's fields.
+#[derive(serde::Deserialize)]
+#[serde(untagged)]
+enum Value {
+    Text(String),
+    Number(serde_json::Number),
+    List(Vec<Value>),
+    Object(IndexMap<String, Value>),
+    Other(serde::de::IgnoredAny),
+}
 
 pub(super) fn is_json(file: &TextFile) -> bool {
     let opens = |line: &str| {
@@ -34,10 +45,7 @@ pub(super) fn records(text: &str) -> impl Iterator<Item = Record> {
         let ahead = &rest.as_bytes()[..rest.len().min(MOST_RECORD_BYTES)];
         let mut values = serde_json::Deserializer::from_slice(ahead).into_iter();
         match values.next()? {
-            Ok(value @ Value::Object(_)) => flatten(String::new(), value, &mut record.fields),
-            Ok(Value::Array(items)) => {
-                (1..).zip(items).for_each(|(number, item)| flatten(format!("{number:03}"), item, &mut record.fields));
-            }
+            Ok(value @ (Value::Object(_) | Value::List(_))) => flatten(String::new(), value, &mut record.fields),
             _ => record.fault = Some("not a JSON object of at most 1 MiB"),
         }
         rest = match record.fault {
@@ -48,17 +56,17 @@ pub(super) fn records(text: &str) -> impl Iterator<Item = Record> {
     })
 }
 
-/// `{"translation": {"en": …}}` has the field `translation.en`. A list of one item stands for that item.
+/// `{"translation": {"en": …}}` has the field `translation.en`. A list's items are numbered, unless there is one.
 fn flatten(name: String, value: Value, fields: &mut Vec<(String, String)>) {
+    let inside = |key: String| if name.is_empty() { key } else { format!("{name}.{key}") };
     match value {
         _ if fields.len() >= MOST_COLUMNS => {}
-        Value::Object(inner) => {
-            for (key, value) in inner {
-                flatten(if name.is_empty() { key } else { format!("{name}.{key}") }, value, fields);
-            }
+        Value::Object(inner) => inner.into_iter().for_each(|(key, value)| flatten(inside(key), value, fields)),
+        Value::List(mut items) if items.len() == 1 => flatten(name, items.remove(0), fields),
+        Value::List(items) if name.is_empty() || !matches!(items[..], [Value::Number(_), ..]) => {
+            (1..).zip(items).for_each(|(number, item)| flatten(inside(format!("{number:03}")), item, fields));
         }
-        Value::Array(mut items) if items.len() == 1 && items[0].is_string() => flatten(name, items.remove(0), fields),
-        Value::String(text) => fields.push((name, text)),
+        Value::Text(text) => fields.push((name, text)),
         Value::Number(number) => fields.push((name, number.to_string())),
         _ => {}
     }

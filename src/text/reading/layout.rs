@@ -13,19 +13,28 @@ const ONE_SIDE: &str = "no sentence pairs: it looks like one side of a corpus, w
     side's file after it. If each row does have a sentence and its translation, with a tab, comma or semicolon between \
     them, say so with --columns 1,2";
 
-pub(super) struct Layout {
-    pub form: Form,
+/// A checkpoint stores it, so its fields keep their names.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub struct Layout {
+    pub(super) form: Form,
     /// The source's column and the target's.
-    pub sides: [usize; 2],
+    pub(super) sides: [usize; 2],
     /// In JSON and TMX it stands on no line, and has line 0.
-    pub header: Option<Row>,
-    /// The cells that a row usually has.
+    pub(super) header: Option<Row>,
+    /// The cells that a row usually fills.
     width: usize,
     /// The first pair, if it may be a header.
+    #[serde(skip)]
     doubtful: Option<Row>,
 }
 
 impl Layout {
+    /// The source's heading and the target's.
+    #[cfg(feature = "cli")]
+    pub fn headings(&self) -> Option<[String; 2]> {
+        self.header.as_ref().map(|header| self.sides.map(|column| header.text(column)))
+    }
+
     pub(super) fn of(file: &TextFile, reading: &Reading) -> Result<Self, String> {
         let form = Form::of(file)?;
         let filled = form.rows(&file.text).filter(|row| row.as_ref().map_or(true, |row| row.filled().next().is_some()));
@@ -44,10 +53,11 @@ impl Layout {
         let sides = match &reading.columns {
             Some(wanted) => columns::named(wanted, header.as_ref(), if rows.is_empty() { &lone } else { &rows })?,
             None if rows.is_empty() => [0, 1],
-            None => columns::choose(header.as_ref(), &rows, &columns::declared_aside(&lone), form.names().is_none())?,
+            None => columns::choose(header.as_ref(), &rows, &columns::declared_aside(&lone))?,
         };
-        let widths: Vec<usize> = rows.iter().map(|row| row.cells.len()).collect();
-        let width = header.as_ref().map(|header| header.cells.len()).or(commonest(&widths).map(|(width, _)| width));
+        let reach = |row: &Row| row.filled().next_back().map_or(0, |last| last + 1);
+        let widths: Vec<usize> = rows.iter().map(reach).collect();
+        let width = header.as_ref().map(reach).max(commonest(&widths).map(|(width, _)| width));
         let is_doubtful = header.is_none() && reading.header.is_none() && header::is_doubtful(&rows, sides);
         Ok(Self {
             form,

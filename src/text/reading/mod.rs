@@ -3,13 +3,12 @@
 mod columns;
 pub(crate) mod content;
 pub(crate) mod delimited;
-mod encoding;
 pub(crate) mod file;
 mod form;
 mod header;
 mod headings;
 mod json;
-mod layout;
+pub(crate) mod layout;
 mod options;
 mod row;
 mod tally;
@@ -29,8 +28,8 @@ use crate::locale::t;
 use crate::text::{Corpus, Pair};
 
 impl Corpus {
-    /// Reads TSV, CSV, `source ||| target`, JSON Lines or TMX, zipped, gzipped or plain. Of the columns that hold
-    /// sentences, the first is the source and the second the target. [`notes`](Self::notes) says what was chosen.
+    /// Reads TSV, CSV, `source ||| target`, JSON Lines or TMX, zipped, gzipped or plain. Of the two columns that
+    /// hold sentences, the first is the source; with more, it fails. [`notes`](Self::notes) says what was chosen.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         Self::read_with(path, &Reading::default())
     }
@@ -38,7 +37,7 @@ impl Corpus {
     /// [`read`](Self::read), with the columns, the encoding or the header stated.
     pub fn read_with(path: impl AsRef<Path>, reading: &Reading) -> Result<Self> {
         let file = TextFile::read_as(path.as_ref(), reading.encoding.as_deref())?;
-        pairs_in(&file, reading).map_err(|problem| Error::file(path.as_ref(), problem))
+        Ok(pairs_in(path.as_ref(), &file, reading, None)?.0)
     }
 
     /// Reads two files in which line n of the second translates line n of the first.
@@ -74,10 +73,17 @@ impl Corpus {
     }
 }
 
-fn pairs_in(file: &TextFile, reading: &Reading) -> Result<Corpus, String> {
-    let layout = Layout::of(file, reading)?;
+/// The pairs and their layout, which is judged from the file unless it is given.
+pub fn pairs_in(path: &Path, file: &TextFile, reading: &Reading, layout: Option<Layout>) -> Result<(Corpus, Layout)> {
+    let layout = layout.map_or_else(|| Layout::of(file, reading), Ok);
+    let read = layout.and_then(|layout| Ok((read_rows(file, reading, &layout)?, layout)));
+    read.map_err(|problem| Error::file(path, problem))
+}
+
+fn read_rows(file: &TextFile, reading: &Reading, layout: &Layout) -> Result<Corpus, String> {
     let (mut tally, mut notes) = (Tally::default(), vec![file.note(), layout.note()]);
     let (mut wide_rows, mut first_wide, mut long_rows) = (0, None, Vec::new());
+    let (mut whole, mut halved) = (0, 0);
     for row in layout.form.rows(&file.text) {
         let row = row?;
         let objection = layout.objection(&row);
@@ -89,7 +95,16 @@ fn pairs_in(file: &TextFile, reading: &Reading) -> Result<Corpus, String> {
             long_rows.push(format!("lines {first} to {last} are read as one row, because a quote stays open"));
         }
         let [source, target] = layout.sides.map(|column| row.text(column));
+        if row.is_wide() && layout.header.as_ref().is_none_or(|header| row.line > header.line) {
+            *if source.is_empty() || target.is_empty() { &mut halved } else { &mut whole } += 1;
+        }
         tally.add(row.line, Pair { source, target }, objection);
+    }
+    if halved > whole && reading.columns.is_none() {
+        let (sides, rows) = (columns::listed(layout.header.as_ref(), layout.sides), whole + halved);
+        return Err(format!(
+            "only {whole} of {rows} rows fill columns {sides}; choose two with --columns SOURCE,TARGET"
+        ));
     }
     notes.extend(layout.doubt());
     if let Some(line) = first_wide.filter(|_| reading.columns.is_none()) {

@@ -7,22 +7,24 @@ pub(super) const MOST_COLUMNS: usize = 256;
 /// The rows with something in them from which a file's form, header and columns are judged.
 pub(super) const SAMPLE: usize = 1000;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Row {
     /// Its first line, counting from 1.
     pub line: usize,
     /// The line breaks inside its quotes.
+    #[serde(skip)]
     pub breaks: usize,
     /// As they stand in the file, but for their quotes.
     pub cells: Vec<String>,
     /// Why it cannot be read.
+    #[serde(skip)]
     pub fault: Option<&'static str>,
 }
 
 /// An error ends the file, and says why.
 pub(super) type Rows<'a> = Box<dyn Iterator<Item = Result<Row, String>> + 'a>;
 
-/// A row of JSON or TMX, whose cells have names in place of an order.
+/// A row of JSON or TMX, whose cells have names.
 #[derive(Default)]
 pub(super) struct Record {
     pub line: usize,

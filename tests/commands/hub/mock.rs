@@ -48,7 +48,7 @@ impl Answer {
     }
 
     /// As the hub itself would answer.
-    fn right(request: &Request, files: &Files) -> Self {
+    pub fn right(request: &Request, files: &Files) -> Self {
         let Some(file) = files.get(&request.file).filter(|_| request.path.contains("/mock/t5/")) else {
             return Self::plain(404, b"");
         };

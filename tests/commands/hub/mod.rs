@@ -1,5 +1,6 @@
 //! Fetching a model, from a mock hub on localhost.
 
+mod commits;
 mod mock;
 
 use mock::{Answer, Mock, WEIGHTS, t5_files};
@@ -134,17 +135,13 @@ fn a_resumed_download_has_the_right_bytes_whatever_the_server_does() {
 }
 
 #[test]
-fn the_token_goes_to_the_hub_and_not_where_it_redirects() {
-    let storage = Mock::honest();
-    let elsewhere = storage.address.clone();
-    let hub = Mock::serving(t5_files(), move |request, _| {
-        Answer::plain(302, b"").with("Location", format!("{elsewhere}{}", request.path)).with("X-Repo-Commit", "abc")
-    });
-    let desk = Desk::new();
+fn no_token_goes_over_plain_http() {
+    let (desk, public) = (Desk::new(), Mock::honest());
+    let private = Mock::serving(t5_files(), |_, _| Answer::plain(401, b""));
     desk.write("hf/token", "made-up\n");
-    desk.fetch(&hub, &[("HF_HUB_CACHE", "other/cache")]).ends(0, &[]);
-    assert!(hub.requests().iter().all(|request| request.token.as_deref() == Some("made-up")));
-    assert!(storage.requests().iter().all(|request| request.token.is_none()));
+    desk.fetch(&private, &[("HF_TOKEN", "made-up")]).ends(1, &["only over https"]);
+    desk.gets_the_model_from(&public, &[("HF_TOKEN", "even a broken one")]);
+    assert!([public, private].iter().flat_map(Mock::requests).all(|request| request.token.is_none()));
 }
 
 #[test]
@@ -199,19 +196,13 @@ fn a_model_over_the_limit_is_refused_before_its_weights_come() {
 
 #[test]
 fn a_chat_model_is_checked_before_its_weights_come_and_then_needs_no_network() {
-    let files = |model: &str, left_out: &str| -> mock::Files {
-        let files = repository("tests/fixtures/language-models").join(model).read_dir().unwrap().map(Result::unwrap);
-        let named = files.map(|file| (file.file_name().into_string().unwrap(), std::fs::read(file.path()).unwrap()));
-        named.filter(|(name, _)| name != left_out).collect()
-    };
-    let chat = |desk: &Desk, endpoint: &str| {
-        let mut command = desk.command("generate --model mock/t5 --max-tokens 3 --chat cat");
-        finish(command.env_clear().env("HF_HOME", "hf").env("HF_ENDPOINT", endpoint), b"")
-    };
-    let hub = Mock::serving(files("gpt2", ""), |_, answer| answer);
-    chat(&Desk::new(), &hub.address).ends(1, &["no chat template"]);
+    let hub = Mock::serving(commits::files("gpt2"), |_, answer| answer);
+    Desk::new().chat(&hub.address, &[]).ends(1, &["no chat template"]);
     assert_eq!(hub.downloads_of(WEIGHTS), [0; 0]);
 
-    let (desk, hub) = (Desk::new(), Mock::serving(files("llama", "generation_config.json"), |_, answer| answer));
-    assert_eq!(chat(&desk, &hub.address).ends(0, &[]).out, chat(&desk, &closed_port()).ends(0, &[]).out);
+    let mut files = commits::files("llama");
+    files.remove("generation_config.json");
+    let (desk, hub) = (Desk::new(), Mock::serving(files, |_, answer| answer));
+    let (first, asked) = (desk.chat(&hub.address, &[]).ends(0, &[]).out, hub.requests().len());
+    assert_eq!((desk.chat(&hub.address, &[]).ends(0, &[]).out, hub.requests().len()), (first, asked));
 }

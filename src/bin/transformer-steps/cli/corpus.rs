@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use transformer_steps::internal::{TextFile, no_language};
+use serde::{Deserialize, Serialize};
+use transformer_steps::internal::{Layout, TextFile, no_language, pairs_in};
 use transformer_steps::text::{Corpus, Reading};
 
 use super::{Encoding, conflict, say};
@@ -18,17 +19,23 @@ pub struct Arguments {
     tsv: bool,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Files {
     /// TSV, CSV, JSON Lines, TMX or `source ||| target`, which may be zipped or gzipped; or the source side of two
     /// parallel files
     file: PathBuf,
     /// The target side of two parallel files
     target_file: Option<PathBuf>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Clone, PartialEq, clap::Args, Serialize, Deserialize)]
+pub struct Options {
     /// Swap source and target
     #[arg(long)]
-    reverse: bool,
-    /// The two columns, each by its number from 1 or by its heading [default: the first two that hold sentences]
+    pub reverse: bool,
+    /// The two columns, each by its number from 1 or by its heading [default: the two that hold sentences]
     #[arg(long, value_name = "SOURCE,TARGET", value_parser = two_columns, conflicts_with = "target_file")]
     columns: Option<(String, String)>,
     /// The first row is a header
@@ -39,6 +46,32 @@ pub struct Files {
     no_header: bool,
     #[command(flatten)]
     encoding: Encoding,
+}
+
+impl Options {
+    /// Those that are left out stay as they were.
+    pub fn or(self, before: Self) -> Self {
+        let (header, no_header) = if self.header || self.no_header {
+            (self.header, self.no_header)
+        } else {
+            (before.header, before.no_header)
+        };
+        let (reverse, columns) = (self.reverse || before.reverse, self.columns.or(before.columns));
+        Self {
+            reverse,
+            columns,
+            header,
+            no_header,
+            encoding: Encoding { name: self.encoding.name.or(before.encoding.name) },
+        }
+    }
+}
+
+/// What was judged from the file itself.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Found {
+    encoding: Option<String>,
+    layout: Option<Layout>,
 }
 
 fn two_columns(text: &str) -> Result<(String, String), &'static str> {
@@ -52,49 +85,56 @@ fn two_columns(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl Files {
-    pub fn read(&self) -> Result<Corpus> {
-        let Some(target) = &self.target_file else { return self.read_alike(&self.file) };
-        Ok(self.turned(Corpus::read_parallel_with(&self.file, target, &self.reading())?))
+    /// Judges from the file only what `found` leaves open.
+    pub fn read(&self, found: Found) -> Result<(Corpus, Found)> {
+        if let Some(target) = &self.target_file {
+            return Ok((self.turned(Corpus::read_parallel_with(&self.file, target, &self.reading())?), found));
+        }
+        let file = self.open(&self.file, found.encoding)?;
+        let (corpus, layout) = pairs_in(&self.file, &file, &self.reading(), found.layout)?;
+        Ok((self.turned(corpus), Found { encoding: Some(file.encoding.into()), layout: Some(layout) }))
     }
 
-    /// Reads a file with the options that were given for the corpus.
-    pub fn read_alike(&self, path: &Path) -> Result<Corpus> {
-        Ok(self.turned(Corpus::read_with(path, &self.reading())?))
+    /// Reads a file with the options that were given for the corpus, and by the corpus's headings if it has them.
+    pub fn read_alike(&self, path: &Path, found: &Found) -> Result<Corpus> {
+        let by_headings = found
+            .layout
+            .as_ref()
+            .and_then(Layout::headings)
+            .and_then(|[source, target]| Corpus::read_with(path, &self.reading().columns(&source, &target)).ok());
+        Ok(self.turned(by_headings.map_or_else(|| Corpus::read_with(path, &self.reading()), Ok)?))
     }
 
     /// The one file, or another beside it, as plain text.
-    pub fn text(&self, other: Option<&Path>) -> Result<String> {
-        if self.target_file.is_some() || self.reverse || self.columns.is_some() || self.header || self.no_header {
+    pub fn text(&self, other: Option<&Path>, found: Found) -> Result<(TextFile, Found)> {
+        let Options { reverse, columns, header, no_header, .. } = &self.options;
+        if self.target_file.is_some() || *reverse || columns.is_some() || *header || *no_header {
             conflict(
                 "a language model reads one file of plain text; a second file, --reverse, --columns and the header flags are for pairs",
             );
         }
-        let file = TextFile::read_as(other.unwrap_or(&self.file), self.encoding.name.as_deref())?;
-        let start: String = file.text.split_whitespace().flat_map(|word| word.chars().chain([' '])).take(40).collect();
-        tell!("{}; it begins {:?}", file.note(), start.trim_end());
-        if let Some((first, _)) = file.text.split_once(char::REPLACEMENT_CHARACTER) {
-            let (count, line) =
-                (file.text.matches(char::REPLACEMENT_CHARACTER).count(), 1 + first.matches('\n').count());
-            tell!(
-                "warning: damaged characters: {count}, the first on line {line}; the model will learn each as \u{fffd}"
-            );
-        }
-        Ok(file.text)
+        let file = self.open(other.unwrap_or(&self.file), found.encoding)?;
+        let found = Found { encoding: Some(file.encoding.into()), layout: None };
+        Ok((file, found))
+    }
+
+    fn open(&self, path: &Path, encoding: Option<String>) -> Result<TextFile> {
+        Ok(TextFile::read_as(path, encoding.as_deref().or(self.options.encoding.name.as_deref()))?)
     }
 
     fn turned(&self, corpus: Corpus) -> Corpus {
-        if self.reverse { corpus.reversed() } else { corpus }
+        if self.options.reverse { corpus.reversed() } else { corpus }
     }
 
     fn reading(&self) -> Reading {
-        let mut reading = Reading::default();
-        if let Some((source, target)) = &self.columns {
+        let (mut reading, Options { columns, header, no_header, encoding, .. }) = (Reading::default(), &self.options);
+        if let Some((source, target)) = columns {
             reading = reading.columns(source, target);
         }
-        if let Some(name) = &self.encoding.name {
+        if let Some(name) = &encoding.name {
             reading = reading.encoding(name);
         }
-        if self.header || self.no_header { reading.header(self.header) } else { reading }
+        if *header || *no_header { reading.header(*header) } else { reading }
     }
 }
 
@@ -122,7 +162,7 @@ pub fn report(corpus: &Corpus, most: usize) -> String {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let mut corpus = arguments.files.read()?;
+    let mut corpus = arguments.files.read(Found::default())?.0;
     corpus.notes.extend(no_language(&corpus).map(|fault| format!("{fault}; --columns chooses other columns")));
     if arguments.tsv {
         tell!("{}", report(&corpus, usize::MAX));

@@ -24,7 +24,7 @@ pub struct Arguments {
     /// Batches to learn from [default: 1200]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     steps: Option<u64>,
-    /// Replace the model in DIR
+    /// Replace the model in DIR, once the run has ended well
     #[arg(long)]
     overwrite: bool,
     #[command(flatten)]
@@ -47,17 +47,19 @@ fn demo(Arguments { out, reverse, seed, steps, overwrite, .. }: &Arguments) -> R
     settings.length = steps.map_or(settings.length, Length::Steps);
     let trainer = Trainer::new(&phrasebook.train, &settings)?.with_dev(&test)?;
     let mut trainer = if *overwrite { trainer.overwriting(out)? } else { trainer.saving_to(out)? };
-    progress::catch_interrupts()?;
+    progress::begin(&trainer, out)?;
     tell!("training from scratch on {} generated sentence pairs", phrasebook.train.pairs.len());
 
     let mut stages = Vec::new();
     for (name, done) in [("before training", 0.0), ("after 4%", 0.04), ("at the end", 1.0)] {
         if !progress::train_until(&mut trainer, done)? {
             trainer.save()?;
-            bail!("interrupted; the model so far is saved in {}, and --overwrite starts again", out.display());
+            let saved_in = trainer.folder().unwrap_or(out).display();
+            bail!("interrupted; the model so far is saved in {saved_in}, and --overwrite starts again");
         }
         stages.push((name, trainer.translator().explain_with(source, Some(target), &Decoding::greedy())?));
     }
+    progress::end(&trainer)?;
     let translator = trainer.translator();
     let (best, agreement) = translator.alignment_agreement(&phrasebook.test)?[0];
     let explanation = translator.explain(source)?;

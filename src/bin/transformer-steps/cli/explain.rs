@@ -9,6 +9,7 @@ use transformer_steps::internal::{Family, write_whole};
 use transformer_steps::prelude::{AttentionKind, Head, Matrix, MultiHeadWorking, Tokenizer, plot};
 
 use super::fill::guesses_as_json;
+use super::out::spare_models;
 use super::translate::{Model, warn};
 use super::{Edition, conflict, say, warn_unknown};
 
@@ -42,13 +43,15 @@ fn known_ending(text: &str) -> Result<PathBuf, &'static str> {
     if known { Ok(text.into()) } else { Err("the name must end in .html or .json, or in .svg for one head") }
 }
 
-pub fn run(arguments: Arguments) -> Result<()> {
+pub fn run(mut arguments: Arguments) -> Result<()> {
+    arguments.model.choose_for(&arguments.text);
     let Arguments { model, target, head, chat, edition, .. } = &arguments;
     edition.language.unwrap_or_default().choose();
+    spare_models(&arguments.out)?;
     if head.is_some() && !arguments.ends_in("svg") {
         conflict("--head chooses the picture for --out FILE.svg; a page or JSON holds every head");
     }
-    let family = if model.shipped().is_some() { Family::Translator } else { Family::of(&model.model)? };
+    let family = if model.shipped().is_some() { Family::Translator } else { Family::of(model.path())? };
     let unfit = [
         ("--chat is for a GPT", *chat && family != Family::Writer),
         ("--target is for a translator", target.is_some() && family != Family::Translator),
@@ -57,17 +60,17 @@ pub fn run(arguments: Arguments) -> Result<()> {
         ("--max-tokens is for a model that writes", model.max_tokens.is_some() && family == Family::Filler),
     ];
     if let Some((problem, _)) = unfit.iter().find(|(_, is_given)| *is_given) {
-        conflict(&format!("{problem}, and {} is none", model.model.display()));
+        conflict(&format!("{problem}, and {} is none", model.path().display()));
     }
     model.threads.run(|| match family {
         Family::Translator => arguments.translation(),
         Family::Writer => {
-            let writer = if *chat { Writer::load_chat(&model.model)? } else { Writer::load(&model.model)? };
+            let writer = if *chat { Writer::load_chat(model.path())? } else { Writer::load(model.path())? };
             let writing = Writing::at_most(model.max_tokens.unwrap_or(0)).without_heads(&model.without_head);
             arguments.inspection(&writer.inspect_with(&arguments.text, &writing)?, &writer.tokenizer)
         }
         Family::Filler => {
-            let filler = Filler::load(&model.model)?;
+            let filler = Filler::load(model.path())?;
             arguments
                 .inspection(&filler.inspect_without_heads(&arguments.text, &model.without_head)?, &filler.tokenizer)
         }
@@ -82,6 +85,7 @@ impl Arguments {
     fn translation(&self) -> Result<()> {
         let (translator, decoding) = self.model.load()?;
         let seen = translator.explain_with(&self.model.prefixed(&self.text), self.target.as_deref(), &decoding)?;
+        self.model.hint(&translator, &self.model.prefixed(&self.text));
         warn("", &seen.translation);
         if self.ends_in("json") {
             let words = json!({

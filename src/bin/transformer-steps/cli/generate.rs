@@ -13,10 +13,12 @@ use transformer_steps::limits::{MAX_TOKENS, MAX_VOCABULARY, MAX_WRITTEN_TOKENS};
 use super::{Threads, from_one_to, say, warn_unknown};
 
 const LONGEST_PROMPT: usize = 64 * MAX_TOKENS;
+const USUAL_TEMPERATURE: f32 = 0.8;
+const USUAL_TOP_K: usize = 50;
 
 /// Write text with a language model
 ///
-/// It is greedy unless --temperature, --top-k or --top-p is given.
+/// It samples, by default at temperature 0.8 from the 50 likeliest tokens. --temperature 0 is greedy.
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Arguments {
@@ -28,7 +30,7 @@ pub struct Arguments {
     /// The most tokens to write
     #[arg(long, value_name = "N", default_value_t = 200, value_parser = from_one_to(MAX_WRITTEN_TOKENS))]
     max_tokens: usize,
-    /// Divide the logits by this: below 1 is safer, above 1 is wilder, and 0 is greedy [default when sampling: 1]
+    /// Divide the logits by this: below 1 is safer, above 1 is wilder, and 0 is greedy [default: 0.8; 1 with --top-k or --top-p]
     #[arg(long, value_name = "X", value_parser = temperature)]
     temperature: Option<f32>,
     /// Draw from only this many of the likeliest tokens
@@ -37,7 +39,7 @@ pub struct Arguments {
     /// Draw from only the likeliest tokens whose probabilities add up to this
     #[arg(long, value_name = "X", value_parser = share)]
     top_p: Option<f32>,
-    /// Decides the draws [default: 0]
+    /// Decides the draws [default: a fresh one, which is printed]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Set the prompt in the model's own chat template, and write the answer
@@ -64,14 +66,34 @@ fn share(text: &str) -> Result<f32, &'static str> {
 impl Arguments {
     fn writing(&self) -> Writing {
         let is_cut = self.top_k.is_some() || self.top_p.is_some();
-        let mut sampling = Sampling::at_temperature(self.temperature.unwrap_or(is_cut.into()));
-        (sampling.top_k, sampling.top_p, sampling.seed) = (self.top_k, self.top_p, self.seed.unwrap_or(0));
+        let mut sampling = match self.temperature.or(is_cut.then_some(1.0)) {
+            Some(temperature) => Sampling::at_temperature(temperature),
+            None => Sampling::at_temperature(USUAL_TEMPERATURE).top_k(USUAL_TOP_K),
+        };
+        (sampling.top_k, sampling.top_p) = (self.top_k.or(sampling.top_k), self.top_p);
+        sampling.seed = self.seed.unwrap_or_else(|| ndarray_rand::rand::random::<u32>().into());
         if sampling.temperature == 0.0 && (is_cut || self.seed.is_some()) {
             tell!("note: this run is greedy, so it draws nothing; --temperature 1 makes it sample");
+        } else if sampling.temperature > 0.0 && self.seed.is_none() {
+            tell!("--seed {} repeats this text", sampling.seed);
         }
         let mut writing = Writing::at_most(self.max_tokens).sampling(sampling);
         writing.cache = !self.no_cache;
         writing
+    }
+
+    fn hint(&self, writer: &Writer, prompt: &str) {
+        let special = writer.special_tokens_in(prompt);
+        if self.chat && !special.is_empty() {
+            tell!(
+                "note: as in transformers, {} in the question is read as the model's own mark, which can end your turn",
+                special.join(" ")
+            );
+        } else if !self.chat && writer.can_chat() && special.is_empty() {
+            tell!(
+                "note: this is a chat model, and it only goes on with the text; add --chat to have a question answered"
+            );
+        }
     }
 }
 
@@ -91,16 +113,19 @@ fn standard_input() -> Result<String> {
 
 pub fn run(arguments: Arguments) -> Result<()> {
     let prompt = arguments.prompt.clone().map_or_else(standard_input, Ok)?;
-    ensure!(!prompt.is_empty(), "the prompt is empty; give the model a text to go on from");
     arguments.threads.run(|| {
         let writer =
             if arguments.chat { Writer::load_chat(&arguments.model)? } else { Writer::load(&arguments.model)? };
-        warn_unknown("", &writer.encode(&prompt)?.unknown);
+        arguments.hint(&writer, &prompt);
+        let writing = arguments.writing();
+        // The prompt is shown once it is known to be fit. A pipe gets only the new text.
+        let mut before = if std::io::stdout().is_terminal() && !arguments.chat { prompt.as_str() } else { "" };
         let (started, mut first_token, mut shown) = (Instant::now(), None, Ok(()));
-        let written = writer.stream(&prompt, &arguments.writing(), |text| {
+        let written = writer.stream(&prompt, &writing, |text| {
             first_token.get_or_insert_with(|| started.elapsed());
             if !arguments.json {
-                shown = write!(std::io::stdout(), "{text}").and_then(|()| std::io::stdout().flush());
+                shown = write!(std::io::stdout(), "{}{text}", std::mem::take(&mut before))
+                    .and_then(|()| std::io::stdout().flush());
             }
             if shown.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
@@ -121,6 +146,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         } else {
             say("")?
         }
+        warn_unknown("", &written.prompt.unknown);
         match written.stop {
             Stop::ContextFull => {
                 tell!("warning: stopped, for the model reads at most {} tokens", writer.model.config().context)

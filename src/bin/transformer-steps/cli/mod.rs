@@ -10,9 +10,11 @@ mod explain;
 mod fill;
 mod generate;
 mod lab;
+mod out;
 mod progress;
 mod score;
 mod train;
+mod training_data;
 mod translate;
 
 use std::io::{ErrorKind, Write};
@@ -95,7 +97,8 @@ fn from_one_to(most: usize) -> RangedU64ValueParser<usize> {
     (1..=most as u64).into()
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, PartialEq, clap::Args, serde::Serialize, serde::Deserialize)]
+#[serde(transparent)]
 struct Encoding {
     /// The files' encoding, such as gb18030, big5 or utf-16le [default: UTF-8 if they are that, or else a guess]
     #[arg(long = "encoding", value_name = "NAME", value_parser = |name: &str| encoding_named(name).map(|_| name.to_owned()))]

@@ -1,5 +1,6 @@
 //! Runs a trainer with a progress bar in a terminal, or whole lines in a pipe.
 
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
@@ -10,12 +11,29 @@ use transformer_steps::train::{Trainable, Trainer};
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// From now on Ctrl-C ends training after the step in hand. A second one ends the program.
-pub fn catch_interrupts() -> Result<()> {
+pub fn begin(trainer: &Trainer<impl Trainable>, out: &Path) -> Result<()> {
+    if let Some(own) = trainer.folder().filter(|&own| own != out) {
+        tell!(
+            "the model in {} stays until this run, which is saved in {}, has ended well",
+            out.display(),
+            own.display()
+        );
+    }
     Ok(ctrlc::set_handler(|| {
         if INTERRUPTED.swap(true, Ordering::Relaxed) {
             std::process::exit(1);
         }
     })?)
+}
+
+pub fn end(trainer: &Trainer<impl Trainable>) -> Result<()> {
+    if !trainer.beats_guessing()? {
+        tell!(
+            "note: so few steps only try the command out, and the model is no better than guessing; train for longer"
+        );
+    }
+    trainer.set_aside().inspect(|aside| tell!("the model that it replaced is kept in {}", aside.display()));
+    Ok(())
 }
 
 /// Trains until this share of the run is done. Returns false if it was interrupted.

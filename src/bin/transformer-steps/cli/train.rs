@@ -4,24 +4,22 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
-use transformer_steps::internal::{is_blank, no_language};
+use transformer_steps::generate::Writer;
 use transformer_steps::limits::{MAX_BLOCKS, MAX_SUBWORDS, MAX_TOKENS, MAX_WIDTH};
-use transformer_steps::prelude::{Corpus, Length, Parameters, Part, Trainer, Training, plot};
-use transformer_steps::train::Trainable;
+use transformer_steps::prelude::{Length, Parameters, Part, Trainer, Training, plot};
+use transformer_steps::train::{Trainable, Turn};
 
-use super::corpus::{Files, report};
+use super::training_data::{Data, Texts};
 use super::{Threads, conflict, from_one_to, progress, say};
 
 /// Without a stated length, a small corpus is repeated until the run has this many steps.
 const FEWEST_STEPS: usize = 300;
-/// The most of a text that is held out when there is no --dev.
-const MOST_HELD_OUT_BYTES: usize = 100_000;
 
 /// Train a translator on your own sentence pairs, or a language model on your own text
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    files: Files,
+    data: Data,
     /// The folder to save the model in
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -34,9 +32,6 @@ pub struct Arguments {
     /// Learn a byte-pair vocabulary of this many tokens, for each side [default: words, or characters]
     #[arg(long, value_name = "N", value_parser = clap::builder::RangedU64ValueParser::<usize>::from(258..=MAX_SUBWORDS as u64))]
     subwords: Option<usize>,
-    /// Pairs or text to measure the loss on, read with the same options [default: 5%, at most 250 pairs or 100 KB]
-    #[arg(long, value_name = "FILE")]
-    dev: Option<PathBuf>,
     /// Train for this many minutes in all
     #[arg(long, value_name = "N", conflicts_with = "epochs", value_parser = above_zero)]
     minutes: Option<f64>,
@@ -75,12 +70,12 @@ pub struct Arguments {
     /// Go on with the run in DIR. Settings that you leave out stay as they were
     #[arg(long)]
     resume: bool,
-    /// Replace the model in DIR
-    #[arg(long, conflicts_with = "resume")]
-    overwrite: bool,
-    /// Train even if a side is all numbers or one repeated code
+    /// Replace the model in DIR, once the run has ended well
     #[arg(long)]
-    any_text: bool,
+    overwrite: bool,
+    /// Keep the last weights even if the held-out loss has turned upwards, as when a text is to be learned by heart
+    #[arg(long)]
+    keep_last: bool,
     /// Print the result as one JSON object
     #[arg(long)]
     json: bool,
@@ -124,46 +119,9 @@ impl Arguments {
         settings.learning_rate = self.learning_rate.map_or(settings.learning_rate, |rate| rate as f32);
         settings.seed = self.seed.unwrap_or(settings.seed);
         settings.subwords = self.subwords.or(settings.subwords);
+        settings.keep_last |= self.keep_last;
         settings.memory = free_memory().unwrap_or(settings.memory);
         Ok(settings)
-    }
-
-    fn corpora(&self) -> Result<(Corpus, Corpus)> {
-        let corpus = self.checked(self.files.read().map_err(with_plain_text_hint)?, "")?;
-        let Some(path) = &self.dev else { return Ok(corpus.split((corpus.pairs.len() / 20).min(250), 0)) };
-        Ok((corpus, self.checked(self.files.read_alike(path)?, "in --dev, ")?))
-    }
-
-    fn texts(&self) -> Result<(String, String)> {
-        let mut text = self.files.text(None)?;
-        ensure!(!is_blank(&text), "the file has no text to train on");
-        let Some(path) = &self.dev else {
-            let dev = text.split_off(text.ceil_char_boundary(text.len() - (text.len() / 20).min(MOST_HELD_OUT_BYTES)));
-            return Ok((text, dev));
-        };
-        let dev = self.files.text(Some(path))?;
-        ensure!(!is_blank(&dev), "{} has no text to measure the loss on", path.display());
-        Ok((text, dev))
-    }
-
-    fn checked(&self, corpus: Corpus, place: &str) -> Result<Corpus> {
-        tell!("{}", report(&corpus, 10));
-        if let Some(fault) = no_language(&corpus).filter(|_| !self.any_text && !self.resume) {
-            bail!(
-                "{place}{fault}. Choose the sentences with --columns SOURCE,TARGET, or train on this with --any-text"
-            );
-        }
-        Ok(corpus)
-    }
-}
-
-/// A book that is read as pairs fails in many ways, none of which names the flag that was left out.
-fn with_plain_text_hint(error: anyhow::Error) -> anyhow::Error {
-    match error.downcast_ref() {
-        Some(transformer_steps::Error::File { .. }) => {
-            anyhow::anyhow!("{error}\n(For plain text and not pairs, add --language-model.)")
-        }
-        _ => error,
     }
 }
 
@@ -179,79 +137,97 @@ pub fn run(arguments: Arguments) -> Result<()> {
         if settings.config.encoder_blocks == 0 {
             language_model(&arguments, &settings)
         } else {
-            translator(&arguments, settings)
+            translator(&arguments, &settings)
         }
     })
 }
 
-fn translator(arguments: &Arguments, mut settings: Training) -> Result<()> {
-    let (corpus, dev) = arguments.corpora()?;
-    if let (Length::Epochs(epochs), None, false) = (settings.length, arguments.epochs, arguments.resume) {
-        settings.length =
-            Length::Epochs(epochs.max(FEWEST_STEPS.div_ceil(corpus.pairs.len().div_ceil(settings.batch))));
-    }
-    let trainer = match arguments.resume {
-        true => Trainer::resume(&arguments.out, &corpus, &settings)?,
-        false => arguments.claim(Trainer::new(&corpus, &settings)?)?,
-    };
-    let mut trainer = trainer.with_dev(&dev)?;
+fn translator(arguments: &Arguments, settings: &Training) -> Result<()> {
+    let (trainer, [pairs, held_out]) = arguments.data.pairs(settings, arguments.resume, |corpus, mut settings| {
+        if arguments.resume {
+            return Ok(Trainer::resume(&arguments.out, corpus, &settings)?);
+        }
+        if let (Length::Epochs(epochs), None) = (settings.length, arguments.epochs) {
+            let steps_per_epoch = corpus.pairs.len().div_ceil(settings.batch);
+            settings.length = Length::Epochs(epochs.max(FEWEST_STEPS.div_ceil(steps_per_epoch)));
+        }
+        Ok(Trainer::new(corpus, &settings)?)
+    })?;
+    let mut trainer = arguments.claim(trainer)?;
     let parameters = trainer.translator().model.parameter_count();
     let (sources, targets) = (trainer.translator().source.size(), trainer.translator().target.size());
-    progress::catch_interrupts()?;
     tell!(
-        "training {parameters} parameters on {} pairs, with {} held out; vocabularies of {sources} and {targets} tokens",
-        corpus.pairs.len(),
-        dev.pairs.len()
+        "training {parameters} parameters on {pairs} pairs, with {held_out} held out; vocabularies of {sources} and {targets} tokens"
     );
     arguments.train(&mut trainer)?;
-    let result =
-        json!({"parameters": parameters, "dev_loss": trainer.progress().dev_loss, "vocabularies": [sources, targets]});
-    arguments.report(&trainer, result, "")
+    let loss = trainer.turn().filter(|turn| turn.keeps_best).map(|turn| turn.lowest).or(trainer.progress().dev_loss);
+    arguments.report(
+        &trainer,
+        json!({"parameters": parameters, "dev_loss": loss, "vocabularies": [sources, targets]}),
+        "",
+    )
 }
 
 fn language_model(arguments: &Arguments, settings: &Training) -> Result<()> {
-    let (text, dev) = arguments.texts()?;
-    let trainer = match arguments.resume {
-        true => Trainer::resume_language_model(&arguments.out, &text, settings)?,
-        false => Trainer::language_model(&text, settings)?,
-    };
-    let trainer = if dev.is_empty() { trainer } else { trainer.with_dev_text(&dev)? };
-    let mut trainer = if arguments.resume { trainer } else { arguments.claim(trainer)? };
+    let (trainer, Texts { text, dev, is_held_out }) = arguments.data.text(settings, |text, settings| {
+        Ok(match arguments.resume {
+            true => Trainer::resume_language_model(&arguments.out, text, &settings)?,
+            false => Trainer::language_model(text, &settings)?,
+        })
+    })?;
+    let mut trainer = arguments.claim(trainer)?;
     let (parameters, tokens) = (trainer.writer().model.parameter_count(), trainer.writer().tokenizer.size());
-    progress::catch_interrupts()?;
-    let [characters, held_out] = [&text, &dev].map(|text| text.chars().count());
+    let (characters, held_out) = (text.chars().count(), if is_held_out { dev.chars().count() } else { 0 });
     tell!(
         "training {parameters} parameters on {characters} characters, with {held_out} held out; a vocabulary of {tokens} tokens"
     );
     arguments.train(&mut trainer)?;
-    let loss = (!dev.is_empty()).then(|| trainer.writer().loss(&dev)).transpose()?;
+    let loss = (!dev.is_empty()).then(|| Writer::load(&arguments.out)?.loss(&dev)).transpose()?;
     let result = json!({
         "parameters": parameters,
         "dev_loss": loss.map(|loss| loss.per_token),
         "dev_bits_per_byte": loss.map(|loss| loss.bits_per_byte),
         "vocabularies": [tokens],
     });
-    let held_out =
-        loss.map(|loss| format!(", held-out loss {:.3} ({:.3} bits a byte)", loss.per_token, loss.bits_per_byte));
-    arguments.report(&trainer, result, &held_out.unwrap_or_default())
+    let name = if is_held_out { "held-out loss" } else { "loss on --dev" };
+    let measured = loss.map(|loss| format!(", {name} {:.3} ({:.3} bits a byte)", loss.per_token, loss.bits_per_byte));
+    arguments.report(&trainer, result, &measured.unwrap_or_default())
 }
 
 impl Arguments {
     fn claim<T: Trainable>(&self, trainer: Trainer<T>) -> Result<Trainer<T>> {
-        Ok(if self.overwrite { trainer.overwriting(&self.out)? } else { trainer.saving_to(&self.out)? })
+        let trainer = match (self.resume, self.overwrite) {
+            (true, _) => trainer,
+            (_, true) => trainer.overwriting(&self.out)?,
+            _ => trainer.saving_to(&self.out)?,
+        };
+        progress::begin(&trainer, &self.out).map(|()| trainer)
     }
 
     fn train(&self, trainer: &mut Trainer<impl Trainable>) -> Result<()> {
+        let saved_in = trainer.folder().unwrap_or(&self.out).to_owned();
         if trainer.progress().done >= 1.0 {
             tell!("this run is already finished; a larger --epochs or --minutes trains it further");
+            if self.keep_last || saved_in != self.out {
+                trainer.save()?;
+            }
         }
         if !progress::train_until(trainer, 1.0)? {
             trainer.save()?;
             bail!(
                 "interrupted; the run is saved in {}, and the same command with --resume goes on",
-                self.out.display()
+                saved_in.display()
             );
         }
+        if let Some(Turn { epochs, lowest, last, keeps_best, .. }) = trainer.turn() {
+            let kept = match (keeps_best, Training::saved_in(&self.out)?.keep_last) {
+                (true, _) => "that epoch's weights, the best, are kept",
+                (_, true) => "the last weights are kept, as asked",
+                _ => "that epoch's weights do not translate clearly better, so the last are kept",
+            };
+            tell!("the held-out loss rose from {lowest:.3} at epoch {epochs:.1} to {last:.3}; {kept}");
+        }
+        progress::end(trainer)?;
         Ok(plot::loss(trainer.history())?.save(self.out.join("loss.svg"))?)
     }
 

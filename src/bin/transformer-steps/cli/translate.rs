@@ -1,12 +1,13 @@
 //! `translate`: one line out for each line in.
 
 use std::io::{BufRead, BufReader, Read, Stdin};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Once;
 
 use anyhow::{Result, bail, ensure};
 use transformer_steps::internal::{ends_lines_with_cr, is_blank};
 use transformer_steps::limits::{MAX_BEAM, MAX_TOKENS};
-use transformer_steps::prelude::{Decoding, Direction, Head, Translation, Translator};
+use transformer_steps::prelude::{Decoding, Direction, Head, Positions, Translation, Translator};
 
 use super::{Threads, from_one_to, say, warn_unknown};
 
@@ -26,9 +27,10 @@ pub struct Arguments {
 
 #[derive(clap::Args)]
 pub struct Model {
-    /// A model's folder, a hub id such as google-t5/t5-small, or a shipped model: zh-en or en-zh
-    #[arg(long, value_name = "DIR|HUB_ID", default_value = "zh-en")]
-    pub model: PathBuf,
+    /// A model's folder, a hub id such as google-t5/t5-small, or a shipped model: zh-en or en-zh [default: the
+    /// shipped one for the text's language]
+    #[arg(long, value_name = "DIR|HUB_ID")]
+    model: Option<PathBuf>,
     /// Keep this many hypotheses at each step; 1 is greedy
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = from_one_to(MAX_BEAM))]
     pub beam: usize,
@@ -45,9 +47,42 @@ pub struct Model {
     pub threads: Threads,
 }
 
+/// The shipped model that reads this text's script.
+fn shipped_for(text: &str) -> Option<&'static str> {
+    let is_chinese = text.contains(|c| ('\u{4e00}'..='\u{9fff}').contains(&c));
+    if is_chinese { Some("zh-en") } else { text.contains(|c: char| c.is_ascii_alphabetic()).then_some("en-zh") }
+}
+
 impl Model {
+    /// Settles the default, from the text or the start of it.
+    pub fn choose_for(&mut self, text: &str) {
+        self.model = self.model.take().or(shipped_for(&self.prefixed(text)).map(PathBuf::from));
+    }
+
+    pub fn path(&self) -> &Path {
+        self.model.as_deref().unwrap_or(Path::new("zh-en"))
+    }
+
+    /// Says once what would make this a translation.
+    pub fn hint(&self, translator: &Translator, text: &str) {
+        static SAID: Once = Once::new();
+        let is_t5 =
+            matches!(translator.model.config().positions, Positions::Relative { .. }) && self.shipped().is_none();
+        if let Some(other) =
+            shipped_for(text).filter(|other| self.shipped().is_some() && self.path() != Path::new(other))
+        {
+            SAID.call_once(|| {
+                tell!("note: {} reads the other language; this text is for --model {other}", self.path().display())
+            });
+        } else if is_t5 && self.prefix.is_empty() && !is_blank(text) && !text.contains(": ") {
+            SAID.call_once(|| {
+                tell!("note: T5 needs to be told its task, as with --prefix \"translate English to German:\"")
+            });
+        }
+    }
+
     pub fn shipped(&self) -> Option<Direction> {
-        match self.model.to_str().filter(|_| !self.model.exists())? {
+        match self.path().to_str().filter(|_| !self.path().exists())? {
             "zh-en" => Some(Direction::ChineseToEnglish),
             "en-zh" => Some(Direction::EnglishToChinese),
             _ => None,
@@ -55,7 +90,7 @@ impl Model {
     }
 
     pub fn load(&self) -> Result<(Translator, Decoding)> {
-        let translator = self.shipped().map_or_else(|| Translator::load(&self.model), Translator::phrasebook)?;
+        let translator = self.shipped().map_or_else(|| Translator::load(self.path()), Translator::phrasebook)?;
         let mut decoding = Decoding::beam(self.beam).without_heads(&self.without_head);
         decoding.max_tokens = self.max_tokens;
         Ok((translator, decoding))
@@ -81,19 +116,30 @@ pub fn warn(place: &str, translation: &Translation) {
     }
 }
 
-pub fn run(arguments: Arguments) -> Result<()> {
-    arguments.model.threads.run(|| {
-        let (translator, mut decoding) = arguments.model.load()?;
-        decoding.batch = arguments.batch;
-        let Some(text) = &arguments.text else { return translate_lines(&arguments.model, &translator, &decoding) };
-        let translation = translator.translate_with(&arguments.model.prefixed(text), &decoding)?;
+pub fn run(Arguments { mut model, batch, text }: Arguments) -> Result<()> {
+    let mut input = BufReader::with_capacity(1 << 16, std::io::stdin());
+    match &text {
+        Some(text) => model.choose_for(text),
+        None if model.model.is_none() => model.choose_for(&String::from_utf8_lossy(input.fill_buf()?)),
+        None => {}
+    }
+    model.threads.run(|| {
+        let (translator, mut decoding) = model.load()?;
+        decoding.batch = batch;
+        let Some(text) = &text else { return translate_lines(&model, &translator, &decoding, input) };
+        let translation = translator.translate_with(&model.prefixed(text), &decoding)?;
+        model.hint(&translator, &model.prefixed(text));
         warn("", &translation);
         say(translation.text)
     })
 }
 
-fn translate_lines(model: &Model, translator: &Translator, decoding: &Decoding) -> Result<()> {
-    let mut input = BufReader::with_capacity(1 << 16, std::io::stdin());
+fn translate_lines(
+    model: &Model,
+    translator: &Translator,
+    decoding: &Decoding,
+    mut input: BufReader<Stdin>,
+) -> Result<()> {
     if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = input.fill_buf()? {
         bail!("standard input is UTF-16; save it as UTF-8");
     }
@@ -106,6 +152,7 @@ fn translate_lines(model: &Model, translator: &Translator, decoding: &Decoding) 
             number += 1;
             let text = read_line(&mut input, line_end)?.and_then(|line| {
                 let text = model.prefixed(&line);
+                model.hint(translator, &text);
                 Ok(translator.source.encode(&text).map(|_| text)?)
             });
             texts.push(text.unwrap_or_else(|error| {

@@ -1,14 +1,21 @@
-//! The tokenizer of a pretrained GPT or BERT, through the `tokenizers` crate. Unlike T5's, it tidies nothing.
+//! The tokenizer of a pretrained model, through the `tokenizers` crate.
+
+use std::collections::BTreeMap;
 
 use super::Encoded;
 use super::byte_pairs::label;
 use crate::error::{Error, Result};
 
 #[derive(Debug)]
-pub(crate) struct Verbatim {
+pub(crate) struct Pretrained {
     pub(crate) inner: tokenizers::Tokenizer,
+    /// Its special tokens by name, such as `eos_token`.
+    #[cfg_attr(not(feature = "language-models"), expect(dead_code))]
+    pub(crate) roles: BTreeMap<String, String>,
     pub(crate) start: usize,
     pub(crate) end: usize,
+    /// Whether decoding drops the space before a full stop and its like.
+    pub(crate) tidies: bool,
 }
 
 /// GPT-2's files spell each byte as one visible character: itself if it is one, or else the next from U+0100 on.
@@ -18,7 +25,7 @@ fn spelling_of_bytes() -> Vec<char> {
     (0..=u8::MAX).filter_map(|byte| if is_visible(byte) { Some(byte.into()) } else { stand_ins.next() }).collect()
 }
 
-impl Verbatim {
+impl Pretrained {
     fn is_byte_level(&self) -> bool {
         matches!(self.inner.get_decoder(), Some(tokenizers::DecoderWrapper::ByteLevel(_)))
     }
@@ -31,7 +38,7 @@ impl Verbatim {
         let mut encoded = Encoded::default();
         for (&id, &(from, to)) in encoding.get_ids().iter().zip(encoding.get_offsets()) {
             if unknown.contains(&Some(id)) {
-                encoded.note_unknown(text.get(from..to).unwrap_or("[UNK]"));
+                encoded.note_unknown(text.get(from..to).unwrap_or("[UNK]").trim());
             }
             encoded.ids.push(id as usize);
         }
@@ -47,7 +54,9 @@ impl Verbatim {
 
     pub(super) fn decode(&self, ids: &[usize]) -> String {
         let ids: Vec<u32> = ids.iter().filter_map(|&id| u32::try_from(id).ok()).collect();
-        self.inner.decode(&ids, true).unwrap_or_default()
+        let text = self.inner.decode(&ids, true).unwrap_or_default();
+        let glued = [".", "?", "!", ",", "' ", "n't", "'m", "'s", "'ve", "'re"].into_iter().filter(|_| self.tidies);
+        glued.fold(text, |text, ending| text.replace(&format!(" {ending}"), ending.trim_end()))
     }
 
     pub(super) fn token(&self, id: usize) -> Option<String> {

@@ -1,0 +1,71 @@
+//! Which of a run's weights are worth keeping.
+
+use super::batch::Trainable;
+use super::examples::Example;
+use super::history::Best;
+use super::{Trainer, Turn};
+use crate::error::Result;
+
+/// A rise of the held-out loss by this many nats is more than its wobble from step to step.
+const CLEAR_RISE: f32 = 0.05;
+/// In fewer steps than these a sound run need not yet be better than guessing.
+const TRIAL_STEPS: u64 = 50;
+const SAMPLE_ROWS: usize = 64;
+
+impl<T: Trainable> Trainer<T> {
+    /// Whether the held-out loss had turned upwards when the run was last saved.
+    pub fn turn(&self) -> Option<Turn> {
+        self.turn
+    }
+
+    /// Whether the loss on a sample of the training data is below that of an even guess among all tokens.
+    pub fn beats_guessing(&self) -> Result<bool> {
+        Ok(self.sample_loss()? < self.guessing())
+    }
+
+    pub(super) fn guessing(&self) -> f32 {
+        self.trained.tokenizers().last().map_or(0.0, |target| (target.size() as f32).ln())
+    }
+
+    pub(super) fn sample_loss(&self) -> Result<f32> {
+        let rows = (0..self.examples.len()).step_by(self.examples.len().div_ceil(SAMPLE_ROWS));
+        self.finite_loss(self.trained.model(), &Vec::from_iter(rows.map(|row| self.examples.get(row, 0).into_owned())))
+    }
+
+    pub(super) fn first_loss(&self) -> f32 {
+        self.history.records.first().map_or(f32::INFINITY, |first| first.loss)
+    }
+
+    /// A few steps that did no harm, as when someone tries a command out.
+    pub(super) fn is_only_a_trial(&self, loss: f32) -> bool {
+        self.progress.step < TRIAL_STEPS && loss < 1.1 * self.first_loss()
+    }
+
+    /// The best weights of a resumed run are measured again, since these may be other examples.
+    pub(super) fn hold_out(&mut self, dev: Vec<Example>) -> Result<()> {
+        self.dev = dev;
+        if let Some(best) = self.best.take().filter(|_| !self.dev.is_empty()) {
+            self.best = Some(Best { loss: self.finite_loss(&best.model, &self.dev)?, ..best });
+        }
+        Ok(())
+    }
+
+    /// The held-out loss. Only a run that is saved has a use for the best weights.
+    pub(super) fn measure(&mut self) -> Result<f32> {
+        let loss = self.finite_loss(self.trained.model(), &self.dev)?;
+        if self.home.is_some() && self.best.as_ref().is_none_or(|best| loss < best.loss) {
+            self.best = Some(Best { model: self.trained.model().clone(), at: self.progress, loss });
+        }
+        Ok(loss)
+    }
+
+    pub(super) fn find_turn(&self) -> Result<Option<Turn>> {
+        let Some(best) = self.best.as_ref().filter(|_| !self.dev.is_empty()) else { return Ok(None) };
+        let last = self.finite_loss(self.trained.model(), &self.dev)?;
+        if last < best.loss + CLEAR_RISE {
+            return Ok(None);
+        }
+        let keeps_best = !self.settings.keep_last && self.trained.is_outdone_by(&best.model, &self.dev)?;
+        Ok(Some(Turn { epochs: best.at.epochs, lowest: best.loss, last, keeps_best }))
+    }
+}
