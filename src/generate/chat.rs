@@ -43,6 +43,13 @@ impl Template {
         environment.set_formatter(|out, _, value| Ok(out.write_str(&as_text(value)?)?));
         environment.add_filter("string", as_text);
         environment.add_filter("tojson", to_json);
+        // minijinja's own differ from Jinja's.
+        ["indent", "escape", "e", "pprint", "round"].into_iter().for_each(|filter| environment.remove_filter(filter));
+        for test in ["iterable", "sequence"] {
+            environment.add_test(test, |value: &Value| {
+                !matches!(value.kind(), ValueKind::None | ValueKind::Bool | ValueKind::Number)
+            });
+        }
         environment.add_function("raise_exception", refuse::<String>);
         // Were it undefined, a template would put another date into the prompt in silence.
         environment.add_function("strftime_now", |_: String| refuse::<String>("strftime_now is not supported".into()));

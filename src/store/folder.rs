@@ -83,10 +83,10 @@ impl Folder {
         settle(&self.path).map_err(Error::io(&self.path))
     }
 
-    /// Copies the checkpoint into a new folder inside this one, and returns that.
-    pub(crate) fn set_aside(&self) -> Result<PathBuf> {
-        let names = (1..).map(|number| self.path.join(format!("replaced-{number}")));
-        let aside = names.into_iter().find(|path| !path.exists()).expect("there is no end to the names");
+    /// Copies the checkpoint into a new folder inside `parent`, and returns that.
+    pub(crate) fn set_aside(&self, parent: &Path) -> Result<PathBuf> {
+        let mut names = (1..).map(|number| parent.join(format!("replaced-{number}")));
+        let aside = names.find(|path| !path.exists()).expect("there is no end to the names");
         fs::create_dir(&aside).map_err(Error::io(&aside))?;
         for name in FILES.into_iter().filter(|name| has(&self.path, name)) {
             fs::copy(self.path.join(name), aside.join(name)).map_err(Error::io(&aside))?;
@@ -95,13 +95,11 @@ impl Folder {
     }
 
     /// Deletes the checkpoint, and the folder if it holds nothing else.
-    pub(crate) fn discard(self) {
-        let Self { path, _lock: lock } = self;
-        drop(lock);
-        // Without this one there is no run to resume, so a kill from here on leaves nothing in the way.
+    pub(crate) fn discard(&self) {
+        // Without the first there is no run to resume, so a kill from there on leaves nothing in the way.
         for name in [TRAINING, WEIGHTS, DESCRIPTION, ".lock"] {
-            fs::remove_file(path.join(name)).ok();
+            fs::remove_file(self.path.join(name)).ok();
         }
-        fs::remove_dir(path).ok();
+        fs::remove_dir(&self.path).ok();
     }
 }

@@ -20,16 +20,32 @@ impl<T: Trainable> Trainer<T> {
 
     /// Whether the loss on a sample of the training data is below that of an even guess among all tokens.
     pub fn beats_guessing(&self) -> Result<bool> {
-        Ok(self.sample_loss()? < self.guessing())
+        Ok(self.loss_now()? < self.guessing())
     }
 
     pub(super) fn guessing(&self) -> f32 {
         self.trained.tokenizers().last().map_or(0.0, |target| (target.size() as f32).ln())
     }
 
-    pub(super) fn sample_loss(&self) -> Result<f32> {
+    fn sample(&self) -> Vec<Example> {
         let rows = (0..self.examples.len()).step_by(self.examples.len().div_ceil(SAMPLE_ROWS));
-        self.finite_loss(self.trained.model(), &Vec::from_iter(rows.map(|row| self.examples.get(row, 0).into_owned())))
+        rows.map(|row| self.examples.get(row, 0).into_owned()).collect()
+    }
+
+    /// Weights that have blown up settle as the rate falls to 0, so the last batches' loss counts too.
+    pub(super) fn loss_now(&self) -> Result<f32> {
+        let lately = if self.progress.step < TRIAL_STEPS { 0.0 } else { self.progress.loss };
+        Ok(self.finite_loss(self.trained.model(), &self.sample())?.max(lately))
+    }
+
+    /// Whether the old model may be the better one: this run is short, knows little more than how common each token
+    /// is, or has made the model that it trained further worse.
+    pub(super) fn is_in_doubt(&self, loss: f32, to_beat: f32) -> bool {
+        let mut tokens: Vec<usize> = self.sample().iter().flat_map(|example| example.target[1..].to_vec()).collect();
+        tokens.sort_unstable();
+        let shares = tokens.chunk_by(usize::eq).map(|same| same.len() as f32 / tokens.len() as f32);
+        let entropy: f32 = shares.map(|p| -p * p.ln()).sum();
+        self.progress.step < TRIAL_STEPS || loss > 0.9 * entropy || loss > to_beat + 5.0 * CLEAR_RISE
     }
 
     pub(super) fn first_loss(&self) -> f32 {
@@ -38,7 +54,7 @@ impl<T: Trainable> Trainer<T> {
 
     /// A few steps that did no harm, as when someone tries a command out.
     pub(super) fn is_only_a_trial(&self, loss: f32) -> bool {
-        self.progress.step < TRIAL_STEPS && loss < 1.1 * self.first_loss()
+        self.progress.step < TRIAL_STEPS && loss.max(self.progress.loss) < 1.1 * self.first_loss()
     }
 
     /// The best weights of a resumed run are measured again, since these may be other examples.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{History, Progress, Training};
 use crate::error::{Error, Result};
-use crate::store::folder::{self, Folder, TRAINING, has};
+use crate::store::folder::{self, Folder, TRAINING, has, holds_a_model};
 use crate::store::tensors::TensorFile;
 
 /// The prefixes of the last weights and of Adam's two averages.
@@ -23,6 +23,8 @@ pub(super) struct Home {
     pub unfinished: Option<Folder>,
     /// Whether the run's last saved weights were better than guessing.
     pub has_learned: bool,
+    /// The training loss of the finished model that this run trains further.
+    pub to_beat: f32,
     pub set_aside: Option<PathBuf>,
 }
 
@@ -32,11 +34,30 @@ impl Home {
         Some(folder.join(UNFINISHED)).filter(|inner| has(inner, TRAINING)).unwrap_or(folder.to_owned())
     }
 
-    pub fn claim(folder: &Path, replaces: bool) -> Result<Self> {
-        let claim = |path: &Path| Folder::claim(path, true);
-        let (folder, unfinished) = (claim(folder)?, replaces.then(|| claim(&folder.join(UNFINISHED))).transpose()?);
-        Ok(Self { folder, unfinished, has_learned: false, set_aside: None })
+    pub fn claim(folder: &Path) -> Result<Self> {
+        Ok(Self {
+            folder: Folder::claim(folder, true)?,
+            unfinished: None,
+            has_learned: false,
+            to_beat: f32::INFINITY,
+            set_aside: None,
+        })
     }
+
+    /// From now on the folder's model stays as it is, until the run has ended.
+    pub fn spare_the_model(&mut self) -> Result<()> {
+        self.unfinished = Some(Folder::claim(&self.folder.path.join(UNFINISHED), true)?);
+        Ok(())
+    }
+
+    pub fn saving_in(&self) -> &Folder {
+        self.unfinished.as_ref().unwrap_or(&self.folder)
+    }
+}
+
+/// A run that saved only its start has nothing to lose.
+pub(super) fn is_empty(folder: &Path) -> bool {
+    !holds_a_model(folder) || open(folder).is_ok_and(|(_, run)| run.progress.step == 0)
 }
 
 #[derive(Serialize, Deserialize)]

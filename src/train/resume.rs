@@ -29,7 +29,7 @@ impl<T: Trainable> Trainer<T> {
         let run = Home::of_run(folder);
         let (mut file, state) = open(&run)?;
         let trained = T::reopen(&run)?;
-        let mut home = Home::claim(folder, run != folder)?;
+        let mut home = Home::claim(folder)?;
         if let Some(change) = first_change(&state.settings, settings) {
             return Err(Error::file(&run, format!("cannot resume with other settings: {change}")));
         }
@@ -56,6 +56,13 @@ impl<T: Trainable> Trainer<T> {
         }
         trainer.measure_done();
         home.has_learned = state.progress.step > 0 && trainer.beats_guessing()?;
+        let is_extended = state.progress.done >= 1.0 && trainer.progress.done < 1.0 && home.has_learned;
+        if is_extended {
+            home.to_beat = trainer.loss_now()?;
+        }
+        if is_extended || run != folder {
+            home.spare_the_model()?;
+        }
         trainer.home = Some(home);
         Ok(trainer)
     }

@@ -1,13 +1,13 @@
 //! Saving a run, without ever putting a worse thing in the place of a trained model.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Trainer;
 use super::batch::Trainable;
-use super::home::{BEST, Home, PREFIXES, State, open};
+use super::home::{BEST, Home, PREFIXES, State, is_empty};
 use crate::error::{Error, Result};
 use crate::store::checkpoint::{add_model, save};
-use crate::store::folder::{Folder, holds_a_model};
+use crate::store::folder::Folder;
 use crate::store::tensors::Tensors;
 
 impl<T: Trainable> Trainer<T> {
@@ -26,15 +26,20 @@ impl<T: Trainable> Trainer<T> {
     }
 
     fn claim(mut self, folder: &Path, overwrite: bool) -> Result<Self> {
-        // A run that saved only its start has nothing to lose.
-        let is_empty = |path: &Path| !holds_a_model(path) || open(path).is_ok_and(|(_, run)| run.progress.step == 0);
         let run = Home::of_run(folder);
         let is_free = run == folder && is_empty(folder);
         if !is_free && !overwrite {
             return Err(Folder::taken(folder));
         }
-        self.home = Some(Home::claim(folder, !is_free)?);
-        if self.progress.step == 0 && (run == folder || is_empty(&run)) {
+        let mut home = Home::claim(folder)?;
+        if !is_free {
+            home.spare_the_model()?;
+        }
+        if run != folder && !is_empty(&run) {
+            home.set_aside = Some(home.saving_in().set_aside(folder)?);
+        }
+        self.home = Some(home);
+        if self.progress.step == 0 {
             self.save()?;
         }
         Ok(self)
@@ -42,12 +47,13 @@ impl<T: Trainable> Trainer<T> {
 
     /// The folder that [`save`](Self::save) writes to.
     pub fn folder(&self) -> Option<&Path> {
-        self.home.as_ref().map(|home| &*home.unfinished.as_ref().unwrap_or(&home.folder).path)
+        self.home.as_ref().map(|home| &*home.saving_in().path)
     }
 
-    /// Where the old model was put, if a run of a few steps replaced it before it had learned anything.
-    pub fn set_aside(&self) -> Option<&Path> {
-        self.home.as_ref()?.set_aside.as_deref()
+    /// Says once where a copy was put: of an unfinished run that this one starts afresh, or of a model that it
+    /// replaced without having clearly learned.
+    pub fn take_set_aside(&mut self) -> Option<PathBuf> {
+        self.home.as_mut()?.set_aside.take()
     }
 
     /// Saves now, to the folder given to [`saving_to`](Self::saving_to) or [`resume`](Self::resume).
@@ -60,18 +66,20 @@ impl<T: Trainable> Trainer<T> {
     }
 
     fn save_in(&mut self, home: &mut Home) -> Result<()> {
-        let (loss, guessing, is_over) = (self.sample_loss()?, self.guessing(), self.progress.done >= 1.0);
-        let has_learned = loss < guessing;
+        let (loss, is_over) = (self.loss_now()?, self.progress.done >= 1.0);
+        let has_learned = self.progress.step > 0 && loss < self.guessing();
         if !has_learned && (home.has_learned || (is_over && !self.is_only_a_trial(loss))) {
-            home.unfinished.take_if(|_| !home.has_learned).into_iter().for_each(Folder::discard);
+            if is_empty(&home.saving_in().path) || (home.unfinished.is_some() && !home.has_learned) {
+                home.saving_in().discard();
+            }
             return Err(self.failure(loss, &home.folder.path));
         }
-        if is_over && !has_learned && home.unfinished.is_some() {
-            home.set_aside = Some(home.folder.set_aside()?);
+        if is_over && home.unfinished.is_some() && self.is_in_doubt(loss, home.to_beat) {
+            home.set_aside = Some(home.folder.set_aside(&home.folder.path)?);
         }
         self.turn = self.find_turn()?;
-        self.write_to(home.unfinished.as_ref().filter(|_| !is_over).unwrap_or(&home.folder))?;
-        home.unfinished.take_if(|_| is_over).into_iter().for_each(Folder::discard);
+        self.write_to(if is_over { &home.folder } else { home.saving_in() })?;
+        home.unfinished.take_if(|_| is_over).iter().for_each(Folder::discard);
         (home.has_learned, self.saved_at) = (has_learned, self.progress.seconds);
         Ok(())
     }

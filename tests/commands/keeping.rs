@@ -50,6 +50,7 @@ fn a_run_that_ends_no_better_than_guessing_fails_and_costs_no_model() {
     let train = |more: &str| desk.run(&format!("train text.txt {TINY_GPT} --out a {more}"));
     train("--epochs 10 --learning-rate 30").ends(1, &["training failed", "guessing gives", "too high"]);
     train("--epochs 10 --learning-rate 1e-7").ends(1, &["training failed", "for longer"]);
+    desk.run("generate --model a A").ends(1, &["no such folder"]);
     train("--epochs 10").ends(0, &[]);
     let good = desk.weights("a");
     for flag in ["--overwrite", "--resume"] {
@@ -67,6 +68,25 @@ fn a_trial_of_one_step_sets_the_model_that_it_replaces_aside() {
     desk.run(&format!("train pairs.tsv {SMALL} --out a --epochs 1 --overwrite")).ends(0, &says);
     assert!(desk.weights("a/replaced-1") == good && desk.weights("a") != good);
     desk.run("translate --model a/replaced-1 cat").ends(0, &[]);
+}
+
+#[test]
+fn a_finished_model_that_is_trained_further_and_gets_worse_is_set_aside() {
+    let desk = desk_with_pairs();
+    let train = |more: &str| desk.run(&format!("train pairs.tsv --dev pairs.tsv {SMALL} --out a {more}"));
+    train("--epochs 200 --learning-rate 0.02").ends(0, &[]);
+    train("--epochs 220 --resume").ends(0, &[]);
+    let good = desk.weights("a");
+    assert!(!desk.folder.join("a/replaced-1").exists() && !desk.folder.join("a/unfinished").exists());
+    train("--epochs 270 --resume --learning-rate 2").ends(0, &["replaced-1"]);
+    assert!(desk.weights("a/replaced-1") == good);
+}
+
+#[test]
+fn a_dev_file_whose_sides_are_swapped_is_refused() {
+    let desk = desk_with_pairs();
+    desk.write("dev.tsv", desk.run("corpus pairs.tsv --reverse --tsv").out);
+    desk.run("train pairs.tsv --dev dev.tsv --out a").ends(1, &["swapped"]);
 }
 
 #[test]

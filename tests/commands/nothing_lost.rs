@@ -86,6 +86,16 @@ fn the_old_model_outlasts_an_overwrite_that_is_stopped_or_finds_the_disk_full() 
 }
 
 #[test]
+fn an_unfinished_run_is_set_aside_when_its_command_is_given_again() {
+    let (desk, line) = (desk_with_pairs(), format!("train pairs.tsv --out m {SMALL} --overwrite --epochs"));
+    desk.run(&format!("{line} 2")).ends(0, &[]);
+    desk.run(&format!("train pairs.tsv --out m/unfinished {SMALL} --epochs 3")).ends(0, &[]);
+    let unfinished = desk.weights("m/unfinished");
+    desk.run(&format!("{line} 1")).ends(0, &["unfinished run that was there is kept in m/replaced-1"]);
+    assert!(desk.weights("m/replaced-1") == unfinished);
+}
+
+#[test]
 fn ctrl_c_saves_the_demo() {
     let desk = Desk::new();
     assert!(desk.signal("INT", "demo --out d").contains("saved in d"));

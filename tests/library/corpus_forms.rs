@@ -85,6 +85,7 @@ fn json_keeps_the_order_of_its_fields() {
     assert_error(chosen("1", "en"), &["twice"]);
     assert_error(chosen("0", "1"), &["column 0"]);
     assert_error(read("columns.json", r#"{"en": {"0": "Go."}, "de": {"0": "Geh."}}"#), &["records"]);
+    assert_error(read("lists.json", r#"{"en": ["a", "b", "c"], "de": ["d", "e", "f"]}"#), &["lists inside"]);
     let chat = table("", r#"{"messages": [{"role": "user", "content": <}, {"role": "bot", "content": >}]}"#, json);
     assert_eq!(read("chat.jsonl", chat).unwrap().pairs, right());
 }

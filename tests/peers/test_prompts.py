@@ -46,6 +46,7 @@ def assert_same_prompts(folder):
     [
         QUESTION + "\r\nb\rc\r\n  {% if true %}\r\nd{% endif %}\r\n",
         "{% if tools is not none or documents is not none %}T{% endif %}" + QUESTION + "{{ pad_token }}{{ tools }}",
+        "{{ tools is iterable }}{{ messages[0].content is sequence }}{{ nothing is iterable }}{{ 1 is sequence }}",
         "a {%- generation -%} b {% set x = 1 %}{% endgeneration %}\n{{ x }}",
         "{% set q = messages[0].content %}{{ q.strip().upper() }}{{ q.split()[-1].title() }}{{ q.startswith(' T') }}",
         "{% set q = messages[0].content %}{{ q[q.find('é'):] }}{{ q.rfind('z') }}{{ q.count('') }}{{ ''.isdigit() }}",
@@ -58,7 +59,9 @@ def test_a_templates_surroundings(tmp_path, template):
     assert_same_prompts(folder_with(tmp_path, "language-models/llama", {"chat_template.jinja": template}))
 
 
-@pytest.mark.parametrize("template", ["{{ messages }}", "{{ strftime_now('%Y') }}", "{{ 'a 1'.islower() }}"])
+@pytest.mark.parametrize(
+    "template", ["{{ messages }}", "{{ strftime_now('%Y') }}", "{{ 'a'.islower() }}", "{{ 'a'|indent }}"]
+)
 def test_what_would_come_out_otherwise_is_refused(tmp_path, template):
     folder = folder_with(tmp_path, "language-models/llama", {"chat_template.jinja": template})
     assert "chat_template cannot be applied" in steps("generate", "--model", folder, "a", "--chat", code=1).stderr

@@ -35,6 +35,11 @@ impl Form {
             if fields.iter().filter(|name| name.ends_with(".0")).count() >= 2 {
                 return Err("this JSON holds whole columns; in pandas, save it with to_json(orient=\"records\")".into());
             }
+            if fields.iter().any(|name| name.contains(".003")) && json::records(text).nth(1).is_none() {
+                return Err(
+                    "this JSON is one object with lists inside; save it as a list with a record for each pair".into()
+                );
+            }
             if fields.is_empty() && json::records(text).any(|record| record.fault.is_none()) {
                 return Err("its JSON records have no text fields".into());
             }

@@ -47,7 +47,7 @@ fn demo(Arguments { out, reverse, seed, steps, overwrite, .. }: &Arguments) -> R
     settings.length = steps.map_or(settings.length, Length::Steps);
     let trainer = Trainer::new(&phrasebook.train, &settings)?.with_dev(&test)?;
     let mut trainer = if *overwrite { trainer.overwriting(out)? } else { trainer.saving_to(out)? };
-    progress::begin(&trainer, out)?;
+    progress::begin(&mut trainer, out)?;
     tell!("training from scratch on {} generated sentence pairs", phrasebook.train.pairs.len());
 
     let mut stages = Vec::new();
@@ -59,7 +59,7 @@ fn demo(Arguments { out, reverse, seed, steps, overwrite, .. }: &Arguments) -> R
         }
         stages.push((name, trainer.translator().explain_with(source, Some(target), &Decoding::greedy())?));
     }
-    progress::end(&trainer)?;
+    progress::end(&mut trainer)?;
     let translator = trainer.translator();
     let (best, agreement) = translator.alignment_agreement(&phrasebook.test)?[0];
     let explanation = translator.explain(source)?;

@@ -11,7 +11,7 @@ use transformer_steps::train::{Trainable, Trainer};
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// From now on Ctrl-C ends training after the step in hand. A second one ends the program.
-pub fn begin(trainer: &Trainer<impl Trainable>, out: &Path) -> Result<()> {
+pub fn begin(trainer: &mut Trainer<impl Trainable>, out: &Path) -> Result<()> {
     if let Some(own) = trainer.folder().filter(|&own| own != out) {
         tell!(
             "the model in {} stays until this run, which is saved in {}, has ended well",
@@ -19,6 +19,7 @@ pub fn begin(trainer: &Trainer<impl Trainable>, out: &Path) -> Result<()> {
             own.display()
         );
     }
+    trainer.take_set_aside().inspect(|aside| tell!("the unfinished run that was there is kept in {}", aside.display()));
     Ok(ctrlc::set_handler(|| {
         if INTERRUPTED.swap(true, Ordering::Relaxed) {
             std::process::exit(1);
@@ -26,13 +27,15 @@ pub fn begin(trainer: &Trainer<impl Trainable>, out: &Path) -> Result<()> {
     })?)
 }
 
-pub fn end(trainer: &Trainer<impl Trainable>) -> Result<()> {
+pub fn end(trainer: &mut Trainer<impl Trainable>) -> Result<()> {
     if !trainer.beats_guessing()? {
         tell!(
             "note: so few steps only try the command out, and the model is no better than guessing; train for longer"
         );
     }
-    trainer.set_aside().inspect(|aside| tell!("the model that it replaced is kept in {}", aside.display()));
+    trainer
+        .take_set_aside()
+        .inspect(|aside| tell!("the old model may be the better one, and is kept in {}", aside.display()));
     Ok(())
 }
 

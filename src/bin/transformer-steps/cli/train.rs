@@ -196,12 +196,12 @@ fn language_model(arguments: &Arguments, settings: &Training) -> Result<()> {
 
 impl Arguments {
     fn claim<T: Trainable>(&self, trainer: Trainer<T>) -> Result<Trainer<T>> {
-        let trainer = match (self.resume, self.overwrite) {
+        let mut trainer = match (self.resume, self.overwrite) {
             (true, _) => trainer,
             (_, true) => trainer.overwriting(&self.out)?,
             _ => trainer.saving_to(&self.out)?,
         };
-        progress::begin(&trainer, &self.out).map(|()| trainer)
+        progress::begin(&mut trainer, &self.out).map(|()| trainer)
     }
 
     fn train(&self, trainer: &mut Trainer<impl Trainable>) -> Result<()> {

@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use transformer_steps::generate::Writer;
 use transformer_steps::internal::{TextFile, is_blank, no_language};
-use transformer_steps::prelude::{Corpus, Trainer, Training};
+use transformer_steps::prelude::{Corpus, Pair, Trainer, Training};
 
 use super::corpus::{Files, Found, Options, report};
 
@@ -81,6 +81,14 @@ impl Data {
             Ok((start(&corpus, recorded(settings, files, found)?)?, said, corpus, dev))
         })?;
         tell!("{}", said.join("\n"));
+        let unknown = |text: fn(&Pair) -> &str| -> usize {
+            let encoded = dev.pairs.iter().filter_map(|pair| trainer.translator().source.encode(text(pair)).ok());
+            encoded.map(|encoded| encoded.unknown.len()).sum()
+        };
+        ensure!(
+            self.dev.is_none() || unknown(|pair| &pair.source) <= 3 * unknown(|pair| &pair.target) + 10,
+            "the sides of --dev are swapped: its targets are in the language of the sources; swap them, or head both files alike"
+        );
         let first = &corpus.pairs[0];
         tell!("it learns to turn {:?} into {:?}; --reverse swaps the sides", first.source, first.target);
         let (trained_on, all) =

@@ -49,8 +49,9 @@ pub struct Model {
 
 /// The shipped model that reads this text's script.
 fn shipped_for(text: &str) -> Option<&'static str> {
-    let is_chinese = text.contains(|c| ('\u{4e00}'..='\u{9fff}').contains(&c));
-    if is_chinese { Some("zh-en") } else { text.contains(|c: char| c.is_ascii_alphabetic()).then_some("en-zh") }
+    let characters = text.chars().filter(|c| ('\u{4e00}'..='\u{9fff}').contains(c)).count();
+    let words = text.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty()).count();
+    if words > characters { Some("en-zh") } else { (characters > 0).then_some("zh-en") }
 }
 
 impl Model {
