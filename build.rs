@@ -4,7 +4,8 @@
 use std::path::Path;
 use std::{env, fs, io};
 
-const FOLDERS: [&str; 7] = ["src", "locales/zh/messages", "models", "notebooks", "docs", "images", "assignments"];
+const FOLDERS: [&str; 8] =
+    ["src", "tools", "locales/zh/messages", "models", "notebooks", "docs", "images", "assignments"];
 const FILES: [&str; 5] = ["Cargo.toml", "Cargo.lock", "build.rs", "README.md", "README.zh.md"];
 
 fn main() -> io::Result<()> {

@@ -1,7 +1,7 @@
 //! Redraws `images/` in both languages, and rewrites the phrasebook's word list: `cargo run --release --example images`
 
-use transformer_steps::_translated as t;
-use transformer_steps::internal::{Catalogue, Language};
+use transformer_steps::locale::t;
+use transformer_steps::locale::{Catalogue, Language};
 use transformer_steps::plot::diagram;
 use transformer_steps::prelude::*;
 use transformer_steps::text::BytePairs;

@@ -62,19 +62,12 @@ pub struct Config {
     pub embedding_scale: bool,
     /// Divide the decoder's output by √d before the output layer.
     pub output_scale: bool,
-    /// The bend in each dense layer. Only a GPT or a BERT may have another than ReLU.
-    #[serde(skip_serializing_if = "Activation::is_relu")]
+    /// The bend in each dense layer.
     pub activation: Activation,
-    /// Heads of keys and values, where a GPT or a BERT has fewer of them than of queries.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// Heads of keys and values, where there are fewer of them than of queries.
     pub key_heads: Option<usize>,
-    /// The most tokens that a GPT or a BERT reads at once.
-    #[serde(skip_serializing_if = "is_longest")]
+    /// The most tokens that the model reads at once; in a translator, on each side.
     pub context: usize,
-}
-
-fn is_longest(context: &usize) -> bool {
-    *context == MAX_TOKENS
 }
 
 /// The bend between a dense layer's two matrices.
@@ -90,12 +83,6 @@ pub enum Activation {
     GeluTanh,
     /// SwiGLU, as in Llama: a third matrix makes a gate for each entry.
     Gate,
-}
-
-impl Activation {
-    fn is_relu(&self) -> bool {
-        *self == Self::Relu
-    }
 }
 
 /// How a model learns of word order.
@@ -116,7 +103,7 @@ pub enum Positions {
     },
     /// A learned column for each position is added to the embedding, as in GPT-2 and BERT.
     Learned,
-    /// Keys and queries are turned by angles that grow with the position, as in Llama.
+    /// Keys and queries are turned by angles that grow with the position, as in Llama. Only self-attention does it.
     Rotary {
         /// The slowest pair of rows turns about this many times slower than the fastest.
         base: u32,
@@ -296,10 +283,8 @@ impl Config {
         let refuse = |problem: String| Err(Error::Setting(problem));
         from_one_to("the width", self.width, MAX_WIDTH)?;
         heads_divide(self.width, self.heads)?;
-        match (self.encoder_blocks, self.decoder_blocks) {
-            (0, blocks @ 1..) | (blocks @ 1.., 0) => self.validate_one_half(blocks)?,
-            _ => self.validate_both_halves()?,
-        }
+        from_one_to("the number of blocks", self.encoder_blocks.max(self.decoder_blocks), MAX_BLOCKS)?;
+        from_one_to("the context", self.context, MAX_TOKENS)?;
         from_one_to("the hidden width", self.hidden, MAX_WIDTH)?;
         if !(0.0..1.0).contains(&self.dropout) {
             return refuse(format!("dropout is {}; it must be at least 0 and below 1", self.dropout));
@@ -310,52 +295,34 @@ impl Config {
         if self.final_norms && self.norm.is_none() {
             return refuse("final_norms is on, but norm is None; choose a norm".into());
         }
-        if let Positions::Relative { buckets, max_distance } = self.positions
-            && (!(4..=MAX_TOKENS).contains(&buckets) || max_distance <= buckets / 2)
-        {
+        let (heads, d_k) = (self.heads, self.width / self.heads);
+        if let Some(shared) = self.key_heads.filter(|&shared| shared == 0 || !heads.is_multiple_of(shared)) {
             return refuse(format!(
-                "relative positions have {buckets} buckets and max_distance {max_distance}; they need 4 to \
-                 {MAX_TOKENS} buckets and a max_distance above half of that"
+                "{heads} heads cannot share {shared} key heads: the key heads must divide the heads"
             ));
         }
-        at_most("the number of parameters", self.weights_in_blocks(), MAX_PARAMETERS)
+        match self.positions {
+            Positions::Relative { buckets, max_distance }
+                if !(4..=MAX_TOKENS).contains(&buckets) || max_distance <= buckets / 2 =>
+            {
+                refuse(format!(
+                    "relative positions have {buckets} buckets and max_distance {max_distance}; they need 4 to \
+                     {MAX_TOKENS} buckets and a max_distance above half of that"
+                ))
+            }
+            Positions::Rotary { base: 0 } => refuse("the base of rotary positions is 0; it must be at least 1".into()),
+            Positions::Rotary { .. } if d_k % 2 == 1 => {
+                refuse(format!("rotary positions turn pairs of rows, and each head has {d_k} rows"))
+            }
+            _ => self.weights_with(0).map(drop),
+        }
     }
 
     /// [`validate`](Self::validate), for what has an encoder and a decoder.
     pub(crate) fn validate_as_translator(&self) -> Result<()> {
-        self.validate().and_then(|()| self.validate_both_halves())
-    }
-
-    fn validate_both_halves(&self) -> Result<()> {
         from_one_to("the number of encoder blocks", self.encoder_blocks, MAX_BLOCKS)?;
         from_one_to("the number of decoder blocks", self.decoder_blocks, MAX_BLOCKS)?;
-        let later = [
-            ("positions", matches!(self.positions, Positions::Learned | Positions::Rotary { .. })),
-            ("activation", !self.activation.is_relu()),
-            ("key_heads", self.key_heads.is_some()),
-            ("context", !is_longest(&self.context)),
-        ];
-        later.iter().find(|(_, is_set)| *is_set).map_or(Ok(()), |(name, _)| {
-            Err(Error::Setting(format!("{name} is set for a GPT or a BERT, but this model has both halves")))
-        })
-    }
-
-    fn validate_one_half(&self, blocks: usize) -> Result<()> {
-        at_most("the number of blocks", blocks, MAX_BLOCKS)?;
-        from_one_to("the context", self.context, MAX_TOKENS)?;
-        let (heads, d_k) = (self.heads, self.width / self.heads);
-        let problem = match (self.key_heads, self.positions) {
-            (Some(key_heads), _) if key_heads == 0 || !heads.is_multiple_of(key_heads) => {
-                format!("{heads} heads cannot share {key_heads} key heads: the key heads must divide the heads")
-            }
-            (_, Positions::Rotary { base: 0 }) => "the base of rotary positions is 0; it must be at least 1".into(),
-            (_, Positions::Rotary { .. }) if d_k % 2 == 1 => {
-                format!("rotary positions turn pairs of rows, and each head has {d_k} rows")
-            }
-            _ if !self.two_layer_dense => "a GPT or a BERT needs the two-layer dense".into(),
-            _ => return Ok(()),
-        };
-        Err(Error::Setting(problem))
+        self.validate()
     }
 
     /// The rows of K, and of V, in all heads together.
@@ -368,19 +335,22 @@ impl Config {
         if self.embedding_scale { (self.width as f32).sqrt() } else { 1.0 }
     }
 
-    /// 1 / √d with `output_scale`, and otherwise 1.
-    pub(crate) fn output_factor(&self) -> f32 {
-        if self.output_scale { 1.0 / (self.width as f32).sqrt() } else { 1.0 }
-    }
-
-    /// The entries of the blocks' matrices: nearly all of their parameters.
-    pub(crate) fn weights_in_blocks(&self) -> usize {
-        let d = self.width;
-        let attention = (1 + usize::from(self.w_o)) * d * d + 2 * self.key_rows() * d;
-        let matrices = if self.activation == Activation::Gate { 3 } else { 2 };
-        let dense = if self.two_layer_dense { matrices * d * self.hidden } else { d * d };
-        let across = if self.encoder_blocks > 0 { attention } else { 0 };
-        self.encoder_blocks * (attention + dense) + self.decoder_blocks * (attention + across + dense)
+    /// Nearly all of the parameters: the blocks' matrices, learned positions, and tables of so many `columns` in all.
+    pub(crate) fn weights_with(&self, columns: usize) -> Result<usize> {
+        let [d, hidden, key_rows] = [self.width, self.hidden, self.key_rows()].map(|size| size as u64);
+        let [encoder, decoder] = [self.encoder_blocks as u64, self.decoder_blocks as u64];
+        let attention = (1 + u64::from(self.w_o)) * d * d + 2 * key_rows * d;
+        let before_the_bend = 1 + u64::from(self.activation == Activation::Gate);
+        let dense = if self.two_layer_dense { (before_the_bend + 1) * d * hidden } else { before_the_bend * d * d };
+        let across = encoder.min(1) * attention;
+        let places = if self.positions == Positions::Learned {
+            (encoder.min(1) + decoder.min(1)) * self.context as u64
+        } else {
+            0
+        };
+        let all = (encoder + decoder) * (attention + dense) + decoder * across + d * (places + columns as u64);
+        let all = usize::try_from(all).unwrap_or(usize::MAX);
+        at_most("the number of parameters", all, MAX_PARAMETERS).map(|()| all)
     }
 }
 

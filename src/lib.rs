@@ -14,23 +14,12 @@
 //! ```
 
 mod api;
-#[cfg(feature = "_book")]
-#[doc(hidden)]
-pub mod book;
 mod config;
 mod engine;
 mod error;
-#[cfg(feature = "language-models")]
 pub mod generate;
-/// Sampling alone needs neither a tokenizer nor a network, so it runs in a browser.
-#[cfg(all(feature = "_book", not(feature = "language-models")))]
-#[expect(dead_code, reason = "the book draws no token")]
-mod generate {
-    mod sampling;
-    pub use sampling::Sampling;
-}
 pub mod limits;
-mod locale;
+pub mod locale;
 #[cfg(feature = "language-models")]
 pub mod models;
 mod parameters;
@@ -45,26 +34,10 @@ mod whole_file;
 mod working;
 
 pub use config::{Activation, Config, NormKind, NormPlacement, Part, Positions};
-pub use engine::{Matrix, from_columns, random_matrix, shuffled, with_threads};
+pub use engine::{Matrix, Weights, from_columns, random_matrix, shuffled, with_threads};
 pub use error::{Error, Result};
 pub use ndarray;
 pub use parameters::Parameters;
-
-/// Shared with this package's own binary. It is no part of the API, and any release may change it.
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::locale::{Catalogue, Language};
-    pub use crate::store::origin::Family;
-    pub use crate::text::bleu_doubts::bleu_doubt;
-    pub use crate::text::pieces::is_blank;
-    pub use crate::text::reading::content::no_language;
-    pub use crate::text::reading::delimited::separator;
-    pub use crate::text::reading::file::{TextFile, encoding_named, ends_lines_with_cr};
-    pub use crate::text::reading::layout::Layout;
-    pub use crate::text::reading::pairs_in;
-    pub use crate::whole_file::write_whole;
-}
 
 /// Everything that lessons 00 to 16 need, in one `use`.
 pub mod prelude {

@@ -23,7 +23,6 @@ thread_local! {
     static IN_THIS_THREAD: Cell<Option<Language>> = const { Cell::new(None) };
 }
 
-#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the program and the book choose a language"))]
 impl Language {
     /// A notebook's cells share their environment, and no static.
     pub const VARIABLE: &str = "TRANSFORMER_STEPS_LANGUAGE";
@@ -119,21 +118,20 @@ impl Catalogue {
 }
 
 /// `t!("key i")` is a `&str`, and `t!("block {block}, head {n}", block, n = head + 1)` a `String`, in the current
-/// language. It reads the calling crate's `locale::CATALOGUE`.
-#[doc(hidden)]
+/// language. It reads the [`Catalogue`] that the calling crate has at `locale::CATALOGUE`.
 #[macro_export]
 #[expect(clippy::crate_in_macro_def, reason = "each crate has a catalogue of its own")]
-macro_rules! _translated {
+macro_rules! translated {
     (@value $name:ident) => { $name };
     (@value $name:ident $value:expr) => { $value };
     ($english:literal $(,)?) => { crate::locale::CATALOGUE.text($english) };
     ($english:literal, $($name:ident $(= $value:expr)?),+ $(,)?) => {{
         // The compiler sees to it that the names and the placeholders agree.
         const _: fn() -> String = || format!($english, $($name = 0),+);
-        crate::locale::CATALOGUE.filled($english, &[$((stringify!($name), &$crate::_translated!(@value $name $($value)?))),+])
+        crate::locale::CATALOGUE.filled($english, &[$((stringify!($name), &$crate::translated!(@value $name $($value)?))),+])
     }};
 }
-pub(crate) use _translated as t;
+pub use translated as t;
 
 #[cfg(test)]
 mod tests {

@@ -1,6 +1,8 @@
 //! Listing a layer's weights, for the optimiser, checkpoints, counting and gradient checks.
 
-use ndarray::{Array2, ArrayView2, ArrayViewMut2};
+use ndarray::{ArrayView2, ArrayViewMut2};
+
+use crate::engine::Weights;
 
 /// Anything that holds weights. A bias is a matrix of one column.
 ///
@@ -12,24 +14,51 @@ use ndarray::{Array2, ArrayView2, ArrayViewMut2};
 /// # Ok::<(), Error>(())
 /// ```
 pub trait Parameters {
-    /// Every weight matrix with its name, in a fixed order.
-    fn parameters(&self) -> Vec<(String, ArrayView2<'_, f32>)>;
+    /// All of its weights with their names, in a fixed order.
+    fn weights(&self) -> Vec<(String, &Weights)>;
 
-    /// The same list, to change the weights.
-    fn parameters_mut(&mut self) -> Vec<(String, ArrayViewMut2<'_, f32>)>;
+    /// The same list, to change or replace them.
+    fn weights_mut(&mut self) -> Vec<(String, &mut Weights)>;
 
-    /// How many numbers training can change.
-    fn parameter_count(&self) -> usize {
-        self.parameters().iter().map(|(_, weights)| weights.len()).sum()
+    /// The same list, as plain matrices. Those that are held in 16 bits all get a [copy in 32](Weights::matrix).
+    fn parameters(&self) -> Vec<(String, ArrayView2<'_, f32>)> {
+        self.weights().into_iter().map(|(name, weights)| (name, weights.matrix().view())).collect()
     }
 
-    /// A copy with every weight 0: the gradient that `backward` adds into.
+    /// The same, to change their numbers.
+    fn parameters_mut(&mut self) -> Vec<(String, ArrayViewMut2<'_, f32>)> {
+        self.weights_mut().into_iter().map(|(name, weights)| (name, weights.matrix_mut())).collect()
+    }
+
+    /// How many numbers it holds, frozen or not.
+    fn parameter_count(&self) -> usize {
+        self.weights().iter().map(|(_, weights)| weights.dim().0 * weights.dim().1).sum()
+    }
+
+    /// Freezes the weights whose names `is_frozen` picks, and thaws all others. Training leaves a frozen weight as it
+    /// is: it has no gradient and no optimiser state. Call this before [`zeroed`](Self::zeroed) and `AdamW::new`.
+    ///
+    /// ```
+    /// # use transformer_steps::prelude::*;
+    /// let mut layer = Attention::seeded(4, 2, 0)?;
+    /// layer.freeze(|name| name != "w_q.w");
+    /// assert_eq!(layer.zeroed().parameter_count(), 2 * 4);
+    /// # Ok::<(), Error>(())
+    /// ```
+    fn freeze(&mut self, is_frozen: impl Fn(&str) -> bool)
+    where
+        Self: Sized,
+    {
+        self.weights_mut().into_iter().for_each(|(name, weights)| weights.frozen = is_frozen(&name));
+    }
+
+    /// The gradient that `backward` adds into: a copy with every weight 0, and a 0 × 0 matrix for each frozen one.
     fn zeroed(&self) -> Self
     where
         Self: Clone,
     {
         let mut copy = self.clone();
-        copy.parameters_mut().iter_mut().for_each(|(_, weights)| weights.fill(0.0));
+        copy.weights_mut().into_iter().for_each(|(_, weights)| *weights = weights.zero_gradient());
         copy
     }
 }
@@ -39,33 +68,33 @@ pub(crate) fn prefixed<V>(prefix: impl std::fmt::Display, list: Vec<(String, V)>
     list.into_iter().map(move |(name, weights)| (join(name), weights))
 }
 
-impl Parameters for Array2<f32> {
-    fn parameters(&self) -> Vec<(String, ArrayView2<'_, f32>)> {
-        vec![(String::new(), self.view())]
+impl Parameters for Weights {
+    fn weights(&self) -> Vec<(String, &Weights)> {
+        vec![(String::new(), self)]
     }
 
-    fn parameters_mut(&mut self) -> Vec<(String, ArrayViewMut2<'_, f32>)> {
-        vec![(String::new(), self.view_mut())]
+    fn weights_mut(&mut self) -> Vec<(String, &mut Weights)> {
+        vec![(String::new(), self)]
     }
 }
 
 impl<P: Parameters> Parameters for Option<P> {
-    fn parameters(&self) -> Vec<(String, ArrayView2<'_, f32>)> {
-        self.iter().flat_map(P::parameters).collect()
+    fn weights(&self) -> Vec<(String, &Weights)> {
+        self.iter().flat_map(P::weights).collect()
     }
 
-    fn parameters_mut(&mut self) -> Vec<(String, ArrayViewMut2<'_, f32>)> {
-        self.iter_mut().flat_map(P::parameters_mut).collect()
+    fn weights_mut(&mut self) -> Vec<(String, &mut Weights)> {
+        self.iter_mut().flat_map(P::weights_mut).collect()
     }
 }
 
 impl<P: Parameters> Parameters for Vec<P> {
-    fn parameters(&self) -> Vec<(String, ArrayView2<'_, f32>)> {
-        self.iter().enumerate().flat_map(|(index, layer)| prefixed(index, layer.parameters())).collect()
+    fn weights(&self) -> Vec<(String, &Weights)> {
+        self.iter().enumerate().flat_map(|(index, layer)| prefixed(index, layer.weights())).collect()
     }
 
-    fn parameters_mut(&mut self) -> Vec<(String, ArrayViewMut2<'_, f32>)> {
-        self.iter_mut().enumerate().flat_map(|(index, layer)| prefixed(index, layer.parameters_mut())).collect()
+    fn weights_mut(&mut self) -> Vec<(String, &mut Weights)> {
+        self.iter_mut().enumerate().flat_map(|(index, layer)| prefixed(index, layer.weights_mut())).collect()
     }
 }
 
@@ -77,15 +106,15 @@ macro_rules! parameters {
     };
     ($layer:ty, |$this:ident| $($name:ident: $place:expr),+ $(,)?) => {
         impl $crate::parameters::Parameters for $layer {
-            fn parameters(&self) -> Vec<(String, ndarray::ArrayView2<'_, f32>)> {
+            fn weights(&self) -> Vec<(String, &$crate::engine::Weights)> {
                 let ($this, mut list) = (self, Vec::new());
-                $(list.extend($crate::parameters::prefixed(stringify!($name), $place.parameters()));)+
+                $(list.extend($crate::parameters::prefixed(stringify!($name), $place.weights()));)+
                 list
             }
 
-            fn parameters_mut(&mut self) -> Vec<(String, ndarray::ArrayViewMut2<'_, f32>)> {
+            fn weights_mut(&mut self) -> Vec<(String, &mut $crate::engine::Weights)> {
                 let ($this, mut list) = (self, Vec::new());
-                $(list.extend($crate::parameters::prefixed(stringify!($name), $place.parameters_mut()));)+
+                $(list.extend($crate::parameters::prefixed(stringify!($name), $place.weights_mut()));)+
                 list
             }
         }

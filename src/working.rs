@@ -2,10 +2,7 @@
 //! draws them, and the backward pass reads them.
 
 use crate::engine::{Bands, Matrix};
-use crate::parts::input::InputWorking;
-use crate::parts::residual::{ResidualWorking, Wrapped};
-use crate::parts::scoring::Scoring;
-use crate::parts::{NormWorking, Working};
+use crate::parts::{InputWorking, NormWorking, ResidualWorking, Scoring, Working, Wrapped};
 
 /// What [`Attention::forward`](crate::steps::Attention::forward) worked out.
 #[derive(Clone, Debug)]
@@ -48,18 +45,23 @@ pub struct MultiHeadWorking {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct DenseWorking {
-    /// The ReLU's output, where a second matrix follows it.
-    pub hidden: Option<Matrix>,
-    /// The output.
+    /// The input.
+    pub c: Matrix,
+    /// `W_U C`, before the bend.
+    pub z: Matrix,
+    /// `W_G C`, in a layer with a gate.
+    pub g: Option<Matrix>,
+    /// After the bend: `ReLU(Z)`, `GELU(Z)` or `SiLU(G) ⊙ Z`. It has a row for each neuron.
+    pub hidden: Matrix,
+    /// The output: `W_2 hidden`, or `hidden` itself where there is no W_2.
     pub u: Matrix,
-    pub(crate) c: Matrix,
 }
 
 /// What [`EncoderBlock::forward`](crate::steps::EncoderBlock::forward) worked out.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct EncoderBlockWorking {
-    /// Inside the self-attention.
+    /// Inside the self-attention. With rotary positions, its keys and queries are the turned ones.
     pub self_attention: MultiHeadWorking,
     /// After the self-attention, d × m.
     pub c: Matrix,
@@ -67,7 +69,8 @@ pub struct EncoderBlockWorking {
     pub dense: DenseWorking,
     /// The block's output, d × m.
     pub u: Matrix,
-    pub(crate) around: (ResidualWorking, ResidualWorking),
+    pub(crate) around_c: ResidualWorking,
+    pub(crate) around_u: ResidualWorking,
 }
 
 /// What [`Encoder::forward`](crate::steps::Encoder::forward) worked out.
@@ -78,7 +81,7 @@ pub struct EncoderWorking {
     pub blocks: Vec<EncoderBlockWorking>,
     /// The output, d × m.
     pub u: Matrix,
-    pub(crate) final_norm: Option<NormWorking>,
+    pub(crate) around: Option<NormWorking>,
 }
 
 /// What [`DecoderBlock::forward`](crate::steps::DecoderBlock::forward) worked out.
@@ -97,7 +100,9 @@ pub struct DecoderBlockWorking {
     pub dense: DenseWorking,
     /// The block's output, d × t.
     pub s: Matrix,
-    pub(crate) around: (ResidualWorking, ResidualWorking, ResidualWorking),
+    pub(crate) around_c: ResidualWorking,
+    pub(crate) around_z: ResidualWorking,
+    pub(crate) around_s: ResidualWorking,
 }
 
 /// What [`Decoder::forward`](crate::steps::Decoder::forward) worked out.
@@ -108,7 +113,8 @@ pub struct DecoderWorking {
     pub blocks: Vec<DecoderBlockWorking>,
     /// The output, d × t.
     pub s: Matrix,
-    pub(crate) final_norm: Option<NormWorking>,
+    pub(crate) around: Option<NormWorking>,
+    pub(crate) u_shape: (usize, usize),
 }
 
 /// What [`Transformer::forward`](crate::steps::Transformer::forward) worked out.
@@ -138,15 +144,32 @@ impl Working for MultiHeadWorking {
 
 impl EncoderBlockWorking {
     pub(crate) fn new(c: Wrapped<MultiHeadWorking>, u: Wrapped<DenseWorking>) -> Self {
-        Self { self_attention: c.layer, c: c.output, dense: u.layer, u: u.output, around: (c.around, u.around) }
+        Self {
+            self_attention: c.layer,
+            c: c.output,
+            dense: u.layer,
+            u: u.output,
+            around_c: c.around,
+            around_u: u.around,
+        }
     }
 }
 
 impl DecoderBlockWorking {
     pub(crate) fn new(c: Wrapped<MultiHeadWorking>, z: Wrapped<MultiHeadWorking>, s: Wrapped<DenseWorking>) -> Self {
         let (self_attention, cross_attention, dense) = (c.layer, z.layer, s.layer);
-        let around = (c.around, z.around, s.around);
-        Self { self_attention, c: c.output, cross_attention, z: z.output, dense, s: s.output, around }
+        let (around_c, around_z, around_s) = (c.around, z.around, s.around);
+        Self {
+            self_attention,
+            c: c.output,
+            cross_attention,
+            z: z.output,
+            dense,
+            s: s.output,
+            around_c,
+            around_z,
+            around_s,
+        }
     }
 }
 

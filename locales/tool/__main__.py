@@ -13,7 +13,7 @@ from pages import BESIDE_LESSONS, MANUAL, ROOT, Pages, chinese_path
 
 import assignments
 
-BINARY = "src/bin/transformer-steps"
+BINARY = "tools"
 # A file's messages belong to the first catalogue that names its folder.
 PROGRAMS = {
     "messages/explorer": ["src/plot/explorer"],

@@ -14,6 +14,11 @@ impl AttentionWorking {
     pub fn scores(&self) -> Result<Matrix> {
         self.scoring.adjust(scores(&self.k, &self.q)?, self.k.nrows())
     }
+
+    /// What `Kᵀ Q` was divided by: √d_k, or 1 without the scale.
+    pub fn divisor(&self) -> f32 {
+        1.0 / self.scoring.scaled(Matrix::ones((1, 1)), self.k.nrows())[[0, 0]]
+    }
 }
 
 impl Attention {
@@ -29,7 +34,7 @@ impl Attention {
     }
 
     fn bare(w_q: Projection, w_k: Projection, w_v: Projection) -> Result<Self> {
-        check_projections(&w_q, &w_k, &w_v)?;
+        check_projections(&w_q, &w_k, &w_v, 1)?;
         Ok(Self { w_q, w_k, w_v, scale: false, mask: Mask::None })
     }
 
@@ -46,13 +51,15 @@ impl Attention {
     }
 
     pub(crate) fn check(&self, x: &View, x_prime: &View) -> Result<()> {
-        check_projections(&self.w_q, &self.w_k, &self.w_v)?;
+        check_projections(&self.w_q, &self.w_k, &self.w_v, 1)?;
         check::sentence("attention", "X", x, self.w_k.inputs())?;
         check::sentence("attention", "X'", x_prime, self.w_q.inputs())
     }
 }
 
-pub(super) fn check_projections(w_q: &Projection, w_k: &Projection, w_v: &Projection) -> Result<()> {
-    check::equal("attention", ("the rows of W_Q", w_q.outputs()), ("the rows of W_K", w_k.outputs()))?;
+/// `sharing` heads of queries have one of keys and values between them.
+pub(super) fn check_projections(w_q: &Projection, w_k: &Projection, w_v: &Projection, sharing: usize) -> Result<()> {
+    let keys = if sharing == 1 { "the rows of W_K" } else { "the rows of W_K, once for each head that shares them" };
+    check::equal("attention", ("the rows of W_Q", w_q.outputs()), (keys, sharing * w_k.outputs()))?;
     check::equal("attention", ("the columns of W_K", w_k.inputs()), ("the columns of W_V", w_v.inputs()))
 }

@@ -5,16 +5,15 @@ use crate::engine::random::Init;
 use crate::engine::{BackwardPass, Matrix, View, check};
 use crate::error::Result;
 use crate::parameters::parameters;
-use crate::parts::residual::Residual;
-use crate::parts::{Mask, Pass};
-use crate::steps::{Decoder, DecoderBlock, DecoderBlockWorking, DecoderWorking, Dense, MultiHead, Stacking};
+use crate::parts::{AroundStack, AttentionKind, Mask, Pass, Residual, Turn};
+use crate::steps::{Decoder, DecoderBlock, DecoderBlockWorking, DecoderWorking, Dense, MultiHead};
 
 parameters!(DecoderBlock, |block|
-    self_attention: block.self_attention, around_self_attention: block.around.0,
-    cross_attention: block.cross_attention, around_cross_attention: block.around.1,
-    dense: block.dense, around_dense: block.around.2,
+    self_attention: block.self_attention, around_self_attention: block.around_c,
+    cross_attention: block.cross_attention, around_cross_attention: block.around_z,
+    dense: block.dense, around_dense: block.around_s,
 );
-parameters!(Decoder, |all| blocks: all.blocks, relative: all.stacking.relative, final_norm: all.stacking.final_norm);
+parameters!(Decoder, |all| blocks: all.blocks, relative: all.around.relative, final_norm: all.around.final_norm);
 
 impl DecoderBlock {
     /// `u` is the encoder's output and `x_prime` the target so far.
@@ -29,7 +28,8 @@ impl DecoderBlock {
 
     /// A bare block, with no residuals and no norm, from layers that you made.
     pub fn new(self_attention: MultiHead, cross_attention: MultiHead, dense: Dense) -> Self {
-        Self { self_attention, cross_attention, dense, around: Default::default() }
+        let [around_c, around_z, around_s] = Default::default();
+        Self { self_attention, cross_attention, dense, around_c, around_z, around_s }
     }
 
     /// With random weights.
@@ -41,9 +41,12 @@ impl DecoderBlock {
     fn build(config: &Config, init: &mut Init) -> Self {
         Self {
             self_attention: MultiHead::build(config, if config.causal_mask { Mask::Causal } else { Mask::None }, init),
-            cross_attention: MultiHead::build(config, Mask::None, init),
+            // A source's positions say nothing of a target's, so nothing is turned across.
+            cross_attention: MultiHead { turn: Turn::default(), ..MultiHead::build(config, Mask::None, init) },
             dense: Dense::build(config, init),
-            around: std::array::repeat(Residual::build(config)).into(),
+            around_c: Residual::build(config),
+            around_z: Residual::build(config),
+            around_s: Residual::build(config),
         }
     }
 }
@@ -57,7 +60,7 @@ impl Decoder {
     /// From blocks that you made.
     pub fn new(blocks: Vec<DecoderBlock>) -> Result<Self> {
         check::depth(blocks.len())?;
-        Ok(Self { blocks, stacking: Stacking::default() })
+        Ok(Self { blocks, around: AroundStack::bare(AttentionKind::Decoder) })
     }
 
     /// With random weights.
@@ -68,6 +71,6 @@ impl Decoder {
 
     pub(crate) fn build(config: &Config, init: &mut Init) -> Self {
         let blocks = (0..config.decoder_blocks).map(|_| DecoderBlock::build(config, init)).collect();
-        Self { blocks, stacking: Stacking::build(config, false, init) }
+        Self { blocks, around: AroundStack::build(config, AttentionKind::Decoder, init) }
     }
 }

@@ -5,15 +5,14 @@ use crate::engine::random::Init;
 use crate::engine::{BackwardPass, Matrix, View, check};
 use crate::error::Result;
 use crate::parameters::parameters;
-use crate::parts::residual::Residual;
-use crate::parts::{Mask, Pass};
-use crate::steps::{Dense, Encoder, EncoderBlock, EncoderBlockWorking, EncoderWorking, MultiHead, Stacking};
+use crate::parts::{AroundStack, AttentionKind, Mask, Pass, Residual};
+use crate::steps::{Dense, Encoder, EncoderBlock, EncoderBlockWorking, EncoderWorking, MultiHead};
 
 parameters!(EncoderBlock, |block|
-    self_attention: block.self_attention, around_self_attention: block.around.0,
-    dense: block.dense, around_dense: block.around.1,
+    self_attention: block.self_attention, around_self_attention: block.around_c,
+    dense: block.dense, around_dense: block.around_u,
 );
-parameters!(Encoder, |all| blocks: all.blocks, relative: all.stacking.relative, final_norm: all.stacking.final_norm);
+parameters!(Encoder, |all| blocks: all.blocks, relative: all.around.relative, final_norm: all.around.final_norm);
 
 impl EncoderBlock {
     /// Runs the block on one sentence.
@@ -28,20 +27,22 @@ impl EncoderBlock {
 
     /// A bare block, with no residuals and no norm, from layers that you made.
     pub fn new(self_attention: MultiHead, dense: Dense) -> Self {
-        Self { self_attention, dense, around: Default::default() }
+        Self { self_attention, dense, around_c: Residual::default(), around_u: Residual::default() }
     }
 
-    /// With random weights.
+    /// With random weights. With a GPT's settings it has the causal mask.
     pub fn seeded(config: &Config, seed: u64) -> Result<Self> {
-        config.validate_as_translator()?;
+        config.validate()?;
         Ok(Self::build(config, &mut Init::seeded(seed)))
     }
 
-    fn build(config: &Config, init: &mut Init) -> Self {
+    pub(crate) fn build(config: &Config, init: &mut Init) -> Self {
+        let mask = if config.encoder_blocks == 0 && config.causal_mask { Mask::Causal } else { Mask::None };
         Self {
-            self_attention: MultiHead::build(config, Mask::None, init),
+            self_attention: MultiHead::build(config, mask, init),
             dense: Dense::build(config, init),
-            around: std::array::repeat(Residual::build(config)).into(),
+            around_c: Residual::build(config),
+            around_u: Residual::build(config),
         }
     }
 }
@@ -55,7 +56,7 @@ impl Encoder {
     /// From blocks that you made.
     pub fn new(blocks: Vec<EncoderBlock>) -> Result<Self> {
         check::depth(blocks.len())?;
-        Ok(Self { blocks, stacking: Stacking::default() })
+        Ok(Self { blocks, around: AroundStack::bare(AttentionKind::Encoder) })
     }
 
     /// With random weights.
@@ -66,6 +67,6 @@ impl Encoder {
 
     pub(crate) fn build(config: &Config, init: &mut Init) -> Self {
         let blocks = (0..config.encoder_blocks).map(|_| EncoderBlock::build(config, init)).collect();
-        Self { blocks, stacking: Stacking::build(config, true, init) }
+        Self { blocks, around: AroundStack::build(config, AttentionKind::Encoder, init) }
     }
 }

@@ -7,5 +7,6 @@ mod dense;
 mod encoder;
 mod multi_head;
 mod projection;
-mod stack;
 mod transformer;
+
+pub(crate) use projection::IfAny;

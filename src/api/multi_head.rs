@@ -1,12 +1,12 @@
 //! Making a multi-head layer, and taking it apart.
 
 use super::attention::check_projections;
-use crate::config::{Config, heads_divide};
+use crate::config::{Config, Positions, heads_divide};
 use crate::engine::random::Init;
 use crate::engine::{BackwardPass, Matrix, View, band, check, owned};
 use crate::error::{Error, Result};
 use crate::parameters::parameters;
-use crate::parts::{Mask, Pass};
+use crate::parts::{Mask, Pass, Turn};
 use crate::steps::{Attention, AttentionWorking, MultiHead, MultiHeadWorking, Projection};
 
 parameters!(MultiHead: w_q, w_k, w_v, w_o);
@@ -56,7 +56,8 @@ impl MultiHead {
         let stacked =
             |pick: fn(&Attention) -> &Projection| Projection::stacked(&heads.iter().map(pick).collect::<Vec<_>>());
         let (w_q, w_k, w_v) = (stacked(|head| &head.w_q)?, stacked(|head| &head.w_k)?, stacked(|head| &head.w_v)?);
-        Ok(Self { w_q, w_k, w_v, w_o: None, scale: first.scale, mask: first.mask, heads: heads.len() })
+        let (scale, mask, heads) = (first.scale, first.mask, heads.len());
+        Ok(Self { w_q, w_k, w_v, w_o: None, scale, mask, heads, key_heads: heads, turn: Turn::default() })
     }
 
     /// A bare layer with random weights. Each head has `width / heads` rows.
@@ -70,7 +71,9 @@ impl MultiHead {
         let mut projection = |rows| Projection::build(config.width, rows, config.biases, init);
         let [w_q, w_k, w_v] = [config.width, config.key_rows(), config.key_rows()].map(&mut projection);
         let w_o = config.w_o.then(|| projection(config.width));
-        Self { w_q, w_k, w_v, w_o, scale: config.scale, mask, heads: config.heads }
+        let (heads, key_heads) = (config.heads, config.key_heads.unwrap_or(config.heads));
+        let base = if let Positions::Rotary { base } = config.positions { Some(base) } else { None };
+        Self { w_q, w_k, w_v, w_o, scale: config.scale, mask, heads, key_heads, turn: Turn { base } }
     }
 
     /// Mixes the stacked heads with a matrix that you type.
@@ -85,10 +88,16 @@ impl MultiHead {
         self.heads
     }
 
-    /// One head as a layer of its own. Heads count from 0.
+    /// One head as a layer of its own. Heads count from 0. With rotary positions a head cannot stand alone.
     pub fn head(&self, head: usize) -> Result<Attention> {
         check_head(head, self.heads)?;
-        let [w_q, w_k, w_v] = [&self.w_q, &self.w_k, &self.w_v].map(|w| w.rows(band(w.outputs(), head, self.heads)));
+        if self.turn.base.is_some() {
+            let mend = "run this layer, and ask its working for the head";
+            return Err(Error::Setting(format!("a head on its own has no rotary positions; {mend}")));
+        }
+        let (w_q, shared) =
+            (self.w_q.rows(band(self.w_q.outputs(), head, self.heads)), head * self.key_heads / self.heads);
+        let [w_k, w_v] = [&self.w_k, &self.w_v].map(|w| w.rows(band(w.outputs(), shared, self.key_heads)));
         Ok(Attention { w_q, w_k, w_v, scale: self.scale, mask: self.mask })
     }
 
@@ -100,15 +109,13 @@ impl MultiHead {
     }
 
     fn check_shapes(&self) -> Result<()> {
-        check_projections(&self.w_q, &self.w_k, &self.w_v)?;
-        heads_divide(self.w_k.outputs(), self.heads)?;
-        heads_divide(self.w_v.outputs(), self.heads)?;
-        let mixed = self.w_o.as_ref().map_or(self.w_v.outputs(), Projection::inputs);
-        check::equal(
-            "multi-head attention",
-            ("the columns of W_O", mixed),
-            ("the stacked heads' rows", self.w_v.outputs()),
-        )
+        let sharing = self.heads / self.key_heads;
+        check_projections(&self.w_q, &self.w_k, &self.w_v, sharing)?;
+        heads_divide(self.w_k.outputs(), self.key_heads)?;
+        heads_divide(self.w_v.outputs(), self.key_heads)?;
+        let stacked = sharing * self.w_v.outputs();
+        let mixed = self.w_o.as_ref().map_or(stacked, Projection::inputs);
+        check::equal("multi-head attention", ("the columns of W_O", mixed), ("the stacked heads' rows", stacked))
     }
 }
 

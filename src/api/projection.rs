@@ -3,7 +3,7 @@
 use ndarray::{ArrayRef1, Axis, s};
 
 use crate::engine::random::Init;
-use crate::engine::{Matrix, View, check};
+use crate::engine::{Matrix, View, Weights, check, owned};
 use crate::error::Result;
 use crate::limits::{MAX_WIDTH, from_one_to};
 use crate::parameters::parameters;
@@ -30,37 +30,37 @@ impl Projection {
         let b = Matrix::from_shape_fn((b.len(), 1), |(row, _)| b[row]);
         check::shape("projection", "the bias", &b, (self.outputs(), 1))?;
         check::finite("projection", "the bias", &b)?;
-        Ok(Self { b: Some(b), ..self })
+        Ok(Self { b: Some(b.into()), ..self })
     }
 
     pub(crate) fn build(inputs: usize, outputs: usize, bias: bool, init: &mut Init) -> Self {
         // Glorot's variance: numbers keep about their size, forwards and backwards.
         let deviation = (2.0 / (inputs + outputs) as f32).sqrt();
-        Self { w: init.matrix(outputs, inputs, deviation).into(), b: bias.then(|| Matrix::zeros((outputs, 1))) }
+        Self { w: init.matrix(outputs, inputs, deviation), b: bias.then(|| Matrix::zeros((outputs, 1)).into()) }
     }
 
     /// The matrix W.
     pub fn w(&self) -> &Matrix {
-        &self.w
+        self.w.matrix()
     }
 
     /// The bias, as one column.
     pub fn b(&self) -> Option<&Matrix> {
-        self.b.as_ref()
+        self.b.as_ref().map(Weights::matrix)
     }
 
-    pub(super) fn inputs(&self) -> usize {
-        self.w.ncols()
+    pub(crate) fn inputs(&self) -> usize {
+        self.w.dim().1
     }
 
-    pub(super) fn outputs(&self) -> usize {
-        self.w.nrows()
+    pub(crate) fn outputs(&self) -> usize {
+        self.w.dim().0
     }
 
     /// The projection that makes only these rows of the output.
     pub(super) fn rows(&self, rows: std::ops::Range<usize>) -> Self {
-        let cut = |matrix: &Matrix| matrix.slice(s![rows.clone(), ..]).to_owned();
-        Self { w: cut(&self.w).into(), b: self.b.as_ref().map(cut) }
+        let cut = |whole: &Weights| whole.glimpse().slice(s![rows.clone(), ..]).to_owned().into();
+        Self { w: cut(&self.w), b: self.b.as_ref().map(cut) }
     }
 
     /// Projections of one shape, one above another.
@@ -69,14 +69,35 @@ impl Projection {
         let has_bias = parts.iter().any(|part| part.b.is_some());
         let mut all = Self::build(inputs, rows * parts.len(), has_bias, &mut Init::zeros());
         for (index, part) in parts.iter().enumerate() {
-            check::shape("multi-head", &format!("a matrix of head {index}"), &part.w, (rows, inputs))?;
+            check::shape("multi-head", &format!("a matrix of head {index}"), part.w(), (rows, inputs))?;
             let band = (index * rows..(index + 1) * rows).into();
-            all.w.slice_axis_mut(Axis(0), band).assign(&part.w);
-            if let (Some(all), Some(b)) = (&mut all.b, &part.b) {
-                all.slice_axis_mut(Axis(0), band).assign(b);
+            all.w.matrix_mut().slice_axis_mut(Axis(0), band).assign(part.w());
+            if let (Some(all), Some(b)) = (&mut all.b, part.b()) {
+                all.matrix_mut().slice_axis_mut(Axis(0), band).assign(b);
             }
         }
         Ok(all)
+    }
+}
+
+/// A matrix that a layer may lack.
+pub(crate) trait IfAny {
+    fn forward_if_any(&self, x: &View) -> Result<Option<Matrix>>;
+
+    /// Without the matrix, the output's gradient is the input's.
+    fn backward_if_any(&self, x: &View, d_y: &View, gradient: &mut Self) -> Result<Matrix>;
+}
+
+impl IfAny for Option<Projection> {
+    fn forward_if_any(&self, x: &View) -> Result<Option<Matrix>> {
+        self.as_ref().map(|projection| projection.forward(x)).transpose()
+    }
+
+    fn backward_if_any(&self, x: &View, d_y: &View, gradient: &mut Self) -> Result<Matrix> {
+        Ok(match check::matching(self.as_ref(), gradient.as_mut())? {
+            Some((projection, gradient)) => projection.backward(x, d_y, gradient)?,
+            None => owned(d_y),
+        })
     }
 }
 

@@ -2,14 +2,17 @@
 
 use crate::config::Config;
 use crate::engine::random::Init;
-use crate::engine::{check, memory};
+use crate::engine::{Matrix, View, check, memory};
 use crate::error::Result;
-use crate::limits::{MAX_PARAMETERS, at_most};
 use crate::parameters::parameters;
-use crate::parts::{AttentionKind, Embedding, Head, Pass};
+use crate::parts::{AttentionKind, Embedding, Head, Input, Output, Pass};
 use crate::steps::{Decoder, Encoder, MultiHeadWorking, Transformer, TransformerWorking};
 
-parameters!(Transformer: source_embedding, target_embedding, encoder, decoder, output);
+parameters!(Transformer, |model|
+    source_embedding: model.source_embedding, target_embedding: model.target_embedding,
+    source_positions: model.source.positions, target_positions: model.target.positions,
+    encoder: model.encoder, decoder: model.decoder, output: model.output.own,
+);
 
 impl TransformerWorking {
     /// The attention layers of one kind, block by block.
@@ -28,6 +31,11 @@ impl Transformer {
         self.forward_with(source, target, &mut Pass::new())
     }
 
+    /// The logits that the model would give if the decoder ended with the block whose output this is.
+    pub fn logits_from(&self, block_output: &View) -> Result<Matrix> {
+        self.output.forward(&self.target_embedding, &self.decoder.around.normed(block_output)?.0)
+    }
+
     /// With random weights, for vocabularies of these sizes.
     pub fn seeded(config: &Config, source_vocabulary: usize, target_vocabulary: usize, seed: u64) -> Result<Self> {
         Self::build(config, source_vocabulary, target_vocabulary, &mut Init::seeded(seed))
@@ -42,9 +50,11 @@ impl Transformer {
         Ok(Self {
             source_embedding: (!config.shared_embedding).then(|| Embedding::build(d, sources, deviation, init)),
             target_embedding: Embedding::build(d, targets, deviation, init),
+            source: Input::build(config, AttentionKind::Encoder, init),
+            target: Input::build(config, AttentionKind::Decoder, init),
             encoder: Encoder::build(config, init),
             decoder: Decoder::build(config, init),
-            output: (!config.tied_output).then(|| Embedding::build(d, targets, small, init)),
+            output: Output::build(config, targets, init),
             config: config.clone(),
         })
     }
@@ -64,8 +74,7 @@ impl Transformer {
             check::equal("a shared embedding", ("the source vocabulary", sources), ("the target vocabulary", targets))?;
         }
         let columns = usize::from(!config.shared_embedding) * sources + (2 - usize::from(config.tied_output)) * targets;
-        let weights = config.weights_in_blocks() + config.width * columns;
-        at_most("the number of parameters", weights, MAX_PARAMETERS).map(|()| weights)
+        config.weights_with(columns)
     }
 
     /// The settings it was made with.
@@ -85,17 +94,17 @@ impl Transformer {
 
     /// The output layer. Its table is W_outᵀ, d × vocabulary.
     pub fn output_layer(&self) -> &Embedding {
-        self.output.as_ref().unwrap_or(&self.target_embedding)
+        self.output.layer(&self.target_embedding)
     }
 
     /// Every head of one kind, block by block.
     pub fn heads(&self, kind: AttentionKind) -> Vec<Head> {
         let blocks = if kind == AttentionKind::Encoder { self.encoder.blocks.len() } else { self.decoder.blocks.len() };
-        (0..blocks).flat_map(|block| (0..self.config.heads).map(move |head| Head::new(kind, block, head))).collect()
+        Head::all(kind, blocks, self.config.heads)
     }
 
     pub(crate) fn check_heads(&self, heads: &[Head]) -> Result<()> {
-        heads.iter().try_for_each(|&head| Head::check_among(&[head], &self.heads(head.kind)))
+        heads.iter().try_for_each(|&head| Head::check_among(&[head], || self.heads(head.kind)))
     }
 }
 

@@ -130,3 +130,8 @@ pub(crate) fn context_vectors_backward(v: &View, alpha: &View, d_c: &View) -> Re
     equal("context vectors", ("the columns of V", v.ncols()), ("the rows of alpha", alpha.nrows()))?;
     shape("context vectors", "the output's gradient", d_c, (v.nrows(), alpha.ncols()))
 }
+
+pub(crate) fn stack_backward(layers: usize, workings: usize, gradients: usize) -> Result<()> {
+    equal("stack", ("the blocks", layers), ("the working's blocks", workings))?;
+    equal("stack", ("the blocks", layers), ("the gradient's blocks", gradients))
+}

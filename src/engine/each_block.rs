@@ -1,10 +1,7 @@
 //! The bookkeeping around the blocks of a stack: which one runs, and whether its working is kept.
 
-use std::sync::Arc;
-
 use super::matrix::{Matrix, View};
 use super::pass::Pass;
-use super::relative::RelativePositions;
 use crate::error::Result;
 
 /// What a layer worked out: its named intermediates, one of which is its output.
@@ -28,24 +25,17 @@ impl<W: Working> Working for Kept<W> {
     }
 }
 
-impl<W> Kept<W> {
-    /// Every block's working, or none in a pass that keeps none.
-    pub(crate) fn workings(blocks: Vec<Self>) -> Vec<W> {
-        blocks
-            .into_iter()
-            .filter_map(|kept| if let Self::Working(working) = kept { Some(working) } else { None })
-            .collect()
-    }
+/// Every block's working, or none in a pass that keeps none.
+pub(crate) fn kept<W>(blocks: Vec<Kept<W>>) -> Vec<W> {
+    blocks.into_iter().filter_map(|kept| if let Kept::Working(working) = kept { Some(working) } else { None }).collect()
 }
 
 impl Pass {
-    /// Makes `forward` a function to call once for each block, in order. Their self-attention shares `relative`.
+    /// Makes `forward` a function to call once for each block, in order.
     pub(crate) fn each_block<Block, W: Working>(
         &mut self,
-        relative: Option<&RelativePositions>,
         forward: impl Fn(Block, &View, &mut Self) -> Result<W>,
     ) -> impl FnMut(Block, &View) -> Result<Kept<W>> {
-        self.relative = relative.cloned().map(Arc::new);
         let (kind, mut next) = (self.kind, 0);
         move |block, x| {
             (self.kind, self.block, next) = (kind, next, next + 1);

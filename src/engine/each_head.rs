@@ -84,6 +84,11 @@ impl Bands {
         self.count
     }
 
+    /// The positions of the keys, and those of the queries.
+    pub(crate) fn positions(&self) -> [Vec<usize>; 2] {
+        [&self.keys, &self.queries].map(|spans| spans.positions(self.first.first_query))
+    }
+
     /// One head's piece of K and V, its piece of Q and C, and its place.
     pub(crate) fn pieces(&self, sentence: usize, head: usize) -> (Piece, Piece, Place) {
         let key_head = head * self.key_heads / self.count;
@@ -113,10 +118,14 @@ pub(crate) struct Split<'a> {
 
 impl Pass {
     /// Splits K, V and Q among `count` heads. With a cache, the new keys and values join it first.
-    pub(crate) fn split<'a>(&mut self, count: usize, whole @ [k, v, q]: [&'a Matrix; 3]) -> Result<Split<'a>> {
+    pub(crate) fn split<'a>(
+        &mut self,
+        count: usize,
+        key_heads: usize,
+        whole @ [k, v, q]: [&'a Matrix; 3],
+    ) -> Result<Split<'a>> {
         let (keys, queries) = self.spans(k.ncols(), q.ncols())?;
         let (kind, block) = (self.kind, self.block);
-        let key_heads = count * k.nrows() / q.nrows();
         let cache = self.cache.as_mut();
         let cached = cache.map(|cache| cache.append((kind, block), [k, v], key_heads, &keys)).transpose()?;
         let is_off = (0..count).map(|head| self.heads_off.contains(&Head::new(kind, block, head))).collect();
@@ -202,7 +211,7 @@ mod tests {
             [(4, 1), (6, 2), (8, 3), (12, 4)].map(|(rows, seed)| random_matrix(rows, 5, seed).unwrap());
         let run = |k: &Matrix, v: &Matrix| {
             let attend = |[k, v, q]: [&View; 3], _| Ok((k.t().dot(q), v.dot(&k.t().dot(q))));
-            let heads = Pass::new().batch(&[2, 3], &[4, 1]).split(4, [k, v, &q]).unwrap();
+            let heads = Pass::new().batch(&[2, 3], &[4, 1]).split(4, k.nrows() / 2, [k, v, &q]).unwrap();
             let (alphas, contexts) = heads.each_head(attend).unwrap();
             let c = heads.one_above_another(contexts);
             let back = |[k, v, q]: [&View; 3], alpha: &View, d_c: &View, _| {

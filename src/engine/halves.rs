@@ -1,16 +1,19 @@
-//! A half-size copy of a matrix whose numbers use only their upper 16 bits, and its product.
+//! A matrix whose numbers use only their upper 16 bits, packed for its product. Writing a token reads every weight once
+//! and does little with it, so memory sets the speed.
 #![allow(unsafe_code)]
 
 use std::mem::MaybeUninit;
+use std::ops::Range;
 
 use ndarray::{ArrayView2, ArrayViewMut2};
 
+use super::matrix::{Matrix, columns_mut, zeros};
 use super::prefetch::{Ahead, STREAMS};
 use super::simd::{Instructions, Kernel};
 use super::slices::all;
 use super::tile::{COLUMNS, DEPTH, Grid, Tile};
 use super::tiled_product::has_columns;
-use super::vector::Vector;
+use super::vector::{UPPER, Vector};
 
 /// How many words of each plane are asked for before they are needed.
 const LEAD: usize = 512;
@@ -23,7 +26,7 @@ pub(super) struct Halves {
     /// The words before the first that starts a line of the cache, and those from one plane to the next.
     start: usize,
     plane: usize,
-    dim: (usize, usize),
+    pub dim: (usize, usize),
     instructions: Instructions,
 }
 
@@ -48,6 +51,25 @@ impl Halves {
             }
         }
         Some(Self { words, start, plane, dim, instructions })
+    }
+
+    /// These rows, widened.
+    pub(super) fn rows(&self, rows: Range<usize>) -> Matrix {
+        let (k, wide) = (self.dim.1, self.instructions.wide());
+        // Rows that lie in the same half of the same register: their place in `a` and in a plane, and the half.
+        let runs = rows.clone().filter(|&i| i == rows.start || i % wide == 0).map(|i| {
+            let run = i - rows.start..rows.end.min(i / wide * wide + wide) - rows.start;
+            (run, i / (2 * wide) * (k / STREAMS * wide) + i % wide, i / wide % 2 * 16)
+        });
+        let (runs, mut a) = (Vec::from_iter(runs), zeros(rows.len(), k));
+        for (l, column) in columns_mut(&mut a).enumerate() {
+            let words = &self.words[self.start + l % STREAMS * self.plane + l / STREAMS * wide..];
+            for (run, first, shift) in &runs {
+                let pairs = column[run.clone()].iter_mut().zip(&words[*first..]);
+                pairs.for_each(|(number, pair)| *number = f32::from_bits(pair << shift & UPPER));
+            }
+        }
+        a
     }
 
     /// Writes `A B` for the rows of `A` from `first` on, which is a multiple of 32.

@@ -46,8 +46,14 @@ impl Head {
         Self { kind, block, head }
     }
 
+    /// Those of a stack, block by block.
+    pub(crate) fn all(kind: AttentionKind, blocks: usize, heads: usize) -> Vec<Self> {
+        (0..blocks).flat_map(|block| (0..heads).map(move |head| Self::new(kind, block, head))).collect()
+    }
+
     /// Each of `heads` is one of a model's, which are `all`.
-    pub(crate) fn check_among(heads: &[Self], all: &[Self]) -> Result<()> {
+    pub(crate) fn check_among(heads: &[Self], all: impl FnOnce() -> Vec<Self>) -> Result<()> {
+        let all = if heads.is_empty() { Vec::new() } else { all() };
         let Some(missing) = heads.iter().find(|head| !all.contains(head)) else { return Ok(()) };
         let last = all.iter().rfind(|head| head.kind == missing.kind).or(all.last());
         let last = last.map_or(String::new(), |last| format!("; the last is {last}"));

@@ -7,7 +7,7 @@ use std::slice::{ChunksExact, ChunksExactMut};
 
 use ndarray::{Array2, ArrayRef2, CowArray, Ix2, ShapeBuilder};
 
-use super::{allocator, slices, threads};
+use super::{slices, threads};
 
 /// A matrix of `f32`. Where it holds a sentence, each token is a column.
 pub type Matrix = Array2<f32>;
@@ -27,7 +27,6 @@ pub fn from_columns<const ROWS: usize>(columns: &[[f32; ROWS]]) -> Matrix {
 }
 
 pub(crate) fn zeros(rows: usize, columns: usize) -> Matrix {
-    allocator::keep_freed_memory();
     Matrix::zeros((rows, columns).f())
 }
 
@@ -89,9 +88,6 @@ pub(crate) fn add_to_columns(mut x: Matrix, b: &Matrix) -> Matrix {
 }
 
 /// Adds all the columns of `x` into the single column `total`.
-pub(crate) fn add_row_sums(total: &mut Matrix, x: &ArrayRef2<f32>) {
-    let x = by_columns(x);
-    for total in columns_mut(total) {
-        columns(&x).for_each(|column| slices::add(total, column));
-    }
+pub(super) fn add_row_sums(total: &mut [f32], x: &ArrayRef2<f32>) {
+    columns(&by_columns(x)).for_each(|column| slices::add(total, column));
 }

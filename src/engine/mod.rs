@@ -1,18 +1,17 @@
 //! What lies under the formulas. A step says what to work out; this decides how it is multiplied,
 //! batched, cached and shared between threads. Kernels, SIMD, spans and the cache are private to it.
 
-mod allocator;
 mod cache;
 pub(crate) mod check;
 mod column;
 mod each_block;
 mod each_head;
-#[cfg(feature = "language-models")]
 pub(crate) mod entrywise;
 mod halves;
 mod head;
 mod matrix;
 pub(crate) mod memory;
+mod narrow;
 mod pass;
 mod prefetch;
 mod product;
@@ -29,16 +28,17 @@ mod vector;
 mod weights;
 
 pub(crate) use column::{each_column, each_column_with};
-pub(crate) use each_block::Kept;
 pub use each_block::Working;
+pub(crate) use each_block::kept;
 pub(crate) use each_head::{Bands, Place, band};
+pub(crate) use entrywise::{each_entry, each_entry_with};
 pub use head::{AttentionKind, Head};
 pub use matrix::{Matrix, from_columns};
-pub(crate) use matrix::{View, add_row_sums, add_to_columns, by_columns, columns, columns_mut, owned, zeros};
+pub(crate) use matrix::{View, add_to_columns, by_columns, columns, columns_mut, owned, zeros};
 pub(crate) use pass::BackwardPass;
 pub use pass::Pass;
-pub(crate) use product::{add_product, product};
+pub(crate) use product::product;
 pub use random::{random_matrix, shuffled};
 pub(crate) use relative::RelativePositions;
 pub use threads::with_threads;
-pub(crate) use weights::Weights;
+pub use weights::Weights;

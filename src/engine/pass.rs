@@ -46,7 +46,7 @@ pub(crate) struct BackwardPass<'a> {
 impl<'a> BackwardPass<'a> {
     /// Through a stack whose blocks all add to the gradient of one table of relative positions.
     pub(crate) fn sharing(d_relative: Option<&'a mut RelativePositions>) -> Self {
-        Self { d_relative }
+        Self { d_relative: d_relative.filter(|d_relative| !d_relative.table.frozen) }
     }
 }
 
@@ -99,8 +99,18 @@ impl Pass {
 
     /// Each of these tokens' position in its own sentence, counting those in the cache.
     pub(crate) fn positions(&self, tokens: usize) -> Result<Vec<usize>> {
-        let (spans, _) = self.spans(tokens, tokens)?;
-        Ok(spans.iter().flat_map(|span| self.decoded..self.decoded + span.len()).collect())
+        Ok(self.spans(tokens, tokens)?.0.positions(self.decoded))
+    }
+
+    /// Those of the keys, and those of the queries, in the attention that comes next.
+    pub(crate) fn positions_of(&self, keys: usize, queries: usize) -> Result<[Vec<usize>; 2]> {
+        Ok(<[Spans; 2]>::from(self.spans(keys, queries)?).map(|spans| spans.positions(self.decoded)))
+    }
+
+    /// Says which stack comes next, and lends its table of relative positions to its self-attention.
+    pub(crate) fn enter(&mut self, kind: AttentionKind, relative: Option<&RelativePositions>) -> &mut Self {
+        self.relative = relative.cloned().map(Arc::new);
+        self.at(kind)
     }
 
     /// The batch's lengths fit these numbers of keys and queries, and no sentence is empty or too long.

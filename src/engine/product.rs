@@ -7,13 +7,13 @@ use ndarray::{Array2, ArrayRef2, ArrayView2, ArrayViewMut2, Axis, ShapeBuilder};
 use super::halves::Halves;
 use super::simd::Instructions;
 use super::tiled_product::{Entry, has_columns};
-use super::{Matrix, allocator, thin_product, threads, tiled_product, zeros};
+use super::{Matrix, thin_product, threads, tiled_product, zeros};
 use crate::error::{Error, Result};
 
 /// `A B`
 pub(crate) fn product(a: &ArrayRef2<f32>, b: &ArrayRef2<f32>) -> Result<Matrix> {
     let (a, b, (m, k), n) = (a.view(), b.view(), a.dim(), b.ncols());
-    check_shapes((m, n), &a, &b)?;
+    check_shapes((m, n), a.dim(), b.dim())?;
     if m * k * n == 0 || thin_product::suits(&a, &b) {
         let mut c = zeros(m, n);
         return add_product(&mut c, &a, &b).map(|()| c);
@@ -22,9 +22,9 @@ pub(crate) fn product(a: &ArrayRef2<f32>, b: &ArrayRef2<f32>) -> Result<Matrix> 
 }
 
 /// `C += A B`
-pub(crate) fn add_product(c: &mut ArrayRef2<f32>, a: &ArrayRef2<f32>, b: &ArrayRef2<f32>) -> Result<()> {
+pub(super) fn add_product(c: &mut ArrayRef2<f32>, a: &ArrayRef2<f32>, b: &ArrayRef2<f32>) -> Result<()> {
     let (a, b) = (a.view(), b.view());
-    check_shapes(c.dim(), &a, &b)?;
+    check_shapes(c.dim(), a.dim(), b.dim())?;
     if c.is_empty() || a.is_empty() {
         return Ok(());
     }
@@ -41,12 +41,12 @@ pub(crate) fn add_product(c: &mut ArrayRef2<f32>, a: &ArrayRef2<f32>, b: &ArrayR
     Ok(())
 }
 
-/// `A B` for the 16-bit copy of an `A` of `m` rows. `B` fits it, and is not empty.
-pub(super) fn product_of_halves(a: &Halves, m: usize, b: ArrayView2<f32>) -> Matrix {
-    fresh(m, b.ncols(), |c| share(c, b, |c, first, b| a.multiply(c, first, b)))
+/// `A B` for an `A` in 16 bits. `B` fits it, and is not empty.
+pub(super) fn product_of_halves(a: &Halves, b: ArrayView2<f32>) -> Matrix {
+    fresh(a.dim.0, b.ncols(), |c| share(c, b, |c, first, b| a.multiply(c, first, b)))
 }
 
-fn tiled<C: Entry>(c: ArrayViewMut2<C>, a: ArrayView2<f32>, b: ArrayView2<f32>) {
+pub(super) fn tiled<C: Entry>(c: ArrayViewMut2<C>, a: ArrayView2<f32>, b: ArrayView2<f32>) {
     share(c, b, |c, first, b| {
         let a = rows(a, first, c.nrows());
         tiled_product::multiply(c, a, b, Instructions::widest());
@@ -60,15 +60,14 @@ fn rows(a: ArrayView2<f32>, first: usize, count: usize) -> ArrayView2<f32> {
 /// A matrix that the tiled product fills.
 #[allow(unsafe_code)]
 fn fresh(m: usize, n: usize, fill: impl FnOnce(ArrayViewMut2<MaybeUninit<f32>>)) -> Matrix {
-    allocator::keep_freed_memory();
     let mut c = Array2::uninit((m, n).f());
     fill(c.view_mut());
     // SAFETY: `share` hands every part of C to a kernel, which writes all of its entries.
     unsafe { c.assume_init() }
 }
 
-fn check_shapes((rows, columns): (usize, usize), a: &ArrayView2<f32>, b: &ArrayView2<f32>) -> Result<()> {
-    let ((m, k), (inner, n)) = (a.dim(), b.dim());
+pub(super) fn check_shapes((rows, columns): (usize, usize), a: (usize, usize), b: (usize, usize)) -> Result<()> {
+    let ((m, k), (inner, n)) = (a, b);
     if k != inner || (m, n) != (rows, columns) {
         let problem = format!("{m} × {k} times {inner} × {n} cannot give {rows} × {columns}");
         return Err(Error::shape("matrix product", problem));
@@ -201,6 +200,7 @@ mod tests {
                 let mut right = Matrix::zeros((m, n));
                 tiled_product::multiply(right.view_mut(), a.view(), b.view(), with);
                 let halves = Halves::of(&a.view(), with).unwrap();
+                assert_eq!(halves.rows(1..m), a.slice(s![1.., ..]));
                 for threads in [1, 2, 3, 7] {
                     let mut c = Array2::from_elem((m, n).f(), MaybeUninit::new(f32::NAN));
                     halve(c.view_mut(), 0, b.view(), threads, &|c, first, b| halves.multiply(c, first, b));

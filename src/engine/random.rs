@@ -6,7 +6,7 @@ use ndarray_rand::rand::seq::SliceRandom;
 use ndarray_rand::rand_distr::Uniform;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Matrix, columns_mut, slices};
+use super::{Matrix, Weights, columns_mut, slices};
 use crate::error::Result;
 use crate::limits::{MAX_PARAMETERS, at_most};
 
@@ -19,7 +19,7 @@ use crate::limits::{MAX_PARAMETERS, at_most};
 /// ```
 pub fn random_matrix(rows: usize, columns: usize, seed: u64) -> Result<Matrix> {
     at_most("the number of entries in a matrix", rows.max(1).saturating_mul(columns.max(1)), MAX_PARAMETERS)?;
-    Ok(Init::seeded(seed).matrix(rows, columns, 1.0))
+    Ok(uniform((rows, columns), 1.0, &mut generator(seed)))
 }
 
 /// The items in an order that depends on the seed alone.
@@ -83,11 +83,24 @@ impl Init {
         Self(None)
     }
 
-    pub(crate) fn matrix(&mut self, rows: usize, columns: usize, deviation: f32) -> Matrix {
-        let limit = deviation * 3.0_f32.sqrt();
-        match (&mut self.0, Uniform::new(-limit, limit)) {
-            (Some(generator), Ok(uniform)) => Matrix::random_using((rows, columns), uniform, generator),
-            _ => Matrix::zeros((rows, columns)),
-        }
+    #[cfg(feature = "language-models")]
+    pub(crate) fn is_random(&self) -> bool {
+        self.0.is_some()
     }
+
+    pub(crate) fn matrix(&mut self, rows: usize, columns: usize, deviation: f32) -> Weights {
+        let random = self.0.as_mut().map(|generator| uniform((rows, columns), deviation, generator).into());
+        random.unwrap_or_else(|| Weights::zeros((rows, columns), false))
+    }
+
+    /// It lies column by column, so that each token is one slice.
+    pub(crate) fn table(&mut self, rows: usize, columns: usize, deviation: f32) -> Weights {
+        let random = self.0.as_mut().map(|generator| uniform((columns, rows), deviation, generator).reversed_axes());
+        random.map_or_else(|| Weights::zeros((rows, columns), true), Weights::from)
+    }
+}
+
+fn uniform(dim: (usize, usize), deviation: f32, generator: &mut ChaCha8Rng) -> Matrix {
+    let limit = deviation * 3.0_f32.sqrt();
+    Matrix::random_using(dim, Uniform::new(-limit, limit).expect("the deviation is above 0"), generator)
 }

@@ -21,6 +21,11 @@ impl Spans {
         self.0.last().map_or(0, |span| span.end)
     }
 
+    /// Each column's position in its own sentence, which has `first` tokens before these.
+    pub(super) fn positions(&self, first: usize) -> Vec<usize> {
+        self.0.iter().flat_map(|span| first..first + span.len()).collect()
+    }
+
     pub(super) fn longest(&self) -> usize {
         self.0.iter().map(Range::len).max().unwrap_or(0)
     }

@@ -21,7 +21,7 @@ pub(super) trait Vector: Copy {
     unsafe fn halves(self) -> [Self; 2];
 }
 
-const UPPER: u32 = 0xffff_0000;
+pub(super) const UPPER: u32 = 0xffff_0000;
 
 macro_rules! vector {
     ($(#[$needs:meta])? $register:ty, $tall:literal, |$a:ident, $b:ident, $c:ident|

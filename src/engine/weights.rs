@@ -1,123 +1,171 @@
-//! A matrix of weights, which may keep a half-size copy of itself for decoding.
-//!
-//! Writing one token reads every weight once and does little with it, so memory sets the speed. Models that were saved
-//! in bfloat16, as t5-small was, use only the upper 16 bits of each `f32`. For them the copy loses nothing.
+//! How a matrix of weights is held: once, in as few bits as it needs, and with no gradient while it is frozen.
 
-use std::ops::{Deref, DerefMut};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use ndarray::{ArrayRef2, ArrayView2};
+use ndarray::{CowArray, Ix2, ShapeBuilder};
 
-use super::Matrix;
-use super::halves::Halves;
-use super::product::{product, product_of_halves};
-use super::simd::Instructions;
+use super::matrix::{Matrix, View, add_row_sums, columns_mut, zeros};
+use super::narrow::Narrow;
+use super::product::{add_product, product};
+use super::{check, owned};
 use crate::error::Result;
 
-/// With more columns than this the arithmetic sets the speed, and a copy would only cost memory.
-const FEW_COLUMNS: usize = 48;
-/// A matrix of fewer entries stays in the cache, and gains nothing from a copy.
+/// A matrix of fewer entries stays in the processor's cache, and gains nothing from 16 bits.
 const LARGE: usize = 1 << 16;
 
+/// A matrix that can be trained. Its clones share their numbers until one of them is changed.
+///
+/// A pretrained model's matrix whose numbers all fit in 16 bits stays in 16 bits until it is changed.
+///
+/// ```
+/// # use transformer_steps::{Weights, prelude::*};
+/// let mut w = Weights::from(array![[1.0, 2.0]]);
+/// let before = w.clone();
+/// w.matrix_mut()[[0, 1]] = 5.0;
+/// assert_eq!((w.matrix()[[0, 1]], before.matrix()[[0, 1]]), (5.0, 2.0));
+/// ```
 #[derive(Clone)]
-pub(crate) struct Weights {
-    matrix: Matrix,
-    /// Made on first use, and dropped whenever the matrix may change. None if it would lose a bit.
-    halves: OnceLock<Option<Halves>>,
+pub struct Weights {
+    held: Arc<Held>,
+    pub(crate) frozen: bool,
 }
 
-impl Weights {
-    /// `W X`
-    pub(crate) fn times(&self, x: &ArrayRef2<f32>) -> Result<Matrix> {
-        self.multiply(self.matrix.view(), x)
-    }
+/// With neither `narrow` nor `matrix`, every number is 0 and takes no memory.
+#[derive(Clone, Default)]
+struct Held {
+    dim: (usize, usize),
+    /// A table of tokens lies column by column, and so its `narrow` holds the transpose.
+    by_columns: bool,
+    narrow: Option<Narrow>,
+    matrix: OnceLock<Matrix>,
+}
 
-    /// `Wᵀ X`
-    pub(crate) fn transposed_times(&self, x: &ArrayRef2<f32>) -> Result<Matrix> {
-        self.multiply(self.matrix.t(), x)
-    }
-
-    /// Only one of W and Wᵀ lies row by row, so one copy serves. A single row or column does both ways.
-    fn multiply(&self, a: ArrayView2<f32>, x: &ArrayRef2<f32>) -> Result<Matrix> {
-        if a.ncols() == x.nrows()
-            && (1..=FEW_COLUMNS).contains(&x.ncols())
-            && a.len() >= LARGE
-            && a.is_standard_layout()
-            && !a.t().is_standard_layout()
-            && let Some(halves) = self.halves.get_or_init(|| Halves::of(&a, Instructions::widest()))
-        {
-            return Ok(product_of_halves(halves, a.nrows(), x.view()));
+impl Held {
+    fn widened(&self) -> Matrix {
+        let mut matrix = Matrix::zeros(self.dim.set_f(self.by_columns));
+        if let Some(narrow) = &self.narrow {
+            narrow.widen_into(if self.by_columns { matrix.view_mut().reversed_axes() } else { matrix.view_mut() });
         }
-        product(&a, x)
+        matrix
     }
 }
 
 impl From<Matrix> for Weights {
     fn from(matrix: Matrix) -> Self {
-        Self { matrix, halves: OnceLock::new() }
+        let (dim, by_columns) = (matrix.dim(), !matrix.is_standard_layout());
+        Self { held: Arc::new(Held { dim, by_columns, narrow: None, matrix: matrix.into() }), frozen: false }
     }
 }
 
-impl Deref for Weights {
-    type Target = Matrix;
-
-    fn deref(&self) -> &Matrix {
-        &self.matrix
+impl Weights {
+    /// Its rows and columns.
+    pub fn dim(&self) -> (usize, usize) {
+        self.held.dim
     }
-}
 
-impl DerefMut for Weights {
-    fn deref_mut(&mut self) -> &mut Matrix {
-        self.halves.take();
-        &mut self.matrix
+    /// The numbers. Asking for those that are held in 16 bits makes a copy in 32, which stays.
+    pub fn matrix(&self) -> &Matrix {
+        self.held.matrix.get_or_init(|| self.held.widened())
+    }
+
+    /// The numbers, to change them.
+    pub fn matrix_mut(&mut self) -> ndarray::ArrayViewMut2<'_, f32> {
+        self.matrix();
+        let held = Arc::make_mut(&mut self.held);
+        held.narrow = None;
+        held.matrix.get_mut().expect("it was made above").view_mut()
+    }
+
+    /// Whether training leaves it as it is. See [`Parameters::freeze`](crate::Parameters::freeze).
+    pub fn is_frozen(&self) -> bool {
+        self.frozen
+    }
+
+    /// The memory that its numbers take.
+    pub fn bytes(&self) -> usize {
+        let (rows, columns) = self.dim();
+        rows * columns * (2 * usize::from(self.held.narrow.is_some()) + self.held.matrix.get().map_or(0, |_| 4))
+    }
+
+    pub(crate) fn zeros(dim: (usize, usize), by_columns: bool) -> Self {
+        Self { held: Arc::new(Held { dim, by_columns, ..Held::default() }), frozen: false }
+    }
+
+    /// The gradient before anything is added to it. That of frozen weights has no entries.
+    pub(crate) fn zero_gradient(&self) -> Self {
+        Self { frozen: self.frozen, ..Self::zeros(if self.frozen { (0, 0) } else { self.dim() }, self.held.by_columns) }
+    }
+
+    /// Takes the numbers that a file had, in 16 bits if that loses nothing.
+    pub(crate) fn set(&mut self, numbers: Matrix) {
+        let (dim, by_columns) = (self.dim(), self.held.by_columns);
+        let rows = if by_columns { numbers.reversed_axes() } else { numbers };
+        let rows = if rows.is_standard_layout() { rows } else { owned(&rows.t()).reversed_axes() };
+        let narrow = (rows.len() >= LARGE).then(|| Narrow::of(rows.view())).flatten();
+        let matrix = match narrow {
+            Some(_) => OnceLock::new(),
+            None => OnceLock::from(if by_columns { rows.reversed_axes() } else { rows }),
+        };
+        self.held = Arc::new(Held { dim, by_columns, narrow, matrix });
+    }
+
+    /// The numbers, with no copy left behind.
+    pub(crate) fn glimpse(&self) -> CowArray<'_, f32, Ix2> {
+        self.held.matrix.get().map_or_else(|| self.held.widened().into(), |matrix| matrix.view().into())
+    }
+
+    /// `W X`
+    pub(crate) fn times(&self, x: &View) -> Result<Matrix> {
+        match &self.held.narrow {
+            Some(narrow) => narrow.times(self.held.by_columns, x),
+            None => product(self.matrix(), x),
+        }
+    }
+
+    /// `Wᵀ X`
+    pub(crate) fn transposed_times(&self, x: &View) -> Result<Matrix> {
+        match &self.held.narrow {
+            Some(narrow) => narrow.times(!self.held.by_columns, x),
+            None => product(&self.matrix().t(), x),
+        }
+    }
+
+    /// These columns, side by side.
+    pub(crate) fn columns(&self, wanted: &[usize]) -> Matrix {
+        let mut x = zeros(self.dim().0, wanted.len());
+        for (x_i, &id) in columns_mut(&mut x).zip(wanted) {
+            let mut x_i = ndarray::aview_mut1(x_i);
+            match self.held.narrow.as_ref().filter(|_| self.held.by_columns) {
+                Some(narrow) => x_i.assign(&narrow.rows(id..id + 1).row(0)),
+                None => x_i.assign(&self.matrix().column(id)),
+            }
+        }
+        x
+    }
+
+    /// `+= A B`, for a gradient. One of frozen weights takes nothing, and costs nothing.
+    pub(crate) fn add_product(&mut self, a: &View, b: &View) -> Result<()> {
+        if self.frozen { Ok(()) } else { add_product(&mut self.matrix_mut(), a, b) }
+    }
+
+    /// `+= x_1 + … + x_m`, for the gradient of a single column.
+    pub(crate) fn add_columns(&mut self, x: &View) -> Result<()> {
+        if !self.frozen {
+            check::shape("backward", "the gradient of a bias or a gain", self.matrix(), (x.nrows(), 1))?;
+            add_row_sums(self.matrix_mut().as_slice_memory_order_mut().expect("a column is one slice"), x);
+        }
+        Ok(())
     }
 }
 
 impl PartialEq for Weights {
     fn eq(&self, other: &Self) -> bool {
-        self.matrix == other.matrix
+        self.glimpse() == other.glimpse()
     }
 }
 
 impl std::fmt::Debug for Weights {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        self.matrix.fmt(formatter)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::engine::{owned, random_matrix};
-
-    fn in_16_bits(rows: usize, columns: usize) -> Matrix {
-        let w = random_matrix(rows, columns, 1).unwrap().mapv(|w| f32::from_bits(w.to_bits() & 0xffff_0000));
-        w.as_standard_layout().into_owned()
-    }
-
-    fn has_copy(w: &Weights) -> bool {
-        matches!(w.halves.get(), Some(Some(_)))
-    }
-
-    #[test]
-    fn a_layer_and_a_table_are_read_from_their_copies() {
-        let (a, x) = (in_16_bits(300, 256), owned(&random_matrix(256, 3, 2).unwrap()));
-        let (w, table) = (Weights::from(a.clone()), Weights::from(a.clone().reversed_axes()));
-        approx::assert_abs_diff_eq!(w.times(&x).unwrap(), a.dot(&x), epsilon = 1e-4);
-        assert_eq!(table.transposed_times(&x).unwrap(), w.times(&x).unwrap());
-        assert!(has_copy(&w) && has_copy(&table));
-        let y = a.dot(&x) / 256.0;
-        approx::assert_abs_diff_eq!(w.transposed_times(&y).unwrap(), a.t().dot(&y), epsilon = 1e-4);
-    }
-
-    #[test]
-    fn a_changed_weight_counts_at_once_and_in_full() {
-        let (mut w, x) = (Weights::from(in_16_bits(256, 256)), owned(&Matrix::ones((256, 1))));
-        w.times(&x).unwrap();
-        assert!(has_copy(&w));
-        w.row_mut(3).fill(0.0);
-        w[[3, 15]] = 1.000_001;
-        assert_eq!(w.times(&x).unwrap()[[3, 0]], 1.000_001);
-        assert!(!has_copy(&w));
+        self.glimpse().fmt(formatter)
     }
 }

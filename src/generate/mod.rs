@@ -1,13 +1,21 @@
-//! A GPT or a BERT with its tokenizer: text in, text out.
+//! A GPT or a BERT with its tokenizer: text in, text out. All but [`Sampling`] needs the `language-models` feature.
 
+#[cfg(feature = "language-models")]
 pub(crate) mod chat;
+#[cfg(feature = "language-models")]
 mod fill;
+#[cfg(feature = "language-models")]
 mod inspection;
 mod sampling;
+#[cfg(feature = "language-models")]
 mod stream;
+#[cfg(feature = "language-models")]
 mod write;
 
-pub use fill::{Filled, Filler};
-pub use inspection::{Guess, Inspection};
 pub use sampling::Sampling;
-pub use write::{Stop, Writer, Writing, Written};
+#[cfg(feature = "language-models")]
+pub use {
+    fill::{Filled, Filler},
+    inspection::{Guess, Inspection},
+    write::{Stop, Writer, Writing, Written},
+};

@@ -83,7 +83,7 @@ impl Sampling {
     }
 
     /// Lays the probabilities end to end, and takes the token at a random place. `step` counts the draws.
-    pub(super) fn draw(&self, logits: &[f32], step: usize) -> Result<usize> {
+    pub fn draw(&self, logits: &[f32], step: usize) -> Result<usize> {
         let p = self.probabilities(logits)?;
         let share = (mix(mix(self.seed, 3), step as u64) >> 11) as f64 / (1_u64 << 53) as f64;
         let (place, mut passed) = (share * p.iter().map(|&p| f64::from(p)).sum::<f64>(), 0.0);

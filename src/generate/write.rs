@@ -187,7 +187,7 @@ impl Writer {
         let new = &ids[pass.decoded()..];
         let s = self.model.read(new, pass)?.s;
         pass.advance(new.len());
-        let logits = self.model.logits(&s.slice(s![.., -1..]))?;
+        let logits = self.model.output.forward(&self.model.embedding, &s.slice(s![.., -1..]))?;
         check::finite("writing", "the matrix of logits", &logits)?;
         Ok(logits.column(0).to_vec())
     }

@@ -1,12 +1,11 @@
 //! BERT: the encoder alone.
 
-use super::block::{Block, BlockWorking};
+use super::BlockWorking;
 use crate::config::Config;
-use crate::engine::{Matrix, add_to_columns};
+use crate::engine::{Matrix, View, Weights, add_to_columns, kept};
 use crate::error::Result;
-use crate::parts::input::embed;
-use crate::parts::{AttentionKind, Embedding, Norm, Pass, gelu, learned_positions};
-use crate::steps::{Projection, Stacking, softmax};
+use crate::parts::{AroundStack, Embedding, Head, Input, InputWorking, Norm, NormWorking, Output, Pass};
+use crate::steps::{Dense, DenseWorking, EncoderBlock, softmax, stack};
 
 /// An encoder with no decoder after it. It reads both ways, and guesses tokens that were hidden from it.
 ///
@@ -28,33 +27,36 @@ use crate::steps::{Projection, Stacking, softmax};
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bert {
+    /// The encoder's blocks, from the input upwards.
+    pub blocks: Vec<EncoderBlock>,
     pub(super) embedding: Embedding,
-    pub(super) positions: Option<Embedding>,
-    /// Column 0 is a. Column 1 would mark a second sentence.
-    pub(super) sentences: Embedding,
-    pub(super) first_norm: Norm,
-    pub(super) blocks: Vec<Block>,
-    pub(super) stacking: Stacking,
-    pub(super) w_p: Projection,
+    pub(super) input: Input,
+    pub(super) around: AroundStack,
+    /// The lecture's dense layer, with W_P for its W_U and GELU for its ReLU.
+    pub(super) guess: Dense,
     pub(super) guess_norm: Norm,
-    /// W_outᵀ. Absent when tied to E.
-    pub(super) output: Option<Embedding>,
-    pub(super) output_bias: Matrix,
+    pub(super) output: Output,
+    pub(super) output_bias: Weights,
     pub(super) config: Config,
 }
 
 impl Bert {
-    /// [`forward`](Self::forward) for a batch, or with heads switched off.
+    /// [`forward`](Self::forward) for a batch, with dropout, or with heads switched off.
     pub fn forward_with(&self, ids: &[usize], pass: &mut Pass) -> Result<BertWorking> {
-        let positions = self.check(ids, pass.at(AttentionKind::Encoder))?;
-        let (x, _) = embed(&self.embedding, ids, &self.config, pass)?; // E[:, ids]
-        let x = learned_positions::add(self.positions.as_ref(), x, &positions)?; // + P
-        let x = self.first_norm.forward(&add_to_columns(x, &self.sentences.forward(&[0])?))?.y; // X = norm(… + a)
-        let (u, blocks, _) = self.stacking.forward(&self.blocks, &x, pass, Block::forward)?; // U
-        let guess = self.guess_norm.forward(&gelu(&self.w_p.forward(&u)?))?.y; // norm(GELU(W_P U))
-        let w_out_t = &self.output.as_ref().unwrap_or(&self.embedding).table;
-        let logits = w_out_t.transposed_times(&(guess * self.config.output_factor()))?;
-        Ok(BertWorking { x, blocks, u, logits: add_to_columns(logits, &self.output_bias) })
+        Head::check_among(pass.heads_off(), || self.heads())?;
+        let (x, input) = self.input.forward(&self.embedding, ids, pass)?; // X = norm(E[:, ids] + P + a)
+        let pass = self.around.enter(pass);
+        let blocks = stack(&self.blocks, &x, pass.each_block(EncoderBlock::forward_with))?; // U_1, …, U_n
+        let (u, around) = self.around.leave(&blocks)?; // U = U_n
+        let (logits, guess, normed) = self.guess_from(&u)?;
+        Ok(BertWorking { x, blocks: kept(blocks), u, logits, input, around, guess, normed })
+    }
+
+    pub(super) fn guess_from(&self, u: &View) -> Result<(Matrix, DenseWorking, NormWorking)> {
+        let guess = self.guess.forward(u)?; // GELU(W_P U)
+        let normed = self.guess_norm.forward(&guess.u)?; // F = norm(GELU(W_P U))
+        let logits = self.output.forward(&self.embedding, &normed.y)?; // W_out F
+        Ok((add_to_columns(logits, self.output_bias.matrix()), guess, normed)) // + b
     }
 }
 
@@ -70,6 +72,10 @@ pub struct BertWorking {
     pub u: Matrix,
     /// A score for every token of the vocabulary, vocabulary × m.
     pub logits: Matrix,
+    pub(super) input: InputWorking,
+    pub(super) around: Option<NormWorking>,
+    pub(super) guess: DenseWorking,
+    pub(super) normed: NormWorking,
 }
 
 impl BertWorking {

@@ -1,12 +1,11 @@
 //! GPT: the decoder alone.
 
-use super::block::{Block, BlockWorking};
+use super::BlockWorking;
 use crate::config::Config;
-use crate::engine::{Matrix, View};
+use crate::engine::{Matrix, kept};
 use crate::error::Result;
-use crate::parts::input::{InputWorking, embed};
-use crate::parts::{AttentionKind, Embedding, NormWorking, Pass, learned_positions};
-use crate::steps::{Stacking, softmax};
+use crate::parts::{AroundStack, Embedding, Head, Input, InputWorking, NormWorking, Output, Pass};
+use crate::steps::{EncoderBlock, softmax, stack};
 
 /// A decoder with no encoder to look at. It goes on with a text, one token at a time.
 ///
@@ -27,13 +26,12 @@ use crate::steps::{Stacking, softmax};
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gpt {
-    pub(super) embedding: Embedding,
-    /// P, where positions are learned.
-    pub(super) positions: Option<Embedding>,
-    pub(super) blocks: Vec<Block>,
-    pub(super) stacking: Stacking,
-    /// W_outᵀ. Absent when tied to E.
-    pub(super) output: Option<Embedding>,
+    /// Without its attention on U, the decoder's block is the encoder's with the causal mask.
+    pub blocks: Vec<EncoderBlock>,
+    pub(crate) embedding: Embedding,
+    pub(super) input: Input,
+    pub(super) around: AroundStack,
+    pub(crate) output: Output,
     pub(super) config: Config,
 }
 
@@ -41,21 +39,18 @@ impl Gpt {
     /// [`forward`](Self::forward) for a batch, with dropout, or with heads switched off.
     pub fn forward_with(&self, ids: &[usize], pass: &mut Pass) -> Result<GptWorking> {
         let mut working = self.read(ids, pass)?;
-        working.logits = self.logits(&working.s)?; // W_out S
+        working.logits = self.output.forward(&self.embedding, &working.s)?; // W_out S
         Ok(working)
     }
 
     /// All but the logits, of which writing needs only the last column.
     pub(crate) fn read(&self, ids: &[usize], pass: &mut Pass) -> Result<GptWorking> {
-        let positions = self.check(ids, pass.at(AttentionKind::Decoder))?;
-        let (x, input) = embed(&self.embedding, ids, &self.config, pass)?; // E[:, ids]
-        let x = learned_positions::add(self.positions.as_ref(), x, &positions)?; // + P
-        let (s, blocks, final_norm) = self.stacking.forward(&self.blocks, &x, pass, Block::forward)?; // S
-        Ok(GptWorking { x, blocks, s, logits: Matrix::default((0, 0)), input, positions, final_norm })
-    }
-
-    pub(crate) fn logits(&self, s: &View) -> Result<Matrix> {
-        self.output_layer().table.transposed_times(&(s * self.config.output_factor()))
+        Head::check_among(pass.heads_off(), || self.heads())?;
+        let (x, input) = self.input.forward(&self.embedding, ids, pass)?; // X = E[:, ids] + P
+        let pass = self.around.enter(pass);
+        let blocks = stack(&self.blocks, &x, pass.each_block(EncoderBlock::forward_with))?; // S_1, …, S_n
+        let (s, around) = self.around.leave(&blocks)?; // S = norm(S_n)
+        Ok(GptWorking { x, blocks: kept(blocks), s, logits: Matrix::default((0, 0)), input, around })
     }
 }
 
@@ -72,8 +67,7 @@ pub struct GptWorking {
     /// `W_out S`: a score for every token of the vocabulary, vocabulary × t.
     pub logits: Matrix,
     pub(super) input: InputWorking,
-    pub(super) positions: Vec<usize>,
-    pub(super) final_norm: Option<NormWorking>,
+    pub(super) around: Option<NormWorking>,
 }
 
 impl GptWorking {

@@ -2,10 +2,11 @@
 
 use ndarray::ArrayRef2;
 
+use crate::config::Config;
 use crate::engine::random::Init;
-use crate::engine::{Matrix, Weights, check, owned, random_matrix, zeros};
+use crate::engine::{Matrix, Weights, check, owned};
 use crate::error::{Error, Result};
-use crate::limits::{MAX_VOCABULARY, MAX_WIDTH, from_one_to};
+use crate::limits::{MAX_PARAMETERS, MAX_VOCABULARY, MAX_WIDTH, at_most, from_one_to};
 use crate::parameters::parameters;
 
 /// A table E with one column for each token of a vocabulary.
@@ -40,11 +41,17 @@ impl Embedding {
     /// With a random column for each token.
     pub fn seeded(width: usize, vocabulary: usize, seed: u64) -> Result<Self> {
         Self::check_size(width, vocabulary)?;
-        Ok(Self { table: random_matrix(vocabulary, width, seed)?.reversed_axes().into() })
+        at_most("the number of entries in a matrix", width.saturating_mul(vocabulary), MAX_PARAMETERS)?;
+        Ok(Self::build(width, vocabulary, 1.0, &mut Init::seeded(seed)))
     }
 
     pub(crate) fn build(width: usize, vocabulary: usize, deviation: f32, init: &mut Init) -> Self {
-        Self { table: init.matrix(vocabulary, width, deviation).reversed_axes().into() }
+        Self { table: init.table(width, vocabulary, deviation) }
+    }
+
+    /// Its columns have a length of about 1, so that the first logits are about 1 too.
+    pub(crate) fn small(config: &Config, columns: usize, init: &mut Init) -> Self {
+        Self::build(config.width, columns, 1.0 / (config.width as f32).sqrt(), init)
     }
 
     pub(crate) fn check_size(width: usize, vocabulary: usize) -> Result<()> {
@@ -54,32 +61,32 @@ impl Embedding {
 
     /// E, d × vocabulary.
     pub fn table(&self) -> &Matrix {
-        &self.table
+        self.table.matrix()
     }
 
     /// The columns of these tokens, side by side.
     pub fn forward(&self, ids: &[usize]) -> Result<Matrix> {
         self.check_ids(ids)?;
-        let mut x = zeros(self.table.nrows(), ids.len());
-        for (mut x_i, &id) in x.columns_mut().into_iter().zip(ids) {
-            x_i.assign(&self.table.column(id));
-        }
-        Ok(x)
+        Ok(self.table.columns(ids)) // x_i = E[:, id_i]
     }
 
     /// Each column of `d_x` is added to the column of the table that it came from.
     pub fn backward(&self, ids: &[usize], d_x: &ArrayRef2<f32>, gradient: &mut Self) -> Result<()> {
         self.check_ids(ids)?;
-        check::shape("embedding", "the output's gradient", d_x, (self.table.nrows(), ids.len()))?;
-        check::shape("embedding", "the table's gradient", &gradient.table, self.table.dim())?;
+        check::shape("embedding", "the output's gradient", d_x, (self.table.dim().0, ids.len()))?;
+        if gradient.table.is_frozen() {
+            return Ok(());
+        }
+        let mut d_e = gradient.table.matrix_mut();
+        check::shape("embedding", "the table's gradient", &d_e, self.table.dim())?;
         for (d_x_i, &id) in d_x.columns().into_iter().zip(ids) {
-            gradient.table.column_mut(id).scaled_add(1.0, &d_x_i);
+            d_e.column_mut(id).scaled_add(1.0, &d_x_i); // dE[:, id_i] += dx_i
         }
         Ok(())
     }
 
     fn check_ids(&self, ids: &[usize]) -> Result<()> {
-        let vocabulary = self.table.ncols();
+        let (_, vocabulary) = self.table.dim();
         ids.iter().find(|&&id| id >= vocabulary).map_or(Ok(()), |&id| Err(Error::UnknownToken { id, vocabulary }))
     }
 }

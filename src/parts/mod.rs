@@ -1,33 +1,42 @@
-//! What the paper and later models add around the [steps](crate::steps). A part never calls a step.
+//! What the paper and later models add around the [steps](crate::steps). A part never calls a step, and in the bare
+//! model it does nothing.
+//!
+//! | lesson | files |
+//! |---|---|
+//! | 09 | `embedding.rs`; `input.rs` and `output.rs`, the two ends of a model |
+//! | 10 | `scoring.rs` with `mask.rs`; `position.rs`; `residual.rs` with `norm.rs` and `dropout.rs`; `around_stack.rs` |
+//! | 19 | `bend.rs` with `gelu.rs`; the learned positions in `input.rs` |
+//! | 20 | `gate.rs`, `rotary.rs` |
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
+mod around_stack;
+mod bend;
 mod dropout;
 mod embedding;
-#[cfg(feature = "language-models")]
 mod gate;
-#[cfg(feature = "language-models")]
 mod gelu;
-pub(crate) mod input;
-#[cfg(feature = "language-models")]
-pub(crate) mod learned_positions;
+mod input;
 mod mask;
-pub(crate) mod norm;
+mod norm;
+mod output;
 mod position;
-pub(crate) mod residual;
-#[cfg(feature = "language-models")]
-pub(crate) mod rotary;
-pub(crate) mod scoring;
+mod residual;
+mod rotary;
+mod scoring;
 
+pub(crate) use around_stack::AroundStack;
 pub use embedding::Embedding;
-#[cfg(feature = "language-models")]
 pub use gate::{gate, gate_backward};
-#[cfg(feature = "language-models")]
 pub use gelu::{gelu, gelu_backward, gelu_tanh, gelu_tanh_backward};
+pub(crate) use input::{Input, InputWorking};
 pub use mask::{Mask, causal_mask};
 pub use norm::{Norm, NormWorking};
+pub(crate) use output::Output;
 pub use position::sinusoids;
-#[cfg(feature = "language-models")]
+pub(crate) use residual::{Residual, ResidualWorking, Wrapped};
+pub(crate) use rotary::Turn;
 pub use rotary::{rotary, rotary_backward};
+pub(crate) use scoring::Scoring;
 
 pub use crate::engine::{AttentionKind, Head, Pass, Working};

@@ -4,7 +4,7 @@ use ndarray::ArrayRef2;
 
 use crate::config::{Config, NormKind};
 use crate::engine::slices::{add, dot, sum, update, update_with};
-use crate::engine::{Matrix, add_row_sums, by_columns, check, columns, columns_mut, owned};
+use crate::engine::{Matrix, Weights, by_columns, check, columns, columns_mut, owned};
 use crate::error::Result;
 use crate::limits::{MAX_WIDTH, from_one_to};
 use crate::parameters::parameters;
@@ -28,8 +28,8 @@ use crate::parameters::parameters;
 pub struct Norm {
     kind: NormKind,
     epsilon: f32,
-    gain: Matrix,
-    bias: Option<Matrix>,
+    gain: Weights,
+    bias: Option<Weights>,
 }
 
 parameters!(Norm: gain, bias);
@@ -53,8 +53,8 @@ impl Norm {
     }
 
     pub(crate) fn build(kind: NormKind, config: &Config) -> Self {
-        let bias = (config.biases && kind == NormKind::Layer).then(|| Matrix::zeros((config.width, 1)));
-        Self { kind, epsilon: config.norm_epsilon, gain: Matrix::ones((config.width, 1)), bias }
+        let bias = (config.biases && kind == NormKind::Layer).then(|| Matrix::zeros((config.width, 1)).into());
+        Self { kind, epsilon: config.norm_epsilon, gain: Matrix::ones((config.width, 1)).into(), bias }
     }
 
     /// μ of a column: its mean, or 0 for the RMS norm.
@@ -64,7 +64,7 @@ impl Norm {
 
     /// Normalises every column of `x`.
     pub fn forward(&self, x: &ArrayRef2<f32>) -> Result<NormWorking> {
-        check::tokens("norm", "X", x, self.gain.nrows())?;
+        check::tokens("norm", "X", x, self.gain.dim().0)?;
         let d = x.nrows() as f32;
         let mut x_hat = owned(x);
         let mut sigmas = Vec::with_capacity(x.ncols());
@@ -77,8 +77,8 @@ impl Norm {
         }
         let mut y = x_hat.clone();
         for y in columns_mut(&mut y) {
-            columns(&self.gain).for_each(|g| update_with(y, g, |x_hat, g| g * x_hat));
-            self.bias.iter().flat_map(|b| columns(b)).for_each(|b| add(y, b));
+            columns(self.gain.matrix()).for_each(|g| update_with(y, g, |x_hat, g| g * x_hat));
+            self.bias.iter().flat_map(|b| columns(b.matrix())).for_each(|b| add(y, b));
         }
         Ok(NormWorking { sigma: sigmas, y, x_hat })
     }
@@ -87,17 +87,16 @@ impl Norm {
     pub fn backward(&self, working: &NormWorking, d_y: &ArrayRef2<f32>, gradient: &mut Self) -> Result<Matrix> {
         let x_hat = &working.x_hat;
         check::gradient("norm", d_y, x_hat)?;
-        check::shape("norm", "the gain", &self.gain, (d_y.nrows(), 1))?;
-        check::shape("norm", "the gain's gradient", &gradient.gain, self.gain.dim())?;
+        check::shape("norm", "the gain", self.gain.matrix(), (d_y.nrows(), 1))?;
         let d_y = by_columns(d_y);
-        add_row_sums(&mut gradient.gain, &(&d_y * x_hat));
+        gradient.gain.add_columns(&(&d_y * x_hat))?;
         if let Some((_, d_b)) = check::matching(self.bias.as_ref(), gradient.bias.as_mut())? {
-            add_row_sums(d_b, &d_y);
+            d_b.add_columns(&d_y)?;
         }
         let d = d_y.nrows() as f32;
         let mut d_x = d_y.into_owned();
         for ((d_x, x_hat), &sigma) in columns_mut(&mut d_x).zip(columns(x_hat)).zip(&working.sigma) {
-            columns(&self.gain).for_each(|g| update_with(d_x, g, |d_y, g| g * d_y));
+            columns(self.gain.matrix()).for_each(|g| update_with(d_x, g, |d_y, g| g * d_y));
             let (mean, along_x_hat) = (self.centre(d_x), dot(d_x, x_hat) / d);
             update_with(d_x, x_hat, |d_x_hat, x_hat| (d_x_hat - mean - x_hat * along_x_hat) / sigma);
         }

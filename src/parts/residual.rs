@@ -60,24 +60,39 @@ impl Residual {
         Ok(Wrapped { output: y, layer: working, around: ResidualWorking { norm: before.or(after), dropout } })
     }
 
-    /// A sum hands its gradient to both terms, so `dx` is the layer's share plus the gradient itself.
-    pub(crate) fn backward(
-        &self,
-        working: &ResidualWorking,
+    /// Back as far as the layer's output, whose gradient it returns. [`Rest::finish`] goes on from the layer's input.
+    pub(crate) fn backward<'a>(
+        &'a self,
+        working: &'a ResidualWorking,
         d_y: &View,
-        gradient: &mut Self,
-        layer: impl FnOnce(&Matrix) -> Result<Matrix>,
-    ) -> Result<Matrix> {
-        let mut through_norm = |here: bool, d: Matrix| match here {
-            true => norm::backward_if_any(self.norm.as_ref(), working.norm.as_ref(), d, gradient.norm.as_mut()),
-            false => Ok(d),
-        };
-        let d_sum = through_norm(!self.norm_before, owned(d_y))?;
-        let mut d_x = through_norm(self.norm_before, layer(&working.dropout.apply(d_sum.clone()))?)?;
-        if self.add_input {
-            check::gradient("residual connection", &d_sum, &d_x)?;
-            d_x += &d_sum;
+        gradient: &'a mut Self,
+    ) -> Result<(Matrix, Rest<'a>)> {
+        let mut rest = Rest { around: self, working, gradient, d_sum: Matrix::default((0, 0)) };
+        rest.d_sum = if self.norm_before { owned(d_y) } else { rest.through_norm(owned(d_y))? };
+        Ok((working.dropout.apply(rest.d_sum.clone()), rest))
+    }
+}
+
+/// What is left of a [`Residual`]'s backward pass while the layer inside it runs its own.
+pub(crate) struct Rest<'a> {
+    around: &'a Residual,
+    working: &'a ResidualWorking,
+    gradient: &'a mut Residual,
+    d_sum: Matrix,
+}
+
+impl Rest<'_> {
+    /// A sum hands its gradient to both terms, so `dx` is the layer's share plus the sum's gradient itself.
+    pub(crate) fn finish(mut self, from_layer: Matrix) -> Result<Matrix> {
+        let d_x = if self.around.norm_before { self.through_norm(from_layer)? } else { from_layer };
+        if !self.around.add_input {
+            return Ok(d_x);
         }
-        Ok(d_x)
+        check::gradient("residual connection", &self.d_sum, &d_x)?;
+        Ok(d_x + self.d_sum)
+    }
+
+    fn through_norm(&mut self, d_y: Matrix) -> Result<Matrix> {
+        norm::backward_if_any(self.around.norm.as_ref(), self.working.norm.as_ref(), d_y, self.gradient.norm.as_mut())
     }
 }

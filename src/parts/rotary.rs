@@ -1,6 +1,6 @@
 //! Rotary positions: turn keys and queries, so that a score depends on how far apart two tokens are.
 
-use crate::engine::{Matrix, View, check, columns_mut, owned};
+use crate::engine::{Bands, Matrix, Pass, View, check, columns_mut, owned};
 use crate::error::{Error, Result};
 
 /// Turns each column of one head's K or Q by its position p.
@@ -28,11 +28,31 @@ pub fn rotary_backward(d_y: &View, positions: &[usize], base: u32) -> Result<Mat
     turn(owned(d_y), d_y.nrows(), positions, base, BACKWARDS)
 }
 
-pub(crate) const FORWARDS: f32 = 1.0;
-pub(crate) const BACKWARDS: f32 = -1.0;
+/// What a multi-head layer does to its keys and queries: nothing, or with rotary positions, it turns them.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Turn {
+    pub(crate) base: Option<u32>,
+}
+
+impl Turn {
+    pub(crate) fn forward(self, k: Matrix, q: Matrix, heads: usize, pass: &Pass) -> Result<(Matrix, Matrix)> {
+        let Some(base) = self.base else { return Ok((k, q)) };
+        let ([of_keys, of_queries], d_k) = (pass.positions_of(k.ncols(), q.ncols())?, q.nrows() / heads);
+        Ok((turn(k, d_k, &of_keys, base, FORWARDS)?, turn(q, d_k, &of_queries, base, FORWARDS)?))
+    }
+
+    pub(crate) fn backward(self, d_keys: Matrix, d_queries: Matrix, bands: &Bands) -> Result<(Matrix, Matrix)> {
+        let Some(base) = self.base else { return Ok((d_keys, d_queries)) };
+        let ([of_keys, of_queries], d_k) = (bands.positions(), d_queries.nrows() / bands.count());
+        Ok((turn(d_keys, d_k, &of_keys, base, BACKWARDS)?, turn(d_queries, d_k, &of_queries, base, BACKWARDS)?))
+    }
+}
+
+const FORWARDS: f32 = 1.0;
+const BACKWARDS: f32 = -1.0;
 
 /// Turns heads of `d_k` rows that are stacked in `x`, all by the same angles.
-pub(crate) fn turn(mut x: Matrix, d_k: usize, positions: &[usize], base: u32, direction: f32) -> Result<Matrix> {
+fn turn(mut x: Matrix, d_k: usize, positions: &[usize], base: u32, direction: f32) -> Result<Matrix> {
     check(&x, d_k, positions, base)?;
     let speeds: Vec<f32> = (0..d_k / 2).map(|r| direction / (base as f32).powf((2 * r) as f32 / d_k as f32)).collect();
     for (column, &p) in columns_mut(&mut x).zip(positions) {

@@ -2,7 +2,7 @@
 
 use crate::engine::{Matrix, View, check, each_column, product};
 use crate::error::Result;
-use crate::parts::scoring::Scoring;
+use crate::parts::Scoring;
 
 /// Scores: how well each key matches each query.
 ///

@@ -4,8 +4,7 @@ use super::alpha::attention_weights_with;
 use super::{AttentionWorking, Projection, context_vectors};
 use crate::engine::{Matrix, View, owned};
 use crate::error::Result;
-use crate::parts::Mask;
-use crate::parts::scoring::Scoring;
+use crate::parts::{Mask, Scoring};
 
 /// One head of attention: every token of X' gathers what it needs from the tokens of X.
 ///
@@ -54,7 +53,7 @@ impl Attention {
 }
 
 /// A single head and every head of a multi-head layer run this.
-pub(crate) fn attend(k: &View, v: &View, q: &View, scoring: &Scoring) -> Result<(Matrix, Matrix)> {
+pub(super) fn attend(k: &View, v: &View, q: &View, scoring: &Scoring) -> Result<(Matrix, Matrix)> {
     let alpha = attention_weights_with(k, q, scoring)?; // α_j = softmax(Kᵀ q_j)
     let c = context_vectors(v, &alpha)?; // c_j = V α_j
     Ok((alpha, c))

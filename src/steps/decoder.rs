@@ -1,10 +1,9 @@
 //! The decoder: writes the target sentence, looking at the encoder's output.
 
-use super::{DecoderBlockWorking, DecoderWorking, Dense, MultiHead, Stacking};
-use crate::engine::View;
+use super::{DecoderBlockWorking, DecoderWorking, Dense, MultiHead, stack};
+use crate::engine::{View, kept};
 use crate::error::Result;
-use crate::parts::residual::Residual;
-use crate::parts::{AttentionKind, Pass};
+use crate::parts::{AroundStack, Pass, Residual};
 
 /// Self-attention on the target so far, attention on the source, then a dense layer.
 ///
@@ -35,12 +34,14 @@ pub struct DecoderBlock {
     pub dense: Dense,
     /// What the paper wraps around each of the three. In the bare model, `around_c.forward(x, pass, layer)`
     /// only runs `layer(x, pass)`. `.output` is the matrix that comes out.
-    pub(crate) around: (Residual, Residual, Residual),
+    pub(crate) around_c: Residual,
+    pub(crate) around_z: Residual,
+    pub(crate) around_s: Residual,
 }
 
 impl DecoderBlock {
     pub(crate) fn forward_with(&self, u: &View, x_prime: &View, pass: &mut Pass) -> Result<DecoderBlockWorking> {
-        let Self { self_attention, cross_attention, dense, around: (around_c, around_z, around_s) } = self;
+        let Self { self_attention, cross_attention, dense, around_c, around_z, around_s } = self;
         // C = MultiHead(X', X')
         let c = around_c.forward(x_prime, pass, |x_prime, pass| self_attention.forward_with(x_prime, x_prime, pass))?;
         // Z = MultiHead(U, C): across, with keys and values from the source and queries from the target
@@ -72,16 +73,17 @@ impl DecoderBlock {
 pub struct Decoder {
     /// The blocks, from the input upwards. [`Config::bare`](crate::Config::bare) has 6, with d = 512.
     pub blocks: Vec<DecoderBlock>,
-    pub(crate) stacking: Stacking,
+    /// What some models put before the first block and after the last. The bare model has nothing there.
+    pub(crate) around: AroundStack,
 }
 
 impl Decoder {
     /// [`forward`](Self::forward) for a batch, with dropout, or with heads switched off.
     pub fn forward_with(&self, u: &View, x_prime: &View, pass: &mut Pass) -> Result<DecoderWorking> {
-        let pass = pass.at(AttentionKind::Decoder);
-        // S = block_6(U, … block_2(U, block_1(U, X')) …)
-        let (s, blocks, final_norm) =
-            self.stacking.forward(&self.blocks, x_prime, pass, |block, x, pass| block.forward_with(u, x, pass))?;
-        Ok(DecoderWorking { blocks, s, final_norm })
+        let pass = self.around.enter(pass);
+        let run = |block: &DecoderBlock, x: &View, pass: &mut Pass| block.forward_with(u, x, pass); // the same U for all
+        let blocks = stack(&self.blocks, x_prime, pass.each_block(run))?; // S_1, …, S_6
+        let (s, around) = self.around.leave(&blocks)?; // S = S_6
+        Ok(DecoderWorking { blocks: kept(blocks), s, around, u_shape: u.dim() })
     }
 }

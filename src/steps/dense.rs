@@ -1,7 +1,8 @@
 //! The dense layer: each token thinks over what it has gathered.
 
-use super::{DenseWorking, Projection};
-use crate::engine::{Matrix, View, owned};
+use super::{DenseWorking, IfAny, Projection};
+use crate::config::Activation;
+use crate::engine::{Matrix, View, each_entry, owned};
 use crate::error::Result;
 
 /// The same small network applied to every column on its own.
@@ -26,21 +27,24 @@ pub struct Dense {
     pub w_u: Projection,
     /// The matrix after the ReLU. The bare model has none.
     pub w_2: Option<Projection>,
+    /// The matrix that makes a gate, from lesson 20 on. The bare model and the paper have none.
+    pub w_g: Option<Projection>,
+    /// What later models put in the ReLU's place. In the bare model, `bend.forward(z, g, relu)` only runs `relu(z)`.
+    pub(crate) bend: Activation,
 }
 
 impl Dense {
     /// Applies the layer to every column of `c`.
     pub fn forward(&self, c: &View) -> Result<DenseWorking> {
         self.check(c)?;
-        let hidden = relu(self.w_u.forward(c)?); // ReLU(W_U c_j), for every j
-        let (u, hidden) = match &self.w_2 {
-            None => (hidden, None),                             // u_j = ReLU(W_U c_j)
-            Some(w_2) => (w_2.forward(&hidden)?, Some(hidden)), // u_j = W_2 ReLU(W_U c_j)
-        };
-        Ok(DenseWorking { u, hidden, c: owned(c) })
+        let z = self.w_u.forward(c)?; // Z = W_U C
+        let g = self.w_g.forward_if_any(c)?; // nothing, until lesson 20
+        let hidden = self.bend.forward(&z, g.as_ref(), relu)?; // ReLU(Z)
+        let u = self.w_2.forward_if_any(&hidden)?.unwrap_or_else(|| hidden.clone()); // U = W_2 ReLU(Z), or ReLU(Z)
+        Ok(DenseWorking { c: owned(c), z, g, hidden, u })
     }
 }
 
-fn relu(z: Matrix) -> Matrix {
-    z.mapv_into(|z| z.max(0.0)) // ReLU(z) = max(z, 0), entry by entry
+fn relu(z: &View) -> Matrix {
+    each_entry(z, |z| z.max(0.0)) // ReLU(z) = max(z, 0)
 }

@@ -1,16 +1,16 @@
 //! The encoder: reads the source sentence.
 
-use super::{Dense, EncoderBlockWorking, EncoderWorking, MultiHead, Stacking};
-use crate::engine::View;
+use super::{Dense, EncoderBlockWorking, EncoderWorking, MultiHead, stack};
+use crate::engine::{View, kept};
 use crate::error::Result;
-use crate::parts::residual::Residual;
-use crate::parts::{AttentionKind, Pass};
+use crate::parts::{AroundStack, Pass, Residual};
 
 /// Multi-head self-attention, then a dense layer.
 ///
 /// `C = MultiHead(X, X)`, `U = Dense(C)`
 ///
-/// The paper wraps each of the two: `norm(input + layer(input))`.
+/// The paper wraps each of the two: `norm(input + layer(input))`. BERT is made of this block, and with the causal
+/// mask so are GPT-2 and Llama.
 ///
 /// # Shapes
 /// d × m to d × m.
@@ -32,12 +32,13 @@ pub struct EncoderBlock {
     pub dense: Dense,
     /// What the paper wraps around each of the two. In the bare model, `around_c.forward(x, pass, layer)`
     /// only runs `layer(x, pass)`. `.output` is the matrix that comes out.
-    pub(crate) around: (Residual, Residual),
+    pub(crate) around_c: Residual,
+    pub(crate) around_u: Residual,
 }
 
 impl EncoderBlock {
     pub(crate) fn forward_with(&self, x: &View, pass: &mut Pass) -> Result<EncoderBlockWorking> {
-        let Self { self_attention, dense, around: (around_c, around_u) } = self;
+        let Self { self_attention, dense, around_c, around_u } = self;
         // C = MultiHead(X, X)
         let c = around_c.forward(x, pass, |x, pass| self_attention.forward_with(x, x, pass))?;
         // U = Dense(C)
@@ -66,16 +67,16 @@ impl EncoderBlock {
 pub struct Encoder {
     /// The blocks, from the input upwards. [`Config::bare`](crate::Config::bare) has 6, with d = 512.
     pub blocks: Vec<EncoderBlock>,
-    pub(crate) stacking: Stacking,
+    /// What some models put before the first block and after the last. The bare model has nothing there.
+    pub(crate) around: AroundStack,
 }
 
 impl Encoder {
     /// [`forward`](Self::forward) for a batch, with dropout, or with heads switched off.
     pub fn forward_with(&self, x: &View, pass: &mut Pass) -> Result<EncoderWorking> {
-        let pass = pass.at(AttentionKind::Encoder);
-        // U = block_6(… block_2(block_1(X)) …)
-        let (u, blocks, final_norm) =
-            self.stacking.forward(&self.blocks, x, pass, |block, x, pass| block.forward_with(x, pass))?;
-        Ok(EncoderWorking { blocks, u, final_norm })
+        let pass = self.around.enter(pass);
+        let blocks = stack(&self.blocks, x, pass.each_block(EncoderBlock::forward_with))?; // U_1, …, U_6
+        let (u, around) = self.around.leave(&blocks)?; // U = U_6
+        Ok(EncoderWorking { blocks: kept(blocks), u, around })
     }
 }

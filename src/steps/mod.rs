@@ -15,21 +15,22 @@
 //! | `transformer.rs` | [`Transformer`] | token ids in, next-token probabilities out | 09 |
 //!
 //! A token is a column of d numbers. X holds the m tokens that are looked at, and X' the t tokens
-//! that look. Index i runs over keys and j over queries. The *bare model* is the lecture's, the
-//! *paper* is "Attention Is All You Need", and T5 is a pretrained translator.
+//! that look. Index i runs over keys and j over queries. The *bare model* is the lecture's, and the
+//! *paper* is "Attention Is All You Need".
 //!
-//! [`Attention`] is one head on its own. A model runs [`MultiHead`], whose heads call the same
-//! functions, so a change to [`scores`], [`softmax`] or [`context_vectors`] changes what trains,
-//! what translates and what T5 writes.
+//! These are the only layers there are. Change [`softmax`], [`MultiHead`] or [`Dense`], and you change the translator,
+//! T5, GPT-2, Llama and BERT, in training and in use. [`Attention`] is one head on its own: a model runs
+//! [`MultiHead`], whose heads call the same `attend`.
 //!
 //! Five things in the code are not in the lecture:
 //!
 //! - A `&View` is a borrowed [`Matrix`](crate::Matrix), and `owned` copies one.
 //! - A `check` refuses input of the wrong shape, and `?` hands such an error to the caller.
 //! - A forward pass returns its *working*: a struct of the named intermediates, from `src/working.rs`.
-//! - A [`Pass`](crate::parts::Pass) keeps the books, such as where each sentence of a batch begins.
-//!   Where a file has only `forward_with`, `forward(x)` is `forward_with(x, &mut Pass::new())`.
-//! - `scoring` and `around` are [what the paper adds](crate::parts). In the bare model they do nothing.
+//! - A [`Pass`](crate::parts::Pass) keeps the books: where each sentence of a batch begins, which block is running,
+//!   and whether its working is `kept`. `forward(x)` is `forward_with(x, &mut Pass::new())`.
+//! - `scoring`, `around`, `bend` and `turn` are [parts](crate::parts) that the paper and later models add. In the bare
+//!   model they do nothing. Nor does `forward_if_any` for a matrix that the model lacks, such as the paper's W_O.
 //!
 //! `backward/` has the gradients, under the same file names. Constructors, and those short
 //! `forward`s, are in `src/api/`.
@@ -37,8 +38,8 @@
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod alpha;
-pub(crate) mod attention;
-pub(crate) mod backward;
+mod attention;
+mod backward;
 mod context;
 mod decoder;
 mod dense;
@@ -51,15 +52,15 @@ mod transformer;
 
 pub use alpha::{attention_weights, scores, softmax};
 pub use attention::Attention;
-pub use backward::{context_vectors_backward, softmax_backward};
+pub use backward::{context_vectors_backward, softmax_backward, stack_backward};
 pub use context::context_vectors;
 pub use decoder::{Decoder, DecoderBlock};
 pub use dense::Dense;
 pub use encoder::{Encoder, EncoderBlock};
 pub use multi_head::MultiHead;
 pub use projection::Projection;
-pub(crate) use stack::Stacking;
 pub use stack::stack;
 pub use transformer::Transformer;
 
+pub(crate) use crate::api::IfAny;
 pub use crate::working::*;

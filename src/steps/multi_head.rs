@@ -1,11 +1,10 @@
 //! Multi-head attention: growing wider.
 
 use super::attention::attend;
-use super::{MultiHeadWorking, Projection};
+use super::{IfAny, MultiHeadWorking, Projection};
 use crate::engine::{View, owned};
 use crate::error::Result;
-use crate::parts::scoring::Scoring;
-use crate::parts::{Mask, Pass};
+use crate::parts::{Mask, Pass, Scoring, Turn};
 
 /// h heads that look at the same tokens, each with its own W_Q, W_K and W_V.
 ///
@@ -41,7 +40,12 @@ pub struct MultiHead {
     pub scale: bool,
     /// Which keys a query may see.
     pub mask: Mask,
+    /// h, the number of bands in Q.
     pub(crate) heads: usize,
+    /// The number of bands in K and V. It is h too, until lesson 20 lets neighbouring heads share one.
+    pub(crate) key_heads: usize,
+    /// Rotary positions, from lesson 20 on.
+    pub(crate) turn: Turn,
 }
 
 impl MultiHead {
@@ -51,11 +55,12 @@ impl MultiHead {
         let k = self.w_k.forward(x)?; // [K_1; …; K_h] = W_K X
         let v = self.w_v.forward(x)?; // [V_1; …; V_h] = W_V X
         let q = self.w_q.forward(x_prime)?; // [Q_1; …; Q_h] = W_Q X'
+        let (k, q) = self.turn.forward(k, q, self.heads, pass)?; // nothing, until lesson 20
         let scoring = Scoring::new(self.scale, self.mask);
-        let split = pass.split(self.heads, [&k, &v, &q])?; // K_l, V_l and Q_l are the l-th band of rows
+        let split = pass.split(self.heads, self.key_heads, [&k, &v, &q])?; // K_l, V_l and Q_l are the l-th band of rows
         let (alpha, c_of_each) = split.each_head(|[k, v, q], l| attend(k, v, q, &scoring.at(l)))?; // C_1, …, C_h
         let c = split.one_above_another(c_of_each); // C = [C_1; …; C_h]
-        let mixed = if let Some(w_o) = &self.w_o { Some(w_o.forward(&c)?) } else { None }; // W_O C
+        let mixed = self.w_o.forward_if_any(&c)?; // W_O C
         let (bands, x, x_prime) = (split.bands, owned(x), owned(x_prime));
         Ok(MultiHeadWorking { alpha, c, mixed, k, v, q, x, x_prime, scoring, bands })
     }

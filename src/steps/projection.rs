@@ -21,14 +21,14 @@ use crate::error::Result;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Projection {
     pub(crate) w: Weights,
-    pub(crate) b: Option<Matrix>,
+    pub(crate) b: Option<Weights>,
 }
 
 impl Projection {
     /// Projects every column of `x`. Columns do not meet, so it takes any number of them.
     pub fn forward(&self, x: &View) -> Result<Matrix> {
-        check::tokens("projection", "X", x, self.w.ncols())?;
+        check::tokens("projection", "X", x, self.inputs())?;
         let y = self.w.times(x)?; // Y = W X
-        Ok(if let Some(b) = &self.b { add_to_columns(y, b) } else { y }) // + b
+        Ok(if let Some(b) = &self.b { add_to_columns(y, b.matrix()) } else { y }) // + b
     }
 }

@@ -1,8 +1,8 @@
 //! Stacking: growing deeper.
 
-use crate::engine::{Kept, Matrix, RelativePositions, View, check};
+use crate::engine::View;
 use crate::error::Result;
-use crate::parts::{Norm, NormWorking, Pass, Working, norm};
+use crate::parts::Working;
 
 /// Runs layers one after another, and returns every layer's working.
 ///
@@ -30,31 +30,4 @@ pub fn stack<Layer, W: Working>(
         workings.push(forward(layer, input)?); // U_n = layer_n(U_(n−1))
     }
     Ok(workings)
-}
-
-/// How the encoder and the decoder both call [`stack`]. It adds no formula, only two extras that the bare model lacks.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Stacking {
-    /// T5's table of positions, which all the blocks share.
-    pub(crate) relative: Option<RelativePositions>,
-    /// One more norm, after the last block.
-    pub(crate) final_norm: Option<Norm>,
-}
-
-impl Stacking {
-    /// Returns the output, the blocks' workings if the pass keeps them, and the final norm's.
-    pub(crate) fn forward<Block, W: Working>(
-        &self,
-        blocks: &[Block],
-        x: &View,
-        pass: &mut Pass,
-        run_block: impl Fn(&Block, &View, &mut Pass) -> Result<W>,
-    ) -> Result<(Matrix, Vec<W>, Option<NormWorking>)> {
-        check::depth(blocks.len())?;
-        let run_block = pass.each_block(self.relative.as_ref(), run_block); // now it also tells the pass which block
-        let workings = stack(blocks, x, run_block)?; // U_1, U_2, …
-        let top = workings[blocks.len() - 1].output().clone(); // the last of them
-        let (output, final_norm) = norm::forward_if_any(self.final_norm.as_ref(), top)?;
-        Ok((output, Kept::workings(workings), final_norm))
-    }
 }

@@ -2,10 +2,9 @@
 
 use super::{Decoder, Encoder, TransformerWorking, softmax};
 use crate::config::Config;
-use crate::engine::{Matrix, View};
+use crate::engine::Matrix;
 use crate::error::Result;
-use crate::parts::input::embed;
-use crate::parts::{AttentionKind, Embedding, Pass};
+use crate::parts::{Embedding, Input, Output, Pass};
 
 /// An encoder and a decoder, between token embeddings and an output layer.
 ///
@@ -36,8 +35,11 @@ pub struct Transformer {
     /// Absent when the source shares the target's table.
     pub(crate) source_embedding: Option<Embedding>,
     pub(crate) target_embedding: Embedding,
-    /// W_outᵀ: a column for each token, like an embedding. Absent when tied to the target's table.
-    pub(crate) output: Option<Embedding>,
+    /// In the bare model, `source.forward(embedding, ids, pass)` only looks the ids up. The paper adds positions.
+    pub(crate) source: Input,
+    pub(crate) target: Input,
+    /// Holds W_out; or in a tied model, borrows the target's table for it.
+    pub(crate) output: Output,
     pub(crate) config: Config,
 }
 
@@ -45,18 +47,12 @@ impl Transformer {
     /// [`forward`](Self::forward) for a batch, with dropout, or with heads switched off.
     pub fn forward_with(&self, source: &[usize], target: &[usize], pass: &mut Pass) -> Result<TransformerWorking> {
         self.check_heads(pass.heads_off())?;
-        // X and X': a column for each token
-        let (x, source) = embed(self.source_embedding(), source, &self.config, pass.at(AttentionKind::Encoder))?;
-        let (x_prime, target) = embed(self.target_embedding(), target, &self.config, pass.at(AttentionKind::Decoder))?;
+        let (x, source) = self.source.forward(self.source_embedding(), source, pass)?; // X: a column for each token
+        let (x_prime, target) = self.target.forward(&self.target_embedding, target, pass)?; // X'
         let encoder = self.encoder.forward_with(&x, pass)?; // U = Encoder(X)
         let decoder = self.decoder.forward_with(&encoder.u, &x_prime, pass)?; // S = Decoder(U, X')
-        let logits = self.logits(&decoder.s)?; // W_out S
+        let logits = self.output.forward(&self.target_embedding, &decoder.s)?; // W_out S
         Ok(TransformerWorking { x, x_prime, encoder, decoder, logits, source, target })
-    }
-
-    /// `W_out S`. The output layer's table is W_outᵀ, and the factor is 1 except in T5.
-    pub(crate) fn logits(&self, s: &View) -> Result<Matrix> {
-        self.output_layer().table.transposed_times(&(s * self.config.output_factor()))
     }
 }
 

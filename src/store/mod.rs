@@ -13,7 +13,7 @@ mod hub;
 mod language_models;
 #[cfg(feature = "pretrained")]
 mod model_files;
-pub(crate) mod origin;
+mod origin;
 #[cfg(feature = "pretrained")]
 mod settings;
 mod shipped;
@@ -25,5 +25,8 @@ mod tokenizer;
 pub(crate) mod torch;
 mod translator;
 
+pub use origin::Family;
 pub use tensors::{read_matrices, write_matrices};
 pub use torch::{load_torch, load_weights, save_weights, torch_config};
+
+pub use crate::whole_file::write_whole;

@@ -48,7 +48,6 @@ pub enum Family {
     /// The decoder.
     Writer,
     /// The encoder.
-    #[cfg(feature = "pretrained")]
     Filler,
 }
 
@@ -58,7 +57,6 @@ impl Family {
         match self {
             Self::Translator => "it is a translator, for `translate` or Translator::load",
             Self::Writer => "it is a language model, for `generate` or Writer::load",
-            #[cfg(feature = "pretrained")]
             Self::Filler => "it is a BERT, for `fill` or Filler::load",
         }
     }

@@ -30,7 +30,8 @@ impl Translator {
         Self::from_bytes(name, json, weights)
     }
 
-    pub(crate) fn from_bytes(name: &str, json: &[u8], weights: &'static [u8]) -> Result<Self> {
+    /// From the `model.json` and `model.safetensors` of a checkpoint, for a program that has no files to open.
+    pub fn from_bytes(name: &str, json: &[u8], weights: &'static [u8]) -> Result<Self> {
         let translator = assemble(&Json::new(json, Path::new(name))?, || TensorFile::embedded(name, weights))?;
         Ok(Self { name: Some(name.into()), ..translator })
     }

@@ -5,11 +5,10 @@ use serde_json::json;
 use super::model_files::ModelFiles;
 use super::origin::Family;
 use super::settings::Settings;
-use super::tensors::TensorFile;
+use super::tensors::{TensorFile, read_from};
 use super::torch::{Form, Place, fill_from_shards, refuse_leftovers};
 use super::{generation, tokenizer};
 use crate::config::{Config, NormKind, NormPlacement, Positions};
-use crate::engine::Matrix;
 use crate::engine::random::Init;
 use crate::error::{Error, Result};
 use crate::steps::Transformer;
@@ -103,22 +102,14 @@ impl Settings {
 ///
 /// As in transformers, the table may be stored under any of its names, and a copy with other numbers is not tied.
 fn tables(shards: &mut [TensorFile], shape: [usize; 2]) -> Result<[&'static str; 3]> {
-    let stored: Vec<(&str, usize)> = TABLES
-        .into_iter()
-        .filter_map(|name| Some((name, shards.iter().position(|shard| shard.shape(name).is_some())?)))
-        .collect();
-    let Some((&(tied, holder), copies)) = stored.split_first() else { return Ok([TABLES[0]; 3]) };
-    let mut read = |name, holder: usize| {
-        let mut table = Matrix::zeros(shape);
-        shards[holder].read_into(name, &shape, 0, table.view_mut()).map(|()| table)
-    };
+    let is_stored = |name: &&str| shards.iter().any(|shard| shard.shape(name).is_some());
+    let stored: Vec<&str> = TABLES.into_iter().filter(is_stored).collect();
+    let Some((&tied, copies)) = stored.split_first() else { return Ok([TABLES[0]; 3]) };
     let mut tables = [tied; 3];
     if !copies.is_empty() {
-        let table = read(tied, holder)?;
+        let table = read_from(shards, tied, &shape)?;
         for (chosen, name) in tables.iter_mut().zip(&TABLES[1..]) {
-            if let Some(&(_, holder)) = copies.iter().find(|(copy, _)| copy == name)
-                && read(name, holder)? != table
-            {
+            if copies.contains(name) && read_from(shards, name, &shape)? != table {
                 *chosen = name;
             }
         }

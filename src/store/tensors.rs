@@ -6,7 +6,7 @@ use std::io::{Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use half::{bf16, f16};
-use ndarray::{ArrayRef2, ArrayViewMut2};
+use ndarray::ArrayRef2;
 use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo, TensorView};
 use serde::Deserialize;
@@ -19,6 +19,7 @@ use crate::whole_file::write_whole;
 
 /// The format's own limit on its header.
 const MAX_HEADER_BYTES: u64 = 100_000_000;
+const BYTES_AT_ONCE: usize = 1 << 18;
 
 trait Source: Read + Seek {}
 impl<T: Read + Seek> Source for T {}
@@ -99,14 +100,8 @@ impl TensorFile {
         self.source.seek(start).and_then(|_| self.source.read_exact(bytes)).map_err(Error::io(&self.path))
     }
 
-    /// Fills `matrix` row by row from a tensor of this shape, leaving out its first `skip` numbers.
-    pub(super) fn read_into(
-        &mut self,
-        name: &str,
-        shape: &[usize],
-        skip: usize,
-        mut matrix: ArrayViewMut2<f32>,
-    ) -> Result<()> {
+    /// A tensor of this shape. One of a single dimension becomes a column.
+    fn read(&mut self, name: &str, shape: &[usize]) -> Result<Matrix> {
         let refuse = |problem: String| Err(Error::file(&self.path, problem));
         let Some(TensorInfo { dtype, shape: found, data_offsets }) = self.header.info(name).cloned() else {
             let longer = self.unread().find_map(|other| other.strip_suffix(name)?.split_inclusive('.').next());
@@ -124,21 +119,26 @@ impl TensorFile {
         if !matches!(dtype, Dtype::F32 | Dtype::F64 | Dtype::F16 | Dtype::BF16) {
             return refuse(format!("tensor {name} holds {dtype:?}; expected F32, F64, F16 or BF16"));
         }
-        let size = dtype.bitsize() / 8;
-        let (mut offset, mut bytes) = (data_offsets.0 + skip * size, Vec::new());
-        let rows_at_once = ((1 << 18) / matrix.ncols().max(1)).max(1);
-        for mut rows in matrix.axis_chunks_iter_mut(ndarray::Axis(0), rows_at_once) {
-            bytes.resize(rows.len() * size, 0);
+        let (mut all, mut bytes) = (Vec::with_capacity(shape.iter().product()), Vec::new());
+        for offset in (data_offsets.0..data_offsets.1).step_by(BYTES_AT_ONCE) {
+            bytes.resize(BYTES_AT_ONCE.min(data_offsets.1 - offset), 0);
             self.read_bytes(offset, &mut bytes)?;
-            offset += bytes.len();
-            let numbers =
-                Matrix::from_shape_vec(rows.dim(), numbers(dtype, &bytes)).expect("one number for each entry");
-            rows.assign(&numbers);
+            all.extend(numbers(dtype, &bytes));
         }
         self.unread.remove(name);
-        check::finite("reading", &format!("tensor {name}"), &matrix)
-            .map_err(|cause| Error::file(&self.path, cause.to_string()))
+        let matrix = Matrix::from_shape_vec(as_matrix(shape), all).expect("the header's sizes agree");
+        let checked = check::finite("reading", &format!("tensor {name}"), &matrix);
+        checked.map(|()| matrix).map_err(|cause| Error::file(&self.path, cause.to_string()))
     }
+}
+
+/// Reads a tensor from the shard that has it.
+pub(super) fn read_from(shards: &mut [TensorFile], name: &str, shape: &[usize]) -> Result<Matrix> {
+    shards[shards.iter().position(|shard| shard.shape(name).is_some()).unwrap_or(0)].read(name, shape)
+}
+
+fn as_matrix(shape: &[usize]) -> (usize, usize) {
+    [0, 1].map(|axis| shape.get(axis).copied().unwrap_or(1)).into()
 }
 
 fn numbers(dtype: Dtype, bytes: &[u8]) -> Vec<f32> {
@@ -159,9 +159,10 @@ fn checksum(name: &str, bytes: &[u8]) -> u64 {
 pub(crate) struct Tensors(BTreeMap<String, (Vec<usize>, Vec<u8>)>);
 
 impl Tensors {
-    /// Appends `matrix`, row by row, to the tensor of this name.
+    /// Puts `matrix` below what the tensor of this name already has.
     pub(super) fn append(&mut self, name: String, shape: Vec<usize>, matrix: &ArrayRef2<f32>) {
-        let (_, bytes) = self.0.entry(name).or_insert((shape, Vec::new()));
+        let entry = self.0.entry(name).and_modify(|(so_far, _)| so_far[0] += shape[0]);
+        let (_, bytes) = entry.or_insert((shape, Vec::new()));
         bytes.reserve(4 * matrix.len());
         matrix.iter().for_each(|number| bytes.extend(number.to_le_bytes()));
     }
@@ -197,21 +198,12 @@ pub fn read_matrices(path: impl AsRef<Path>) -> Result<BTreeMap<String, Matrix>>
     let mut matrices = BTreeMap::new();
     for name in file.unread.clone() {
         let shape = file.shape(&name).unwrap_or_default().to_vec();
-        let (rows, columns) = match shape[..] {
-            [] => (1, 1),
-            [rows] => (rows, 1),
-            [rows, columns] => (rows, columns),
-            _ => {
-                return Err(Error::file(
-                    path.as_ref(),
-                    format!("tensor {name} has shape {shape:?}; expected a matrix"),
-                ));
-            }
-        };
+        if shape.len() > 2 {
+            return Err(Error::file(path.as_ref(), format!("tensor {name} has shape {shape:?}; expected a matrix")));
+        }
+        let (rows, columns) = as_matrix(&shape);
         at_most("the number of entries in a matrix", rows.max(1).saturating_mul(columns.max(1)), MAX_PARAMETERS)?;
-        let mut matrix = Matrix::zeros((rows, columns));
-        file.read_into(&name, &shape, 0, matrix.view_mut())?;
-        matrices.insert(name, matrix);
+        matrices.insert(name.clone(), file.read(&name, &shape)?);
     }
     Ok(matrices)
 }
@@ -220,6 +212,9 @@ pub fn read_matrices(path: impl AsRef<Path>) -> Result<BTreeMap<String, Matrix>>
 pub fn write_matrices(path: impl AsRef<Path>, matrices: &[(&str, &Matrix)]) -> Result<()> {
     let mut tensors = Tensors::default();
     for (name, matrix) in matrices {
+        if tensors.0.contains_key(*name) {
+            return Err(Error::file(path.as_ref(), format!("two matrices are called {name}")));
+        }
         tensors.append((*name).to_owned(), matrix.shape().to_vec(), matrix);
     }
     tensors.write(path.as_ref())

@@ -2,16 +2,17 @@
 
 use std::path::Path;
 
-use ndarray::ArrayView2;
+use ndarray::Axis;
 
-use super::tensors::{TensorFile, Tensors};
+use super::tensors::{TensorFile, Tensors, read_from};
 use crate::config::Config;
+use crate::engine::Weights;
 use crate::engine::random::Init;
 use crate::error::{Error, Result};
 use crate::parameters::Parameters;
 use crate::steps::{Decoder, Encoder, Transformer};
 
-/// Where one of our parameters lies in a file.
+/// Where one of our parameters lies in a file. Those that have one name, as W_Q, W_K and W_V may, are stacked.
 pub(crate) struct Place {
     pub name: String,
     pub form: Form,
@@ -30,27 +31,14 @@ pub(crate) enum Form {
     Transposed,
     /// A bias or a gain, of one dimension.
     Vector,
-    /// PyTorch stacks W_Q, W_K and W_V in one tensor; this is the first, second or third.
-    Third {
-        index: usize,
-        is_vector: bool,
-    },
-    /// The same, in a tensor that is transposed.
-    #[cfg(feature = "language-models")]
-    TransposedThird(usize),
 }
 
 impl Form {
-    /// The tensor's shape, and how many of its numbers come before this parameter's.
-    fn layout(self, (rows, columns): (usize, usize)) -> (Vec<usize>, usize) {
+    fn shape(self, (rows, columns): (usize, usize)) -> Vec<usize> {
         match self {
-            Self::Matrix => (vec![rows, columns], 0),
-            Self::Transposed => (vec![columns, rows], 0),
-            Self::Vector => (vec![rows], 0),
-            Self::Third { index, is_vector: true } => (vec![3 * rows], index * rows),
-            Self::Third { index, is_vector: false } => (vec![3 * rows, columns], index * rows * columns),
-            #[cfg(feature = "language-models")]
-            Self::TransposedThird(_) => (vec![columns, 3 * rows], 0),
+            Self::Matrix => vec![rows, columns],
+            Self::Transposed => vec![columns, rows],
+            Self::Vector => vec![rows],
         }
     }
 }
@@ -65,18 +53,16 @@ pub(super) fn place(ours: &str) -> Place {
     };
     let (name, form) = match path[..] {
         [stack, "blocks", block, layer, part, _] => {
-            let third = |index| Form::Third { index, is_vector: leaf == "bias" };
             let attention = if layer == "self_attention" { "self_attn" } else { "multihead_attn" };
-            let (inner, form) = match (layer, part) {
-                (_, "w_q") => (format!("{attention}.in_proj_"), third(0)),
-                (_, "w_k") => (format!("{attention}.in_proj_"), third(1)),
-                (_, "w_v") => (format!("{attention}.in_proj_"), third(2)),
-                (_, "w_o") => (format!("{attention}.out_proj."), form),
-                (_, "w_u") => ("linear1.".into(), form),
-                (_, "w_2") => ("linear2.".into(), form),
-                ("around_self_attention", _) => ("norm1.".into(), form),
-                ("around_dense", _) if stack == "decoder" => ("norm3.".into(), form),
-                _ => ("norm2.".into(), form),
+            let inner = match (layer, part) {
+                (_, "w_q" | "w_k" | "w_v") => &format!("{attention}.in_proj_"),
+                (_, "w_o") => &format!("{attention}.out_proj."),
+                (_, "w_u") => "linear1.",
+                (_, "w_g") => "gate.",
+                (_, "w_2") => "linear2.",
+                ("around_self_attention", _) => "norm1.",
+                ("around_dense", _) if stack == "decoder" => "norm3.",
+                _ => "norm2.",
             };
             (format!("{stack}.layers.{block}.{inner}{leaf}"), form)
         }
@@ -97,30 +83,34 @@ pub(super) fn fill_from_shards(
     shards: &mut [TensorFile],
     place: impl Fn(&str) -> Place,
 ) -> Result<()> {
-    for (ours, weights) in layer.parameters_mut() {
-        let Place { name, form } = place(&ours);
-        let (shape, skip) = form.layout(weights.dim());
-        let holder = shards.iter().position(|shard| shard.shape(&name).is_some());
-        let shard = &mut shards[holder.unwrap_or(0)];
-        match form {
-            Form::Transposed => shard.read_into(&name, &shape, skip, weights.reversed_axes())?,
-            #[cfg(feature = "language-models")]
-            Form::TransposedThird(index) => {
-                let (mut all, rows) = (crate::engine::Matrix::zeros((shape[0], shape[1])), weights.nrows());
-                shard.read_into(&name, &shape, skip, all.view_mut())?;
-                all.t().slice(ndarray::s![index * rows..(index + 1) * rows, ..]).assign_to(weights);
-            }
-            _ => shard.read_into(&name, &shape, skip, weights)?,
+    let mut tensors: Vec<(Place, Vec<&mut Weights>)> = Vec::new();
+    for (place, weights) in layer.weights_mut().into_iter().map(|(ours, weights)| (place(&ours), weights)) {
+        match tensors.iter_mut().rfind(|(known, _)| known.name == place.name) {
+            Some((_, stacked)) => stacked.push(weights),
+            None => tensors.push((place, vec![weights])),
+        }
+    }
+    for (Place { name, form }, mut stacked) in tensors {
+        let dim = (stacked.iter().map(|weights| weights.dim().0).sum(), stacked[0].dim().1);
+        let stored = read_from(shards, &name, &form.shape(dim))?;
+        let (whole, mut first) = (if matches!(form, Form::Transposed) { stored.reversed_axes() } else { stored }, 0);
+        if let [only] = &mut stacked[..] {
+            only.set(whole);
+            continue;
+        }
+        for weights in stacked {
+            weights.set(whole.slice_axis(Axis(0), (first..first + weights.dim().0).into()).to_owned());
+            first += weights.dim().0;
         }
     }
     Ok(())
 }
 
 pub(super) fn add_parameters(tensors: &mut Tensors, model: &impl Parameters, place: impl Fn(&str) -> Place) {
-    for (ours, weights) in model.parameters() {
-        let Place { name, form } = place(&ours);
-        let stored: ArrayView2<f32> = if matches!(form, Form::Transposed) { weights.t() } else { weights.view() };
-        tensors.append(name, form.layout(weights.dim()).0, &stored);
+    for (ours, weights) in model.weights() {
+        let (Place { name, form }, matrix) = (place(&ours), weights.glimpse());
+        let stored = if matches!(form, Form::Transposed) { matrix.t() } else { matrix.view() };
+        tensors.append(name, form.shape(weights.dim()), &stored);
     }
 }
 

@@ -66,7 +66,7 @@ pub(super) fn assemble(json: &Json, weights: impl FnOnce() -> Result<TensorFile>
     let mut weights = weights()?;
     let translator = Translator { model: torch::model_in(&mut weights, &config)?, source, target, name: None };
     let sizes =
-        [translator.model.source_embedding(), translator.model.target_embedding()].map(|table| table.table().ncols());
+        [translator.model.source_embedding(), translator.model.target_embedding()].map(|table| table.table.dim().1);
     if sizes != [translator.source.size(), translator.target.size()] {
         return Err(json.damaged("its vocabularies are not the size of the weights' embeddings"));
     }
@@ -98,9 +98,7 @@ impl Saved for Translator {
             None => Some(List::Merges(side.byte_pairs()?.list.clone())),
         };
         let (source, target) = (list(&self.source)?, list(&self.target)?);
-        // The oldest format that can hold it, so that older releases open it too.
-        let format = if let (List::Words(_), List::Words(_)) = (&source, &target) { 1 } else { NEWEST_FORMAT };
-        Some(Description { format, config: self.model.config().clone(), source, target })
+        Some(Description { format: NEWEST_FORMAT, config: self.model.config().clone(), source, target })
     }
 
     fn place(ours: &str) -> Place {

@@ -68,7 +68,8 @@ impl BleuTokens {
         }
     }
 
-    pub(super) fn words(self, text: &str) -> Vec<String> {
+    /// The tokens that BLEU counts in this text.
+    pub fn words(self, text: &str) -> Vec<String> {
         let text = match self {
             Self::Spaced => {
                 let entities = [("&quot;", "\""), ("&amp;", "&"), ("&lt;", "<"), ("&gt;", ">")];

@@ -1,8 +1,6 @@
 //! Text: tokenizers, corpora, the generated phrasebook, and scores for translations.
 
 mod bleu;
-#[cfg(feature = "cli")]
-pub(crate) mod bleu_doubts;
 pub(crate) mod byte_pairs;
 mod chrf;
 mod corpus;
@@ -14,7 +12,7 @@ pub(crate) mod pieces;
 #[cfg(feature = "pretrained")]
 pub(crate) mod pretrained;
 #[cfg(feature = "corpus")]
-pub(crate) mod reading;
+mod reading;
 pub(crate) mod tokenizer;
 pub(crate) mod words;
 
@@ -26,6 +24,7 @@ pub use encoded::Encoded;
 pub use lexicon::{Lexicon, Sentence};
 pub(crate) use phrasebook::note_if_outside;
 pub use phrasebook::{AlignedPair, Direction, Phrasebook};
+pub use pieces::{is_blank, is_unspaced};
 #[cfg(feature = "corpus")]
-pub use reading::Reading;
+pub use reading::{Layout, Reading, TextFile};
 pub use tokenizer::Tokenizer;

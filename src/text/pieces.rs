@@ -27,7 +27,7 @@ pub fn is_blank(text: &str) -> bool {
 }
 
 /// Chinese, Japanese, Thai, Lao, Burmese and Khmer characters, and full-width marks.
-pub(crate) fn is_unspaced(c: char) -> bool {
+pub fn is_unspaced(c: char) -> bool {
     matches!(u32::from(c), 0x0e00..=0x0eff | 0x1000..=0x109f | 0x1780..=0x17ff | 0x2e80..=0x312f | 0x3190..=0x9fff
         | 0xf900..=0xfaff | 0xfe30..=0xfe4f | 0xff00..=0xff9f | 0x20000..=0x323af)
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::error::Result;
+use crate::limits::at_most;
 use crate::text::{Corpus, Pair};
 use crate::translate::Translator;
 
@@ -16,10 +17,12 @@ pub(super) struct Example {
 }
 
 impl Example {
-    pub fn all(corpus: &Corpus, Translator { source, target, .. }: &Translator) -> Result<Vec<Self>> {
+    pub fn all(corpus: &Corpus, Translator { source, target, model, .. }: &Translator) -> Result<Vec<Self>> {
         let example = |pair: &Pair| {
-            let sentence = target.encode(&pair.target)?.ids;
-            Ok(Self { source: source.encode(&pair.source)?.ids, target: [&[target.start()], &sentence[..]].concat() })
+            let (source, sentence) = (source.encode(&pair.source)?.ids, target.encode(&pair.target)?.ids);
+            let what = "the number of tokens in a sentence of the corpus, which must fit the model's context,";
+            at_most(what, source.len().max(sentence.len()), model.config().context)?;
+            Ok(Self { source, target: [&[target.start()], &sentence[..]].concat() })
         };
         corpus.pairs.iter().map(example).collect()
     }

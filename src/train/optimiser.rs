@@ -14,10 +14,10 @@ use crate::parameters::Parameters;
 ///
 /// # Example
 /// ```
-/// # use transformer_steps::prelude::*;
-/// let mut w = array![[1.0_f32]];
-/// AdamW::new(&w, 0.0).step(&mut w, &array![[250.0]], 0.1)?;
-/// assert_abs_diff_eq!(w, array![[0.9]], epsilon = 1e-6); // the first step is the rate itself
+/// # use transformer_steps::{Weights, prelude::*};
+/// let mut w = Weights::from(array![[1.0]]);
+/// AdamW::new(&w, 0.0).step(&mut w, &array![[250.0]].into(), 0.1)?;
+/// assert_abs_diff_eq!(w.matrix()[[0, 0]], 0.9, epsilon = 1e-6); // the first step is the rate itself
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -39,7 +39,7 @@ impl<P: Parameters + Clone> AdamW<P> {
         Self { m: model.zeroed(), v: model.zeroed(), steps: 0, weight_decay }
     }
 
-    /// Moves every weight once, at this learning rate.
+    /// Moves every weight that is not frozen once, at this learning rate.
     pub fn step(&mut self, model: &mut P, gradient: &P, rate: f32) -> Result<()> {
         if !(rate >= 0.0 && (rate * self.weight_decay).is_finite()) {
             let problem = format!(
@@ -49,7 +49,7 @@ impl<P: Parameters + Clone> AdamW<P> {
             return Err(Error::Setting(problem));
         }
         let (weights, gradients, m, v) =
-            (model.parameters_mut(), gradient.parameters(), self.m.parameters_mut(), self.v.parameters_mut());
+            (model.weights_mut(), gradient.parameters(), self.m.parameters_mut(), self.v.parameters_mut());
         for other in [gradients.len(), m.len()] {
             check::equal(
                 "AdamW",
@@ -57,18 +57,25 @@ impl<P: Parameters + Clone> AdamW<P> {
                 ("the gradient's and the optimiser's", other),
             )?;
         }
-        for (((name, w), (_, g)), (_, m)) in weights.iter().zip(&gradients).zip(&m) {
+        for (((name, w), (_, g)), (_, m)) in weights.iter().zip(&gradients).zip(&m).filter(|(((_, w), _), _)| !w.frozen)
+        {
+            if g.is_empty() || m.is_empty() {
+                return Err(Error::Setting(format!(
+                    "{name} was frozen when the gradient or the optimiser was made; make them anew"
+                )));
+            }
             check::shape("AdamW", &format!("the gradient of {name}"), g, w.dim())?;
-            check::shape("AdamW", name, w, m.dim())?;
+            check::shape("AdamW", &format!("the average for {name}"), m, w.dim())?;
         }
         self.steps += 1;
         let [to_m_hat, to_v_hat] =
             [BETA_1, BETA_2].map(|beta| (1.0 / (1.0 - f64::from(beta).powf(self.steps as f64))) as f32);
         let kept = 1.0 - rate * self.weight_decay;
-        let size = 32 * weights.iter().map(|(_, w)| w.len()).sum::<usize>();
-        let tensors = weights.into_iter().zip(gradients).zip(m.into_iter().zip(v)).collect();
+        let size = 32 * gradient.parameter_count();
+        let tensors = weights.into_iter().zip(gradients).zip(m.into_iter().zip(v));
+        let tensors = tensors.filter(|(((_, w), _), _)| !w.frozen).collect();
         threads::map(tensors, size, |(((_, w), (_, g)), ((_, m), (_, v)))| {
-            Zip::from(w).and(g).and(m).and(v).for_each(|w, &g, m, v| {
+            Zip::from(w.matrix_mut()).and(g).and(m).and(v).for_each(|w, &g, m, v| {
                 *m = flushed(BETA_1 * *m + (1.0 - BETA_1) * g);
                 *v = flushed(BETA_2 * *v + (1.0 - BETA_2) * g * g);
                 *w = kept * *w - rate * to_m_hat * *m / ((to_v_hat * *v).sqrt() + EPSILON);
@@ -86,10 +93,10 @@ fn flushed(x: f32) -> f32 {
 /// Shortens the whole gradient to length `longest` if it is longer. Returns the length that it had.
 ///
 /// ```
-/// # use transformer_steps::prelude::*;
-/// let mut gradient = array![[3.0_f32, 4.0]];
+/// # use transformer_steps::{Weights, prelude::*};
+/// let mut gradient = Weights::from(array![[3.0, 4.0]]);
 /// assert_eq!(clip(&mut gradient, 1.0), 5.0);
-/// assert_abs_diff_eq!(gradient, array![[0.6, 0.8]], epsilon = 1e-6);
+/// assert_abs_diff_eq!(gradient.matrix(), &array![[0.6, 0.8]], epsilon = 1e-6);
 /// ```
 pub fn clip(gradient: &mut impl Parameters, longest: f32) -> f32 {
     let squares = gradient.parameters().into_iter().map(|(_, g)| match g.as_slice_memory_order() {

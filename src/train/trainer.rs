@@ -208,8 +208,7 @@ fn useful_threads(settings: &Training) -> usize {
 pub(super) fn check_memory(settings: &Training, weights: usize, targets: usize, longest: usize) -> Result<()> {
     let (config, threads) = (&settings.config, useful_threads(settings) as u64);
     let weights = weights as u64;
-    // Only ReLU's backward pass does without its input.
-    let hidden = if config.activation == Activation::Relu { config.hidden } else { 3 * config.hidden };
+    let hidden = config.hidden * if config.activation == Activation::Gate { 3 } else { 2 };
     let per_block = 16 * config.width + hidden + config.heads * longest;
     let per_token = (config.encoder_blocks + config.decoder_blocks) * per_block + targets;
     // The model, its best weights and Adam's two copies, twice more while saving; a gradient and a working for each thread.

@@ -80,9 +80,9 @@ impl Decoding {
         Self { heads_off: heads.to_vec(), ..self }
     }
 
-    fn limit(&self, source_tokens: usize, target: &Tokenizer) -> usize {
-        let times = if target.words().is_some_and(Words::has_space_token) { 2 } else { 1 };
-        self.max_tokens.unwrap_or((times * (2 * source_tokens + 20)).min(MAX_TOKENS))
+    fn limit(&self, source_tokens: usize, translator: &Translator) -> usize {
+        let times = if translator.target.words().is_some_and(Words::has_space_token) { 2 } else { 1 };
+        self.max_tokens.unwrap_or(times * (2 * source_tokens + 20)).min(translator.model.config().context)
     }
 }
 
@@ -127,7 +127,7 @@ impl Translator {
     pub fn translate_all(&self, texts: &[impl AsRef<str>], decoding: &Decoding) -> Result<Vec<Translation>> {
         from_one_to("the beam", decoding.beam, MAX_BEAM)?;
         from_one_to("the batch", decoding.batch, usize::MAX)?;
-        from_one_to("the most tokens to write", decoding.limit(0, &self.target), MAX_TOKENS)?;
+        from_one_to("the most tokens to write", decoding.max_tokens.unwrap_or(1), MAX_TOKENS)?;
         self.model.check_heads(&decoding.heads_off)?;
         let sources = texts.iter().map(|text| self.source.encode(text.as_ref())).collect::<Result<Vec<Encoded>>>()?;
         let mut translations = vec![Translation::default(); texts.len()];

@@ -19,7 +19,7 @@ pub(crate) fn greedy(translator: &Translator, sources: &[&[usize]], decoding: &D
             let token = logits.iter().position(|&logit| logit == largest).unwrap_or_default();
             outputs[sentence].push(token);
             if token != translator.target.end()
-                && outputs[sentence].len() < decoding.limit(sources[sentence].len(), &translator.target)
+                && outputs[sentence].len() < decoding.limit(sources[sentence].len(), translator)
             {
                 choices.push((row, token));
             }
@@ -69,8 +69,7 @@ pub(super) fn beam(translator: &Translator, sources: &[&[usize]], decoding: &Dec
             rivals.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
             let sentence = rivals[0].sentence;
             let ends = |c: &&Candidate| {
-                c.token == translator.target.end()
-                    || length >= decoding.limit(sources[sentence].len(), &translator.target)
+                c.token == translator.target.end() || length >= decoding.limit(sources[sentence].len(), translator)
             };
             let per_token = |c: &Candidate| c.log_probability / length as f32;
 

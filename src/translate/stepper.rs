@@ -7,8 +7,7 @@ use ndarray::Axis;
 use super::{Decoding, Translator};
 use crate::engine::{Matrix, check, owned};
 use crate::error::Result;
-use crate::parts::input::embed;
-use crate::parts::{AttentionKind, Mask, Pass};
+use crate::parts::{Mask, Pass};
 
 pub(super) struct Stepper<'a> {
     translator: &'a Translator,
@@ -24,8 +23,7 @@ impl<'a> Stepper<'a> {
         let model = &translator.model;
         let lengths: Vec<usize> = sources.iter().map(|source| source.len()).collect();
         let mut pass = Pass::new().batch(&lengths, &lengths).without_heads(&decoding.heads_off).without_working();
-        let (x, _) =
-            embed(model.source_embedding(), &sources.concat(), model.config(), pass.at(AttentionKind::Encoder))?;
+        let (x, _) = model.source.forward(model.source_embedding(), &sources.concat(), &mut pass)?;
         let u = model.encoder.forward_with(&x, &mut pass)?.u;
         // Without the mask a new token changes the earlier ones' keys, so nothing can be kept.
         let masked = model.decoder.blocks.iter().all(|block| block.self_attention.mask == Mask::Causal);
@@ -53,10 +51,10 @@ impl<'a> Stepper<'a> {
         self.pass = std::mem::take(&mut self.pass).batch(&source_lengths, &vec![new; self.rows.len()]);
 
         let u = pick(&self.u, sources.into_iter().flatten());
-        let (x_prime, _) = embed(model.target_embedding(), &ids, model.config(), self.pass.at(AttentionKind::Decoder))?;
+        let (x_prime, _) = model.target.forward(model.target_embedding(), &ids, &mut self.pass)?;
         let s = model.decoder.forward_with(&u, &x_prime, &mut self.pass)?.s;
         self.pass.advance(new);
-        let logits = model.logits(&pick(&s, (new - 1..ids.len()).step_by(new)))?;
+        let logits = model.output.forward(model.target_embedding(), &pick(&s, (new - 1..ids.len()).step_by(new)))?;
         check::finite("decoding", "the matrix of logits", &logits).map(|()| logits)
     }
 

@@ -34,6 +34,18 @@ pub fn assert_slopes<P: Parameters + Clone>(
     }
 }
 
+/// The same for the gradients of a layer's inputs.
+#[track_caller]
+pub fn assert_input_slopes(
+    at: &[Matrix],
+    gradients: &[Matrix],
+    loss: impl Fn(&[Matrix]) -> f64,
+    context: impl std::fmt::Debug,
+) {
+    let [at, gradients] = [at, gradients].map(|all| Vec::from_iter(all.iter().cloned().map(Weights::from)));
+    assert_slopes(&at, &gradients, |all| loss(&Vec::from_iter(all.iter().map(|x| x.matrix().clone()))), context);
+}
+
 /// A loss whose gradient with respect to `output` is `weights`.
 pub fn weighted(output: &Matrix, weights: &Matrix) -> f64 {
     output.iter().zip(weights).map(|(&a, &b)| f64::from(a) * f64::from(b)).sum()
@@ -61,14 +73,14 @@ fn every_input_under_every_setting() {
         let (encoder, decoder) =
             (jittered(Encoder::seeded(&config, 1).unwrap(), 1), jittered(Decoder::seeded(&config, 2).unwrap(), 2));
         let (inputs, d_s) = (vec![random(6, 3, 3) * 0.5, random(6, 2, 4) * 0.5], random(6, 2, 5));
-        let forward = |inputs: &Vec<Matrix>| {
+        let forward = |inputs: &[Matrix]| {
             let encoded = encoder.forward(&inputs[0]).unwrap();
             (decoder.forward(&encoded.u, &inputs[1]).unwrap(), encoded)
         };
         let (decoded, encoded) = forward(&inputs);
         let (d_u, d_x_prime) = decoder.backward(&decoded, &d_s, &mut decoder.zeroed()).unwrap();
         let d_x = encoder.backward(&encoded, &d_u, &mut encoder.zeroed()).unwrap();
-        assert_slopes(&inputs, &vec![d_x, d_x_prime], |inputs| weighted(&forward(inputs).0.s, &d_s), &config);
+        assert_input_slopes(&inputs, &[d_x, d_x_prime], |inputs| weighted(&forward(inputs).0.s, &d_s), &config);
     }
 }
 
@@ -76,31 +88,31 @@ fn every_input_under_every_setting() {
 fn a_single_head_and_single_blocks() {
     let (inputs, d_out) = (vec![random(4, 3, 1), random(4, 3, 2)], random(4, 3, 3));
     for layer in [Attention::seeded(4, 4, 0).unwrap(), Attention::seeded(4, 4, 0).unwrap().scaled().causal()] {
-        let loss = |layer: &Attention, inputs: &Vec<Matrix>| {
-            weighted(&layer.forward(&inputs[0], &inputs[1]).unwrap().c, &d_out)
-        };
+        let loss =
+            |layer: &Attention, inputs: &[Matrix]| weighted(&layer.forward(&inputs[0], &inputs[1]).unwrap().c, &d_out);
         let mut gradient = layer.zeroed();
         let (d_x, d_x_prime) =
             layer.backward(&layer.forward(&inputs[0], &inputs[1]).unwrap(), &d_out, &mut gradient).unwrap();
         assert_slopes(&layer, &gradient, |layer| loss(layer, &inputs), "weights");
-        assert_slopes(&inputs, &vec![d_x, d_x_prime], |inputs| loss(&layer, inputs), "inputs");
+        assert_input_slopes(&inputs, &[d_x, d_x_prime], |inputs| loss(&layer, inputs), "inputs");
     }
     let config = Config::paper().sized(4, 2, 1);
     let block = EncoderBlock::seeded(&config, 0).unwrap();
     let d_x = block.backward(&block.forward(&inputs[0]).unwrap(), &d_out, &mut block.zeroed()).unwrap();
-    assert_slopes(&inputs[0], &d_x, |x| weighted(&block.forward(x).unwrap().u, &d_out), "encoder block");
+    assert_input_slopes(&inputs[..1], &[d_x], |x| weighted(&block.forward(&x[0]).unwrap().u, &d_out), "encoder block");
     let block = DecoderBlock::seeded(&config, 0).unwrap();
     let (d_u, d_x_prime) =
         block.backward(&block.forward(&inputs[0], &inputs[1]).unwrap(), &d_out, &mut block.zeroed()).unwrap();
-    let loss = |inputs: &Vec<Matrix>| weighted(&block.forward(&inputs[0], &inputs[1]).unwrap().s, &d_out);
-    assert_slopes(&inputs, &vec![d_u, d_x_prime], loss, "decoder block");
+    let loss = |inputs: &[Matrix]| weighted(&block.forward(&inputs[0], &inputs[1]).unwrap().s, &d_out);
+    assert_input_slopes(&inputs, &[d_u, d_x_prime], loss, "decoder block");
 }
 
 #[test]
 fn the_loss_with_label_smoothing() {
     let loss = |logits: &Matrix| cross_entropy(logits, &[4, 0, 4], 0.2).unwrap();
     let logits = random(5, 3, 0);
-    assert_slopes(&logits, &loss(&logits).1, |logits| loss(logits).0.into(), "loss");
+    let d_logits = loss(&logits).1;
+    assert_input_slopes(&[logits], &[d_logits], |logits| loss(&logits[0]).0.into(), "loss");
 }
 
 #[test]

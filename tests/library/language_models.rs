@@ -2,19 +2,19 @@
 
 use std::ops::ControlFlow;
 
-use transformer_steps::Activation;
 use transformer_steps::generate::{Sampling, Writer, Writing};
 use transformer_steps::models::{Bert, Gpt};
 use transformer_steps::parts::{rotary, rotary_backward};
 
-use super::gradients::{assert_slopes, weighted};
+use super::gradients::{assert_input_slopes, assert_slopes, weighted};
 use super::*;
 
 /// GPT-2, Llama, and each of the parts in which they differ on its own.
 fn every_design() -> Vec<Config> {
     let (mut gpt2, mut llama) = (Config::gpt2().sized(8, 4, 2), Config::smollm2().sized(8, 2, 1));
     (gpt2.hidden, gpt2.context, llama.hidden, llama.key_heads) = (5, 4, 5, Some(1));
-    let changes: [fn(&mut Config); 9] = [
+    let changes: [fn(&mut Config); 10] = [
+        |config| config.two_layer_dense = false,
         |config| config.activation = Activation::Gelu,
         |config| config.activation = Activation::Relu,
         |config| config.activation = Activation::Gate,
@@ -47,6 +47,32 @@ fn every_parameter_has_the_gradient_that_is_measured() {
 }
 
 #[test]
+fn so_has_every_parameter_of_a_bert() {
+    for mut config in every_design() {
+        (config.encoder_blocks, config.decoder_blocks) = (1, 0);
+        let model = jittered(Bert::seeded(&config, 5, 3).unwrap(), 3);
+        let pass = Pass::new().batch(&[3, 2], &[]).dropout(7);
+        let forward = |model: &Bert| model.forward_with(&[4, 2, 2, 3, 0], &mut pass.clone()).unwrap();
+        let (d_logits, mut gradient) = (random(5, 5, 4), model.zeroed());
+        model.backward(&forward(&model), &d_logits, &mut gradient).unwrap();
+        assert_slopes(&model, &gradient, |model| weighted(&forward(model).logits, &d_logits), &config);
+    }
+}
+
+#[test]
+fn a_head_that_shares_its_keys_stands_alone_and_one_that_is_turned_says_why_not() {
+    let (mut config, x) = (Config::smollm2().sized(8, 4, 1), random(8, 3, 0));
+    config.key_heads = Some(2);
+    assert_error(EncoderBlock::seeded(&config, 0).unwrap().self_attention.head(0), &["rotary"]);
+    config.positions = Positions::None;
+    let mut layer = EncoderBlock::seeded(&config, 0).unwrap().self_attention;
+    let alone = layer.head(2).unwrap().self_attention(&x).unwrap().c;
+    assert_abs_diff_eq!(layer.self_attention(&x).unwrap().c.slice(s![4..6, ..]), alone, epsilon = 1e-6);
+    layer.w_k = layer.w_q.clone();
+    assert_error(layer.self_attention(&x), &["W_K", "shares"]);
+}
+
+#[test]
 fn a_text_depends_on_neither_its_batch_nor_what_follows() {
     for config in every_design() {
         let model = jittered(Gpt::seeded(&config, 5, 1).unwrap(), 1);
@@ -62,7 +88,12 @@ fn a_rotary_score_depends_on_the_distance_alone() {
     assert_abs_diff_eq!(score(2, 5), score(40, 43), epsilon = 1e-5);
     assert_abs_diff_ne!(score(2, 5), score(2, 6), epsilon = 1e-2);
     let d_k = rotary_backward(&q, &[7], 100).unwrap();
-    assert_slopes(&k, &d_k, |k| weighted(&rotary(k, &[7], 100).unwrap(), &q), "rotary");
+    assert_input_slopes(
+        std::slice::from_ref(&k),
+        &[d_k],
+        |k| weighted(&rotary(&k[0], &[7], 100).unwrap(), &q),
+        "rotary",
+    );
     assert_error(rotary(&random(3, 1, 0), &[0], 100), &["3 rows", "pairs"]);
     assert_error(rotary(&k, &[0, 1], 100), &["positions"]);
 }
@@ -77,15 +108,11 @@ fn settings_that_cannot_work_are_named() {
     assert_error(gpt(|config| config.key_heads = Some(3)), &["4 heads", "3 key heads"]);
     assert_error(gpt(|config| config.positions = Positions::Rotary { base: 10 }), &["3 rows"]);
     assert_error(gpt(|config| config.context = 0), &["context"]);
-    assert_error(gpt(|config| config.two_layer_dense = false), &["two-layer"]);
     assert_error(gpt(|config| config.encoder_blocks = 1), &["no encoder"]);
     assert_error(gpt(|config| config.context = 2).unwrap().forward(&[1, 2, 3]), &["context", "3", "2"]);
     assert_error(gpt(|_| {}).unwrap().forward(&[]), &["no tokens"]);
     assert_error(Bert::seeded(&Config::gpt2(), 5, 0), &["no decoder"]);
     assert_error(Transformer::seeded(&Config::gpt2(), 5, 5, 0), &["encoder blocks is 0"]);
-    let mut paper = Config::paper().sized(8, 2, 1);
-    paper.activation = Activation::Gelu;
-    assert_error(Transformer::seeded(&paper, 5, 5, 0), &["activation", "both halves"]);
 }
 
 const VERSE: &str = "春眠不觉晓，处处闻啼鸟。\n";

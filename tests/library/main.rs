@@ -9,11 +9,13 @@ mod corpus_forms;
 mod decoding;
 mod diagrams;
 mod errors;
+#[cfg(feature = "language-models")]
+mod families;
 mod figures;
+mod frozen;
 mod gradients;
 #[cfg(feature = "language-models")]
 mod language_models;
-mod layout;
 mod phrasebook;
 #[cfg(feature = "language-models")]
 mod pretrained_language_models;
@@ -29,6 +31,7 @@ mod values;
 use std::path::{Path, PathBuf};
 
 use transformer_steps::prelude::*;
+use transformer_steps::{Activation, Weights};
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
@@ -76,6 +79,19 @@ fn every_setting() -> Vec<Config> {
         configs.push(one);
     }
     configs.push(all);
+    let later: [fn(&mut Config); 6] = [
+        |config| (config.positions, config.context) = (Positions::Learned, 12),
+        |config| (config.positions, config.heads) = (Positions::Rotary { base: 3 }, 1),
+        |config| config.key_heads = Some(1),
+        |config| config.activation = Activation::Gelu,
+        |config| config.activation = Activation::Gate,
+        |config| (config.activation, config.two_layer_dense) = (Activation::Gate, false),
+    ];
+    configs.extend(later.map(|change| {
+        let mut one = paper.clone().sized(6, 2, 1);
+        change(&mut one);
+        one
+    }));
     configs
 }
 

@@ -91,3 +91,21 @@ fn capitals_come_back_where_they_belong() {
     }
     assert_eq!(tokenizer.encode("The").unwrap().ids[0], tokenizer.encode("saw the").unwrap().ids[1]);
 }
+
+#[test]
+fn a_translator_with_later_parts_learns_word_order_and_is_saved() {
+    for positions in [Positions::Rotary { base: 10 }, Positions::Learned] {
+        let (mut settings, folder) = (small_training(300), tempfile::tempdir().unwrap());
+        let config = &mut settings.config;
+        (config.positions, config.activation, config.key_heads) = (positions, Activation::Gate, Some(1));
+        (config.width, config.context, config.dropout, settings.learning_rate) = (32, 8, 0.0, 0.01);
+        let mut trainer = Trainer::new(&numbers_corpus(), &settings).unwrap().saving_to(&folder).unwrap();
+        trainer.run(|_| {}).unwrap();
+        let translator = Translator::load(&folder).unwrap();
+        assert_eq!(translator.model, trainer.translator().model);
+        assert_eq!(translator.exact_share(&numbers_corpus(), &Decoding::beam(2)).unwrap(), 1.0, "{positions:?}");
+        assert_error(translator.translate(&"un ".repeat(8)), &["context", "9", "8"]);
+        settings.config.context = 5;
+        assert_error(Trainer::new(&numbers_corpus(), &settings), &["corpus", "context", "6", "5"]);
+    }
+}

@@ -8,7 +8,7 @@ from conftest import ROOT
 
 
 def test_the_lessons_on_language_models_share_a_build_but_never_a_folder_in_use(tmp_path, monkeypatch):
-    scripts = shutil.copytree(ROOT / "src/bin/transformer-steps/lab", tmp_path / "tools")
+    scripts = shutil.copytree(ROOT / "tools/lab", tmp_path / "tools")
     monkeypatch.syspath_prepend(scripts)
     kernel = importlib.util.module_from_spec(importlib.util.spec_from_file_location("kernel", scripts / "kernel.py"))
     kernel.__spec__.loader.exec_module(kernel)

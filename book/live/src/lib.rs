@@ -16,13 +16,13 @@ mod views;
 use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use transformer_steps::book::Language;
+use transformer_steps::locale::{Language};
 
 use crate::files::{Files, Missing};
 
 mod locale {
-    pub use transformer_steps::_translated as t;
-    use transformer_steps::book::Catalogue;
+    pub use transformer_steps::locale::t;
+    use transformer_steps::locale::{Catalogue};
 
     pub static CATALOGUE: Catalogue = Catalogue::new(&[include_str!("../../../locales/zh/book.po")]);
 }

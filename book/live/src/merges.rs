@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use transformer_steps::prelude::*;
-use transformer_steps::{book, text::BytePairs};
+use transformer_steps::text::BytePairs;
 
 use crate::input;
 use crate::locale::t;
@@ -50,7 +50,7 @@ pub fn answer(Question { text, source, merges }: &Question, lines: &Lines) -> Re
         Source::Itself => text,
     };
     let pairs = BytePairs::learn([learned_from.as_str()], BYTES + usize::from(*merges))?;
-    let made = book::merges_made(&pairs, text).into_iter().map(|id| {
+    let made = pairs.stages(text).into_iter().filter_map(|(made, _)| made).map(|id| {
         let (left, right) = pairs.merges()[id - BYTES];
         json!({ "number": id - BYTES + 1, "labels": pairs.labels(&[left, right, id]) })
     });

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use transformer_steps::book::Sampling;
+use transformer_steps::generate::Sampling;
 
 use crate::files::Files;
 use crate::locale::t;

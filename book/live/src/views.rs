@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use transformer_steps::book;
 use transformer_steps::prelude::*;
+
+const VALUE_ROWS: usize = 4;
 
 /// Row by row. JSON has no −∞, and writes null for it.
 pub fn matrix(x: &Matrix) -> Value {
@@ -11,7 +12,13 @@ pub fn matrix(x: &Matrix) -> Value {
 }
 
 pub fn head(working: &AttentionWorking, is_off: bool) -> Result<Value> {
-    Ok(book::head(working, is_off, matrix)?)
+    let (dots, after, divisor) = (scores(&working.k, &working.q)?, working.scores()?, working.divisor());
+    let [v, c] = [&working.v, &working.c].map(|x| matrix(&x.slice(s![..VALUE_ROWS.min(x.nrows()), ..]).to_owned()));
+    // No model of the book adds a bias to its scores.
+    Ok(json!({
+        "dots": matrix(&dots), "scores": matrix(&after), "alpha": matrix(&working.alpha), "v": v, "c": c,
+        "width": working.v.nrows(), "divisor": divisor, "hasBias": false, "isOff": is_off,
+    }))
 }
 
 /// An attention's labels. Only a decoder's queries have `reads`.

@@ -2,7 +2,7 @@
 
 use super::sketch::Sketch;
 use super::tower::{Shape, Tokens, Tower};
-use crate::config::{Config, NormPlacement, Positions};
+use crate::config::{Activation, Config, NormPlacement, Positions};
 use crate::error::Result;
 use crate::locale::t;
 use crate::plot::Figure;
@@ -141,21 +141,29 @@ fn wrapped(sketch: &mut Sketch, tower: &mut Tower, config: &Config, layer: Layer
     tower.norm(sketch, norm(NormPlacement::After));
 }
 
+pub(super) fn shared_heads(config: &Config) -> String {
+    let shared = config.key_heads.filter(|&key_heads| key_heads < config.heads);
+    shared.map_or(String::new(), |key_heads| t!("{h} heads share {key_heads} of K and V", h = config.heads, key_heads))
+}
+
 fn small_print(config: &Config, layer: Layer) -> Vec<String> {
     let joined = |items: &[(bool, String)]| {
         items.iter().filter(|(on, _)| *on).map(|(_, text)| text.as_str()).collect::<Vec<_>>().join(t!(", "))
     };
     let (h, d_k, biases) = (config.heads, config.width / config.heads, (config.biases, t!("biases").to_owned()));
+    let bent = |x| match config.activation {
+        Activation::Relu => format!("ReLU(W_U {x}_j)"),
+        Activation::Gelu | Activation::GeluTanh => format!("GELU(W_U {x}_j)"),
+        Activation::Gate => format!("gate(W_G {x}_j, W_U {x}_j)"),
+    };
     let mut lines = match layer {
         Layer::Dense(x) if config.two_layer_dense => {
-            vec![
-                format!("W_2 ReLU(W_U {x}_j)"),
-                joined(&[(true, t!("{rows} rows inside", rows = config.hidden)), biases]),
-            ]
+            vec![format!("W_2 {}", bent(x)), joined(&[(true, t!("{rows} rows inside", rows = config.hidden)), biases])]
         }
-        Layer::Dense(x) => vec![format!("ReLU(W_U {x}_j)"), joined(&[biases])],
+        Layer::Dense(x) => vec![bent(x), joined(&[biases])],
         _ => {
             let relative = layer != Layer::Cross && matches!(config.positions, Positions::Relative { .. });
+            let is_turned = layer != Layer::Cross && matches!(config.positions, Positions::Rotary { .. });
             let parts = [
                 (config.scale, format!("÷ √{d_k}")),
                 (relative, t!("position bias").into()),
@@ -164,6 +172,8 @@ fn small_print(config: &Config, layer: Layer) -> Vec<String> {
             vec![
                 if h == 1 { t!("1 head of {d_k} rows", d_k) } else { t!("{h} heads of {d_k} rows", h, d_k) },
                 joined(&[&parts[..], &[biases]].concat()),
+                shared_heads(config),
+                joined(&[(is_turned, t!("K and Q turned by position").into())]),
             ]
         }
     };

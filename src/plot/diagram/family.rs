@@ -31,9 +31,7 @@ fn stages(config: &Config, is_decoder: bool) -> [Vec<String>; 5] {
         Positions::Relative { .. } => (t!("no positions added"), t!("+ a bias for the distance")),
         Positions::Rotary { .. } => (t!("no positions added"), t!("K and Q turned by position")),
     };
-    let shared = config.key_heads.filter(|&key_heads| key_heads < config.heads);
-    let shared = shared
-        .map_or(String::new(), |key_heads| t!("{h} heads share {key_heads} of K and V", h = config.heads, key_heads));
+    let shared = super::block::shared_heads(config);
     let bend = match config.activation {
         Activation::Relu => "ReLU",
         Activation::Gelu | Activation::GeluTanh => "GELU",

@@ -77,7 +77,9 @@ fn head(config: &Config, stage: Stage, description: &str) -> Result<Figure> {
         let mut top = Tower { x: 3 * APART / 2, y: k.y - 26, ..k };
         k.join(sketch, &[(k.x, top.y)], KEY);
         q.join(sketch, &[(q.x, top.y)], QUERY);
-        top.step(sketch, APART + 60, ATTENDING, t!("compare: Kᵀ Q"), &[]);
+        let is_turned = stage == Stage::SelfAttention && matches!(config.positions, Positions::Rotary { .. });
+        let turned = Vec::from_iter(is_turned.then(|| t!("K and Q turned by position").to_owned()));
+        top.step(sketch, APART + 60, ATTENDING, t!("compare: Kᵀ Q"), &turned);
         if config.scale {
             top.adjust(sketch, &format!("÷ √{d_k}"));
         }

@@ -63,7 +63,8 @@ fn input(sketch: &mut Sketch, config: &Config, x: i32, words: &str, symbol: &str
     let mut tower = Tower::at((x, -8));
     tower.arrow(sketch, INK);
     let scale = if config.embedding_scale { format!(" × √{}", config.width) } else { String::new() };
-    let positions = if config.positions == Positions::Sinusoidal { t!(" + positions P") } else { "" };
+    let is_added = matches!(config.positions, Positions::Sinusoidal | Positions::Learned);
+    let positions = if is_added { t!(" + positions P") } else { "" };
     let name = [t!("embedding"), &scale, positions].concat();
     tower.step(sketch, LABEL.width(&name).max(190), FAINT, &name, &[]);
     if config.dropout > 0.0 {

@@ -51,7 +51,7 @@ pub(super) fn data(subject: &Subject, first: Head) -> Result<Value> {
         let mut blocks = Vec::new();
         for (block, layer) in layers.iter().take(most_blocks(subject)).enumerate() {
             let is_off = |head| subject.heads_off.contains(&Head::new(*kind, block, head));
-            let shown = (0..layer.alpha.len().min(MOST_HEADS)).map(|n| head(&layer.head(n)?, is_off(n), most, packed));
+            let shown = (0..layer.alpha.len().min(MOST_HEADS)).map(|n| head(&layer.head(n)?, is_off(n), most));
             blocks.push(shown.collect::<Result<Vec<_>>>()?);
         }
         kinds.push(json!({
@@ -66,21 +66,15 @@ pub(super) fn data(subject: &Subject, first: Head) -> Result<Value> {
     }))
 }
 
-pub(crate) fn head(
-    working: &AttentionWorking,
-    is_off: bool,
-    most: usize,
-    write: fn(&Matrix) -> Value,
-) -> Result<Value> {
-    let cut = |x: &Matrix, rows: usize| write(&x.slice(s![..rows.min(x.nrows()), ..most.min(x.ncols())]).to_owned());
+fn head(working: &AttentionWorking, is_off: bool, most: usize) -> Result<Value> {
+    let cut = |x: &Matrix, rows: usize| packed(&x.slice(s![..rows.min(x.nrows()), ..most.min(x.ncols())]).to_owned());
     let (dots, final_scores) = (scores(&working.k, &working.q)?, working.scores()?);
     let scaled = working.scoring.scaled(dots.clone(), working.k.nrows());
     let has_bias = final_scores.iter().zip(&scaled).any(|(score, scaled)| score.is_finite() && score != scaled);
-    let divisor = 1.0 / working.scoring.scaled(Matrix::ones((1, 1)), working.k.nrows())[[0, 0]];
     Ok(json!({
         "dots": cut(&dots, most), "scores": cut(&final_scores, most), "alpha": cut(&working.alpha, most),
         "v": cut(&working.v, VALUE_ROWS), "c": cut(&working.c, VALUE_ROWS),
-        "width": working.v.nrows(), "divisor": divisor, "hasBias": has_bias, "isOff": is_off,
+        "width": working.v.nrows(), "divisor": working.divisor(), "hasBias": has_bias, "isOff": is_off,
     }))
 }
 

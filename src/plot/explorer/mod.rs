@@ -1,6 +1,6 @@
 //! One self-contained page to explore all of a model's attention.
 
-pub(crate) mod data;
+mod data;
 mod subject;
 
 use std::path::Path;

@@ -4,7 +4,7 @@ use super::alpha::{scores_backward, softmax_backward};
 use super::context::context_vectors_backward;
 use crate::engine::{Matrix, View};
 use crate::error::Result;
-use crate::parts::scoring::Scoring;
+use crate::parts::Scoring;
 use crate::steps::{Attention, AttentionWorking};
 
 impl Attention {
@@ -19,9 +19,9 @@ impl Attention {
     }
 }
 
-/// The gradients of K, V and Q, and that of the scores, from which only T5's table of positions learns.
+/// The gradients of K, V and Q; and of the scores, for a part that adds numbers of its own to them.
 /// A masked score has weight 0, so its gradient is 0 with no more said.
-pub(crate) fn attend_backward(kvq: [&View; 3], alpha: &View, d_c: &View, scoring: &Scoring) -> Result<[Matrix; 4]> {
+pub(super) fn attend_backward(kvq: [&View; 3], alpha: &View, d_c: &View, scoring: &Scoring) -> Result<[Matrix; 4]> {
     let [k, v, q] = kvq;
     let (d_values, d_alpha) = context_vectors_backward(v, alpha, d_c)?; // back through C = V alpha
     let d_scores = softmax_backward(alpha, &d_alpha)?; // back through alpha = softmax(scores)

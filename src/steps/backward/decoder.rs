@@ -1,49 +1,62 @@
-//! Back through the decoder: from dS to dZ to dC to dX', block by block.
+//! Back through the decoder: from dS to dZ to dC to dX', block by block. Read `encoder.rs` first.
 
-use crate::engine::{BackwardPass, Matrix, View};
+use super::stack_backward;
+use crate::engine::{BackwardPass, Matrix, View, zeros};
 use crate::error::Result;
-use crate::steps::{Decoder, DecoderBlock, DecoderBlockWorking, DecoderWorking};
+use crate::steps::{Decoder, DecoderBlock, DecoderBlockWorking as Working, DecoderWorking};
 
 impl DecoderBlock {
     pub(crate) fn backward_with(
         &self,
-        working: &DecoderBlockWorking,
+        working: &Working,
         d_s: &View,
         gradient: &mut Self,
         pass: &mut BackwardPass,
     ) -> Result<(Matrix, Matrix)> {
-        // dZ, back through S = Dense(Z)
-        let d_z = self.around.2.backward(&working.around.2, d_s, &mut gradient.around.2, |d_s| {
-            self.dense.backward(&working.dense, d_s, &mut gradient.dense)
-        })?;
-        // dU and dC, back through Z = MultiHead(U, C). The wrapping only hands on dC, so dU is set aside.
-        let mut d_u = Matrix::default((0, 0));
-        let d_c = self.around.1.backward(&working.around.1, &d_z, &mut gradient.around.1, |d_z| {
-            let d_c;
-            (d_u, d_c) = self.cross_attention.backward(&working.cross_attention, d_z, &mut gradient.cross_attention)?;
-            Ok(d_c)
-        })?;
-        // dX', back through C = MultiHead(X', X')
-        let d_x_prime = self.around.0.backward(&working.around.0, &d_c, &mut gradient.around.0, |d_c| {
-            self.self_attention.backward_to_x(&working.self_attention, d_c, &mut gradient.self_attention, pass)
-        })?;
+        let d_z = self.backward_s(working, d_s, gradient)?; // back through S = Dense(Z)
+        let (d_u, d_c) = self.backward_z(working, &d_z, gradient)?; // back through Z = MultiHead(U, C)
+        let d_x_prime = self.backward_c(working, &d_c, gradient, pass)?; // back through C = MultiHead(X', X')
         Ok((d_u, d_x_prime))
+    }
+
+    fn backward_s(&self, working: &Working, d_s: &View, gradient: &mut Self) -> Result<Matrix> {
+        let (d_s, rest) = self.around_s.backward(&working.around_s, d_s, &mut gradient.around_s)?;
+        let d_z = self.dense.backward(&working.dense, &d_s, &mut gradient.dense)?;
+        rest.finish(d_z)
+    }
+
+    fn backward_z(&self, working: &Working, d_z: &View, gradient: &mut Self) -> Result<(Matrix, Matrix)> {
+        let (d_z, rest) = self.around_z.backward(&working.around_z, d_z, &mut gradient.around_z)?;
+        let (d_u, d_c) =
+            self.cross_attention.backward(&working.cross_attention, &d_z, &mut gradient.cross_attention)?;
+        Ok((d_u, rest.finish(d_c)?)) // U went straight into the layer, and only C through the wrapping
+    }
+
+    fn backward_c(
+        &self,
+        working: &Working,
+        d_c: &View,
+        gradient: &mut Self,
+        pass: &mut BackwardPass,
+    ) -> Result<Matrix> {
+        let (d_c, rest) = self.around_c.backward(&working.around_c, d_c, &mut gradient.around_c)?;
+        let d_x_prime =
+            self.self_attention.backward_to_x(&working.self_attention, &d_c, &mut gradient.self_attention, pass)?;
+        rest.finish(d_x_prime)
     }
 }
 
 impl Decoder {
-    /// Returns the gradients of U and of X'. Every block read U, so U's gradient is the sum of theirs.
+    /// The blocks in reverse. Returns the gradients of U and of X'.
     pub fn backward(&self, working: &DecoderWorking, d_s: &View, gradient: &mut Self) -> Result<(Matrix, Matrix)> {
-        let working = (&working.blocks[..], working.final_norm.as_ref());
-        let gradient = (&mut gradient.blocks[..], &mut gradient.stacking);
-        let mut d_us = Vec::new();
-        let d_x_prime =
-            self.stacking.backward(&self.blocks, working, d_s, gradient, |block, working, d, gradient, pass| {
-                let (d_u, d_x_prime) = block.backward_with(working, d, gradient, pass)?;
-                d_us.push(d_u);
-                Ok(d_x_prime)
-            })?;
-        let d_u = d_us.into_iter().reduce(|sum, d_u| sum + d_u).unwrap_or_default(); // dU = dU_6 + … + dU_1
+        let (d_top, mut pass) = self.around.backward(&working.around, d_s, &mut gradient.around)?; // dS_6 = dS
+        let mut d_u = zeros(working.u_shape.0, working.u_shape.1);
+        let back = |block: &DecoderBlock, working: &Working, d_s: &View, gradient: &mut DecoderBlock| {
+            let (from_this_block, d_below) = block.backward_with(working, d_s, gradient, &mut pass)?;
+            d_u += &from_this_block; // every block read U, so dU is the sum of what they hand back
+            Ok(d_below) // dS_5, …, dS_1, and at last dX'
+        };
+        let d_x_prime = stack_backward(&self.blocks, &working.blocks, &d_top, &mut gradient.blocks, back)?;
         Ok((d_u, d_x_prime))
     }
 }

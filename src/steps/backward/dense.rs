@@ -1,25 +1,23 @@
-//! Back through `u_j = ReLU(W_U c_j)`.
+//! Back through `U = W_2 ReLU(W_U C)`.
 
-use crate::engine::{Matrix, View, check, owned};
+use crate::engine::{Matrix, View, check, each_entry_with};
 use crate::error::Result;
-use crate::steps::{Dense, DenseWorking};
+use crate::steps::{Dense, DenseWorking, IfAny};
 
 impl Dense {
     /// Back through any W_2, the ReLU and W_U. Returns the gradient of C.
     pub fn backward(&self, working: &DenseWorking, d_u: &View, gradient: &mut Self) -> Result<Matrix> {
-        let hidden = working.hidden.as_ref().unwrap_or(&working.u); // ReLU(W_U C)
-        let d_hidden = match check::matching(self.w_2.as_ref(), gradient.w_2.as_mut())? {
-            Some((w_2, d_w_2)) => w_2.backward(hidden, d_u, d_w_2)?, // W_2ᵀ dU
-            None => owned(d_u),
-        };
-        let d_product = relu_backward(hidden, d_hidden)?; // d(W_U C)
-        self.w_u.backward(&working.c, &d_product, &mut gradient.w_u) // dC = W_Uᵀ d(W_U C)
+        let DenseWorking { c, z, g, hidden, .. } = working;
+        let d_hidden = self.w_2.backward_if_any(hidden, d_u, &mut gradient.w_2)?; // W_2ᵀ dU, or dU
+        let (d_z, d_g) = self.bend.backward(z, g.as_ref(), &d_hidden, relu_backward)?; // dZ, back through ReLU(Z)
+        let from_gate = d_g.map(|d_g| self.w_g.backward_if_any(c, &d_g, &mut gradient.w_g)); // nothing, until lesson 20
+        let d_c = self.w_u.backward(c, &d_z, &mut gradient.w_u)?; // dC = W_Uᵀ dZ
+        Ok(if let Some(from_gate) = from_gate { d_c + from_gate? } else { d_c })
     }
 }
 
-/// The ReLU passes the gradient where its output was positive, and stops it elsewhere.
-fn relu_backward(output: &Matrix, mut d: Matrix) -> Result<Matrix> {
-    check::gradient("dense", &d, output)?;
-    d.zip_mut_with(output, |d, &output| *d = if output > 0.0 { *d } else { 0.0 });
-    Ok(d)
+/// The ReLU passes the gradient where its input was positive, and stops it elsewhere.
+fn relu_backward(z: &View, d_hidden: &View) -> Result<Matrix> {
+    check::gradient("dense", d_hidden, z)?;
+    Ok(each_entry_with(z, d_hidden, |z, d_hidden| if z > 0.0 { d_hidden } else { 0.0 }))
 }

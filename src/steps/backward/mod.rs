@@ -3,9 +3,12 @@
 //! `d_c` is dC, the gradient of the loss with respect to C, and has C's shape. A `backward` takes the
 //! forward pass's working and its output's gradient. It adds the weights' gradients into `gradient`,
 //! a zeroed copy of the layer, and returns the input's gradient.
+//!
+//! Read each file beside its forward pass: it has the same lines, from the last to the first. As there, a `pass` keeps the
+//! books, and `backward` is `backward_with` a fresh one. Where a matrix was used twice, its two gradients add.
 
 mod alpha;
-pub(crate) mod attention;
+mod attention;
 mod context;
 mod decoder;
 mod dense;
@@ -18,3 +21,4 @@ mod transformer;
 
 pub use alpha::softmax_backward;
 pub use context::context_vectors_backward;
+pub use stack::stack_backward;

@@ -1,28 +1,32 @@
 //! Back through `U_n = layer_n(U_(n−1))`: the chain rule.
 
-use crate::engine::{BackwardPass, Matrix, View, check, owned};
+use crate::engine::{Matrix, View, check, owned};
 use crate::error::Result;
-use crate::parts::{NormWorking, norm};
-use crate::steps::Stacking;
 
-impl Stacking {
-    /// From the last block to the first, each input's gradient is the output's gradient for the block below.
-    pub(crate) fn backward<Block, W>(
-        &self,
-        blocks: &[Block],
-        (workings, final_norm): (&[W], Option<&NormWorking>),
-        d_output: &View,
-        (d_blocks, gradient): (&mut [Block], &mut Self),
-        mut backward: impl FnMut(&Block, &W, &View, &mut Block, &mut BackwardPass) -> Result<Matrix>,
-    ) -> Result<Matrix> {
-        check::equal("stack", ("the blocks", blocks.len()), ("the working's blocks", workings.len()))?;
-        check::equal("stack", ("the blocks", blocks.len()), ("the gradient's blocks", d_blocks.len()))?;
-        let pass = &mut BackwardPass::sharing(gradient.relative.as_mut()); // every block adds to T5's one table
-        let d_norm = gradient.final_norm.as_mut();
-        let mut d = norm::backward_if_any(self.final_norm.as_ref(), final_norm, owned(d_output), d_norm)?;
-        for n in (0..blocks.len()).rev() {
-            d = backward(&blocks[n], &workings[n], &d, &mut d_blocks[n], pass)?; // dU_(n−1), from dU_n
-        }
-        Ok(d)
+/// Goes through the layers from the last to the first, and returns the gradient of X.
+///
+/// `dU_(n−1) = backward_n(dU_n)`: the gradient of a layer's input is that of the output of the layer below.
+///
+/// # Example
+/// ```
+/// # use transformer_steps::prelude::*;
+/// let layers = vec![Dense::new(&array![[2.0]])?, Dense::new(&array![[10.0]])?];
+/// let workings = stack(&layers, &array![[3.0]], |layer, x| layer.forward(x))?;
+/// let d_x = stack_backward(&layers, &workings, &array![[1.0]], &mut layers.zeroed(), Dense::backward)?;
+/// assert_eq!(d_x, array![[20.0]]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn stack_backward<Layer, W>(
+    layers: &[Layer],
+    workings: &[W],
+    d_output: &View,
+    gradients: &mut [Layer],
+    mut backward: impl FnMut(&Layer, &W, &View, &mut Layer) -> Result<Matrix>,
+) -> Result<Matrix> {
+    check::stack_backward(layers.len(), workings.len(), gradients.len())?;
+    let mut d_u = owned(d_output); // dU_n, for the last layer
+    for n in (0..layers.len()).rev() {
+        d_u = backward(&layers[n], &workings[n], &d_u, &mut gradients[n])?; // dU_(n−1), from dU_n
     }
+    Ok(d_u) // dX
 }

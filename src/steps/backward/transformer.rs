@@ -1,26 +1,20 @@
 //! Back through the whole model: from the logits to the embeddings.
 
-use crate::engine::{View, add_product, check};
+use crate::engine::View;
 use crate::error::Result;
-use crate::parts::input::embed_backward;
 use crate::steps::{Transformer, TransformerWorking};
 
 impl Transformer {
     /// Back through the output layer, the decoder, the encoder and the embeddings. A table that
     /// serves twice collects both gradients. [`cross_entropy`](crate::train::cross_entropy) gives `d_logits`.
     pub fn backward(&self, working: &TransformerWorking, d_logits: &View, gradient: &mut Self) -> Result<()> {
-        let (w_out_t, factor) = (&self.output_layer().table, self.config.output_factor()); // 1 except in T5
-        check::shape("Transformer", "the logits' gradient", d_logits, (w_out_t.ncols(), working.x_prime.ncols()))?;
-        let d_w_out_t = &mut gradient.output.as_mut().unwrap_or(&mut gradient.target_embedding).table;
-        add_product(d_w_out_t, &(&working.decoder.s * factor), &d_logits.t())?; // dW_outᵀ += S dlogitsᵀ
-        let d_s = w_out_t.times(d_logits)? * factor; // dS = W_outᵀ dlogits
-
-        let (d_u, d_x_prime) = self.decoder.backward(&working.decoder, &d_s, &mut gradient.decoder)?; // dU, dX'
-        let d_x = self.encoder.backward(&working.encoder, &d_u, &mut gradient.encoder)?; // dX
-
-        let d_target = &mut gradient.target_embedding;
-        embed_backward(self.target_embedding(), &working.target, &self.config, d_x_prime, d_target)?;
-        let d_source = gradient.source_embedding.as_mut().unwrap_or(d_target);
-        embed_backward(self.source_embedding(), &working.source, &self.config, d_x, d_source)
+        let TransformerWorking { source, target, encoder, decoder, .. } = working;
+        let (e, d_e) = (&self.target_embedding, &mut gradient.target_embedding); // the target's table, and its gradient
+        let d_s = self.output.backward(e, &decoder.s, d_logits, (&mut gradient.output, d_e))?; // dS = W_outᵀ dlogits
+        let (d_u, d_x_prime) = self.decoder.backward(decoder, &d_s, &mut gradient.decoder)?; // dU and dX'
+        let d_x = self.encoder.backward(encoder, &d_u, &mut gradient.encoder)?; // dX
+        self.target.backward(e, target, d_x_prime, (&mut gradient.target, d_e))?; // dX' goes to its tokens' columns
+        let d_e = gradient.source_embedding.as_mut().unwrap_or(d_e); // the source has its own table, or shares that one
+        self.source.backward(self.source_embedding(), source, d_x, (&mut gradient.source, d_e)) // and so does dX
     }
 }

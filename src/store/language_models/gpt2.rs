@@ -63,19 +63,14 @@ fn module(ours: &[&str]) -> (String, Option<Form>) {
         };
         return (name.into(), None);
     };
-    // GPT-2 stores each matrix transposed, and W_Q, W_K and W_V in one tensor.
-    let third =
-        |index| Some(if leaf == "w" { Form::TransposedThird(index) } else { Form::Third { index, is_vector: true } });
-    let transposed = (leaf == "w").then_some(Form::Transposed);
-    let (name, form) = match (layer, part) {
-        (_, "w_q") => ("attn.c_attn", third(0)),
-        (_, "w_k") => ("attn.c_attn", third(1)),
-        (_, "w_v") => ("attn.c_attn", third(2)),
-        (_, "w_o") => ("attn.c_proj", transposed),
-        (_, "w_u") => ("mlp.c_fc", transposed),
-        (_, "w_2") => ("mlp.c_proj", transposed),
-        ("around_self_attention", _) => ("ln_1", None),
-        _ => ("ln_2", None),
+    let name = match (layer, part) {
+        (_, "w_q" | "w_k" | "w_v") => "attn.c_attn",
+        (_, "w_o") => "attn.c_proj",
+        (_, "w_u") => "mlp.c_fc",
+        (_, "w_2") => "mlp.c_proj",
+        ("around_self_attention", _) => "ln_1",
+        _ => "ln_2",
     };
-    (format!("h.{block}.{name}"), form)
+    // GPT-2 stores each matrix transposed.
+    (format!("h.{block}.{name}"), (leaf == "w").then_some(Form::Transposed))
 }

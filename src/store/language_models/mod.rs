@@ -25,9 +25,8 @@ use crate::steps::Transformer;
 use crate::text::Tokenizer;
 use crate::text::pretrained::Pretrained;
 
-#[cfg(feature = "cli")]
 impl Family {
-    /// Reads only the model's settings.
+    /// That of the model in a folder or on the hub. It reads only the model's settings.
     pub fn of(model: &Path) -> Result<Self> {
         Origin::open(model, |origin| match origin {
             Origin::Checkpoint(folder) => Ok(super::checkpoint::Json::of(folder)?.family()),

@@ -1,11 +1,10 @@
 //! From a pretrained model's tensors to our parameters.
 
 use crate::config::Config;
-use crate::engine::Matrix;
 use crate::error::Result;
 use crate::parameters::Parameters;
 use crate::store::model_files::ModelFiles;
-use crate::store::tensors::TensorFile;
+use crate::store::tensors::{TensorFile, read_from};
 use crate::store::torch::{Form, Place, fill_from_shards, refuse_leftovers};
 
 /// What a family's file says of a model.
@@ -35,17 +34,12 @@ pub(super) fn read<Model: Parameters>(
     // As in transformers, a stored output layer with other numbers is not tied, whatever the settings say.
     if config.tied_output && stored.contains(&output) {
         let shape = [architecture.vocabulary, config.width];
-        config.tied_output = whole(&mut shards, &table, shape)? == whole(&mut shards, &output, shape)?;
+        config.tied_output = read_from(&mut shards, &table, &shape)? == read_from(&mut shards, &output, &shape)?;
     }
     let mut model = build(&config, architecture.vocabulary)?;
     fill_from_shards(&mut model, &mut shards, place)?;
     let matters = |name: &str| !architecture.unused.iter().any(|unused| name.contains(unused));
     shards.iter().try_for_each(|shard| refuse_leftovers(shard, matters)).map(|()| model)
-}
-
-fn whole(shards: &mut [TensorFile], name: &str, shape: [usize; 2]) -> Result<Matrix> {
-    let (holder, mut matrix) = (shards.iter().position(|shard| shard.shape(name).is_some()), Matrix::zeros(shape));
-    shards[holder.unwrap_or(0)].read_into(name, &shape, 0, matrix.view_mut()).map(|()| matrix)
 }
 
 impl Architecture {

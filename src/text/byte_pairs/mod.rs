@@ -88,8 +88,7 @@ impl BytePairs {
     }
 
     /// The text's bytes, and its ids after each merge that changes them, beside that merge's token.
-    #[cfg(any(feature = "language-models", feature = "_book"))]
-    pub(crate) fn stages(&self, text: &str) -> Vec<(Option<usize>, Vec<usize>)> {
+    pub fn stages(&self, text: &str) -> Vec<(Option<usize>, Vec<usize>)> {
         let mut words: Vec<Vec<usize>> = words(text).map(|word| word.bytes().map(usize::from).collect()).collect();
         let mut stages = vec![(None, words.concat())];
         for (id, &pair) in (BYTES..).zip(&self.merges) {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::headings::{Heading, ends_a_sentence};
 use super::row::Row;
+use crate::text::Corpus;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Content {
@@ -47,22 +48,23 @@ impl Content {
     }
 }
 
-/// Says so if a side of the corpus is no language: all numbers, or one code again and again.
-#[cfg(feature = "cli")]
-pub fn no_language(corpus: &crate::text::Corpus) -> Option<String> {
-    let pairs = || corpus.pairs.iter().step_by(1 + corpus.pairs.len() / 10_000);
-    let sides: [Vec<&str>; 2] =
-        [pairs().map(|pair| &*pair.source).collect(), pairs().map(|pair| &*pair.target).collect()];
-    let is_constant = |side: &[&str]| side.len() >= 2 && side.iter().all(|text| *text == side[0]);
-    [(0, "source"), (1, "target")].into_iter().find_map(|(side, name)| {
-        let (texts, first) = (&sides[side], sides[side].first()?);
-        let is_code = first.len() <= 20 && !first.contains(' ') && first.is_ascii() && !ends_a_sentence(first);
-        let what = match Content::of(texts) {
-            Content::Numbers => "numbers or ids",
-            Content::Codes if texts.len() >= 2 => "language codes",
-            _ if is_code && is_constant(texts) && !is_constant(&sides[1 - side]) => "one code, repeated",
-            _ => return None,
-        };
-        Some(format!("the {name} side is no language: it holds {what} ({:.40})", first))
-    })
+impl Corpus {
+    /// Says so if a side of the corpus is no language: all numbers, or one code again and again.
+    pub fn no_language(&self) -> Option<String> {
+        let pairs = || self.pairs.iter().step_by(1 + self.pairs.len() / 10_000);
+        let sides: [Vec<&str>; 2] =
+            [pairs().map(|pair| &*pair.source).collect(), pairs().map(|pair| &*pair.target).collect()];
+        let is_constant = |side: &[&str]| side.len() >= 2 && side.iter().all(|text| *text == side[0]);
+        [(0, "source"), (1, "target")].into_iter().find_map(|(side, name)| {
+            let (texts, first) = (&sides[side], sides[side].first()?);
+            let is_code = first.len() <= 20 && !first.contains(' ') && first.is_ascii() && !ends_a_sentence(first);
+            let what = match Content::of(texts) {
+                Content::Numbers => "numbers or ids",
+                Content::Codes if texts.len() >= 2 => "language codes",
+                _ if is_code && is_constant(texts) && !is_constant(&sides[1 - side]) => "one code, repeated",
+                _ => return None,
+            };
+            Some(format!("the {name} side is no language: it holds {what} ({:.40})", first))
+        })
+    }
 }

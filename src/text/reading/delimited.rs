@@ -16,20 +16,23 @@ pub(super) fn has_bars(text: &str) -> bool {
     2 * count(BARS) >= sample.len() && count(BARS) > count("\t")
 }
 
-/// The tab, comma, semicolon or bar that stands between a file's cells.
-pub fn separator(file: &TextFile) -> u8 {
-    let sample = first_lines(&file.text);
-    let tabbed = sample.iter().filter(|line| line.contains('\t')).count();
-    if if file.has_ending(&[".csv"]) { 2 * tabbed > sample.len() } else { tabbed > 0 && 5 * tabbed >= sample.len() } {
-        return b'\t';
+impl TextFile {
+    /// The tab, comma, semicolon or bar that stands between its cells.
+    pub fn separator(&self) -> u8 {
+        let sample = first_lines(&self.text);
+        let tabbed = sample.iter().filter(|line| line.contains('\t')).count();
+        if if self.has_ending(&[".csv"]) { 2 * tabbed > sample.len() } else { tabbed > 0 && 5 * tabbed >= sample.len() }
+        {
+            return b'\t';
+        }
+        let sample = sample.join("\n");
+        let even_rows = |&separator: &u8| {
+            let widths: Vec<usize> = quoted(&sample, separator).map(|(row, _)| row.cells.len()).collect();
+            commonest(&widths).map_or(0, |(_, rows)| rows)
+        };
+        // The last wins a tie, since sentences hold commas far more often than the others.
+        b",|;".iter().copied().filter(|separator| even_rows(separator) > 0).max_by_key(even_rows).unwrap_or(b',')
     }
-    let sample = sample.join("\n");
-    let even_rows = |&separator: &u8| {
-        let widths: Vec<usize> = quoted(&sample, separator).map(|(row, _)| row.cells.len()).collect();
-        commonest(&widths).map_or(0, |(_, rows)| rows)
-    };
-    // The last wins a tie, since sentences hold commas far more often than the others.
-    b",|;".iter().copied().filter(|separator| even_rows(separator) > 0).max_by_key(even_rows).unwrap_or(b',')
 }
 
 /// The commonest width above 1, and how many rows have it. The narrowest wins a tie.

@@ -1,7 +1,7 @@
 //! A text file, however it was saved.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, GB18030, GBK, UTF_8};
@@ -22,11 +22,11 @@ pub struct TextFile {
     pub encoding: &'static str,
     /// True if nobody said which encoding it has, and it is not UTF-8.
     pub guessed: bool,
+    pub(super) path: PathBuf,
 }
 
 impl TextFile {
     /// Reads a file, or the one text file in a zip or gzip.
-    #[cfg(feature = "cli")]
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         Self::read_as(path.as_ref(), None)
     }
@@ -46,7 +46,7 @@ impl TextFile {
         }
         if text.contains('\r') {
             text = text.replace("\r\n", "\n");
-            if ends_lines_with_cr(text.as_bytes()) {
+            if Self::ends_lines_with_cr(text.as_bytes()) {
                 text = text.replace('\r', "\n");
             }
         }
@@ -55,7 +55,13 @@ impl TextFile {
             let mend = "save it as UTF-8 without them; or name its encoding, as in --encoding utf-16le";
             return Err(Error::file(path, format!("line {line} holds a NUL, which plain text does not; {mend}")));
         }
-        Ok(Self { text, name, encoding: encoding.name(), guessed: stated.is_none() && encoding != UTF_8 })
+        Ok(Self {
+            text,
+            name,
+            path: path.into(),
+            encoding: encoding.name(),
+            guessed: stated.is_none() && encoding != UTF_8,
+        })
     }
 
     /// Says how it is read.
@@ -63,6 +69,17 @@ impl TextFile {
         let doubt =
             if self.guessed { t!(" (a guess; if the text looks wrong, name another with --encoding)") } else { "" };
         t!("{name} is read as {encoding}{doubt}", name = self.name, encoding = self.encoding.to_uppercase(), doubt)
+    }
+
+    /// Refuses a name that [`read_as`](Self::read_as) would not know.
+    pub fn check_encoding(name: &str) -> Result<()> {
+        encoding_named(name).map(drop)
+    }
+
+    /// Whether lines end as on an old Mac. Otherwise a stray CR is a space, and does not shift the lines of a parallel file.
+    pub fn ends_lines_with_cr(bytes: &[u8]) -> bool {
+        let feeds = bytes.iter().filter(|&&byte| byte == b'\n').count();
+        bytes.split(|&byte| byte == b'\r').skip(1).filter(|after| !after.starts_with(b"\n")).count() > feeds
     }
 
     pub(super) fn has_ending(&self, endings: &[&str]) -> bool {
@@ -83,14 +100,8 @@ fn detect(bytes: &[u8]) -> &'static Encoding {
 }
 
 /// The encoding that has this label in the WHATWG standard.
-pub fn encoding_named(name: &str) -> Result<&'static Encoding> {
+fn encoding_named(name: &str) -> Result<&'static Encoding> {
     let known = "utf-8, utf-16le, utf-16be, gb18030, big5, shift_jis, euc-kr, windows-1251 or windows-1252";
     Encoding::for_label_no_replacement(name.as_bytes())
         .ok_or_else(|| Error::Setting(format!("no encoding is called {name:?}; try {known}")))
-}
-
-/// Whether lines end as on an old Mac. Otherwise a stray CR is a space, and does not shift the lines of a parallel file.
-pub fn ends_lines_with_cr(bytes: &[u8]) -> bool {
-    let feeds = bytes.iter().filter(|&&byte| byte == b'\n').count();
-    bytes.split(|&byte| byte == b'\r').skip(1).filter(|after| !after.starts_with(b"\n")).count() > feeds
 }

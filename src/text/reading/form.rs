@@ -48,7 +48,7 @@ impl Form {
         if delimited::has_bars(text) {
             return Ok(Self::Typed(BARS.into()));
         }
-        Ok(match delimited::separator(file) {
+        Ok(match file.separator() {
             b'\t' if !delimited::tabs_are_quoted(text) => Self::Typed("\t".into()),
             b'|' => Self::Typed("|".into()),
             separator => Self::Quoted(separator),

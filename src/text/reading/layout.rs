@@ -13,7 +13,8 @@ const ONE_SIDE: &str = "no sentence pairs: it looks like one side of a corpus, w
     side's file after it. If each row does have a sentence and its translation, with a tab, comma or semicolon between \
     them, say so with --columns 1,2";
 
-/// A checkpoint stores it, so its fields keep their names.
+/// Where a file has its pairs. Keep it, and [`Corpus::in_file`](crate::text::Corpus::in_file) reads the file alike again.
+// A checkpoint stores it, so its fields keep their names.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub struct Layout {
     pub(super) form: Form,
@@ -30,7 +31,6 @@ pub struct Layout {
 
 impl Layout {
     /// The source's heading and the target's.
-    #[cfg(feature = "cli")]
     pub fn headings(&self) -> Option<[String; 2]> {
         self.header.as_ref().map(|header| self.sides.map(|column| header.text(column)))
     }

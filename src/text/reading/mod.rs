@@ -1,14 +1,14 @@
 //! Reads a corpus from the user's files: bytes to text (`file`), text to rows (`form`), and rows to pairs (`layout`).
 
 mod columns;
-pub(crate) mod content;
-pub(crate) mod delimited;
-pub(crate) mod file;
+mod content;
+mod delimited;
+mod file;
 mod form;
 mod header;
 mod headings;
 mod json;
-pub(crate) mod layout;
+mod layout;
 mod options;
 mod row;
 mod tally;
@@ -17,8 +17,8 @@ mod unpack;
 
 use std::path::Path;
 
-use file::TextFile;
-use layout::Layout;
+pub use file::TextFile;
+pub use layout::Layout;
 pub use options::Reading;
 use tally::Tally;
 
@@ -36,8 +36,14 @@ impl Corpus {
 
     /// [`read`](Self::read), with the columns, the encoding or the header stated.
     pub fn read_with(path: impl AsRef<Path>, reading: &Reading) -> Result<Self> {
-        let file = TextFile::read_as(path.as_ref(), reading.encoding.as_deref())?;
-        Ok(pairs_in(path.as_ref(), &file, reading, None)?.0)
+        Ok(Self::in_file(&TextFile::read_as(path.as_ref(), reading.encoding.as_deref())?, reading, None)?.0)
+    }
+
+    /// The pairs of a file that has been read, and their layout, which is judged from the file unless it is given.
+    pub fn in_file(file: &TextFile, reading: &Reading, layout: Option<Layout>) -> Result<(Self, Layout)> {
+        let layout = layout.map_or_else(|| Layout::of(file, reading), Ok);
+        let read = layout.and_then(|layout| Ok((read_rows(file, reading, &layout)?, layout)));
+        read.map_err(|problem| Error::file(&file.path, problem))
     }
 
     /// Reads two files in which line n of the second translates line n of the first.
@@ -71,13 +77,6 @@ impl Corpus {
         }
         tally.finish(files.iter().map(TextFile::note).collect()).map_err(|problem| Error::file(source, problem))
     }
-}
-
-/// The pairs and their layout, which is judged from the file unless it is given.
-pub fn pairs_in(path: &Path, file: &TextFile, reading: &Reading, layout: Option<Layout>) -> Result<(Corpus, Layout)> {
-    let layout = layout.map_or_else(|| Layout::of(file, reading), Ok);
-    let read = layout.and_then(|layout| Ok((read_rows(file, reading, &layout)?, layout)));
-    read.map_err(|problem| Error::file(path, problem))
 }
 
 fn read_rows(file: &TextFile, reading: &Reading, layout: &Layout) -> Result<Corpus, String> {

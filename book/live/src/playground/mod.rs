@@ -7,7 +7,6 @@ use std::collections::HashMap;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use transformer_steps::book;
 use transformer_steps::prelude::*;
 
 use self::boxes::{Layer, towers};
@@ -38,7 +37,7 @@ fn translator<'a>(text: &str, files: &mut Files, loaded: &'a mut Translators) ->
     let name = if text.contains(|c| ('\u{3400}'..='\u{9fff}').contains(&c)) { "zh-en" } else { "en-zh" };
     if !loaded.contains_key(name) {
         let json = files.read(&format!("models/{name}/model.json"))?;
-        loaded.insert(name, book::translator(name, json, files.read(&format!("models/{name}/model.safetensors"))?)?);
+        loaded.insert(name, Translator::from_bytes(name, json, files.read(&format!("models/{name}/model.safetensors"))?)?);
     }
     Ok(&loaded[name])
 }

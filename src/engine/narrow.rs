@@ -1,0 +1,111 @@
+//! A matrix in 16 bits, whose numbers are widened as they are read.
+
+use std::ops::Range;
+
+use half::f16;
+use half::slice::HalfFloatSliceExt;
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, s};
+
+use super::halves::Halves;
+use super::matrix::{Matrix, View, zeros};
+use super::product::{check_shapes, product, product_of_halves, tiled};
+use super::simd::Instructions;
+use super::threads;
+use super::tile::DEPTH;
+use crate::error::Result;
+
+#[derive(Clone)]
+pub(super) enum Narrow {
+    /// bfloat16, as in t5-small and SmolLM2.
+    Upper(Halves),
+    /// float16.
+    Half(Array2<f16>),
+}
+
+impl Narrow {
+    /// None if it would lose a bit. `a` lies row by row.
+    pub(super) fn of(a: ArrayView2<f32>) -> Option<Self> {
+        let fits = |&number: &f32| f16::from_f32(number).to_f32() == number;
+        let half = || a.iter().all(fits).then(|| Self::Half(a.mapv(f16::from_f32)));
+        Halves::of(&a, Instructions::widest()).map(Self::Upper).or_else(half)
+    }
+
+    fn dim(&self) -> (usize, usize) {
+        match self {
+            Self::Upper(halves) => halves.dim,
+            Self::Half(numbers) => numbers.dim(),
+        }
+    }
+
+    pub(super) fn rows(&self, rows: Range<usize>) -> Matrix {
+        match self {
+            Self::Upper(halves) => halves.rows(rows),
+            Self::Half(numbers) => {
+                let wide = numbers.slice(s![rows.clone(), ..]).to_slice().expect("it lies row by row").to_f32_vec();
+                Matrix::from_shape_vec((rows.len(), numbers.ncols()), wide).expect("one number for each entry")
+            }
+        }
+    }
+
+    /// The rows that are widened at once. A sum over them is split where the tiled product splits it anyway.
+    fn bands(&self) -> impl Iterator<Item = Range<usize>> {
+        let (m, _) = self.dim();
+        (0..m).step_by(DEPTH).map(move |first| first..m.min(first + DEPTH))
+    }
+
+    pub(super) fn widen_into(&self, mut a: ArrayViewMut2<f32>) {
+        self.bands().for_each(|band| a.slice_mut(s![band.clone(), ..]).assign(&self.rows(band)));
+    }
+
+    /// `A X`, or `Aᵀ X`.
+    pub(super) fn times(&self, transposed: bool, x: &View) -> Result<Matrix> {
+        let ((m, k), n) = (self.dim(), x.ncols());
+        let (rows, inner) = if transposed { (k, m) } else { (m, k) };
+        check_shapes((rows, n), (rows, inner), x.dim())?;
+        if let (Self::Upper(halves), false, 1..) = (self, transposed, n) {
+            return Ok(product_of_halves(halves, x.view()));
+        }
+        let mut y = zeros(rows, n);
+        if transposed && n > 0 {
+            self.bands().for_each(|band| tiled(y.view_mut(), self.rows(band.clone()).t(), x.slice(s![band, ..])));
+        } else if !transposed {
+            let parts = threads::map(self.bands().collect(), m * k * n.max(16), |band| product(&self.rows(band), x));
+            self.bands()
+                .zip(parts)
+                .try_for_each(|(band, part)| part.map(|part| y.slice_mut(s![band, ..]).assign(&part)))?;
+        }
+        Ok(y)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::{Weights, owned, random_matrix};
+
+    #[test]
+    fn a_layer_and_a_table_give_the_products_of_their_wide_numbers_and_stay_narrow() {
+        let roundings: [fn(f32) -> f32; 2] = [|w| f32::from_bits(w.to_bits() >> 16 << 16), |w| f16::from_f32(w).into()];
+        for (round, is_table) in roundings.into_iter().flat_map(|round| [(round, false), (round, true)]) {
+            let a = random_matrix(301, 264, 1).unwrap().mapv(round);
+            let wide = Weights::from(if is_table { a.reversed_axes() } else { a });
+            let (mut narrow, (rows, columns)) = (wide.clone(), wide.dim());
+            narrow.set(wide.matrix().clone());
+            for n in [0, 50, 301] {
+                let [x, y] = [columns, rows].map(|rows| owned(&random_matrix(rows, n, 2).unwrap()));
+                assert_eq!(narrow.times(&x).unwrap(), wide.times(&x).unwrap());
+                assert_eq!(narrow.transposed_times(&y).unwrap(), wide.transposed_times(&y).unwrap());
+                assert!(narrow.times(&y).is_err());
+            }
+            if is_table {
+                assert_eq!(narrow.columns(&[300, 0, 17]), wide.columns(&[300, 0, 17]));
+            }
+            assert_eq!((&narrow, 2 * narrow.bytes()), (&wide, wide.bytes()));
+
+            narrow.matrix_mut()[[3, 15]] = 1.000_001;
+            assert_eq!(narrow.times(&Matrix::eye(columns)).unwrap()[[3, 15]], 1.000_001);
+            narrow.set(narrow.matrix().clone());
+            assert_eq!(narrow.bytes(), wide.bytes(), "a number that needs 32 bits is not rounded");
+        }
+    }
+}
