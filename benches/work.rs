@@ -11,11 +11,16 @@ use transformer_steps::generate::{Writer, Writing};
 use transformer_steps::prelude::*;
 use transformer_steps::with_threads;
 
+// The benchmarks treat freed memory as the program does.
+#[path = "../tools/allocator.rs"]
+mod allocator;
+
 type Outcome<T = serde_json::Value> = Result<T, Box<dyn Error + Send + Sync>>;
 
 const SMOLLM2: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
 
 fn main() -> Outcome<()> {
+    allocator::keep_freed_memory();
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     let result = with_threads(2, || match arguments[..] {

@@ -1,13 +1,19 @@
 //! Functions of one number, with no call or branch in them, so that a loop over a matrix uses wide instructions.
 
-use super::matrix::{Matrix, View, by_columns, columns, from_each_column};
+use super::matrix::{Matrix, View, by_columns, columns, from_each_column, owned};
 use super::simd::Fma;
-use super::slices;
+use super::{slices, threads};
 
 /// `f` of each entry.
 #[inline(always)]
-pub(crate) fn each_entry(x: &View, f: impl Fn(f32) -> f32) -> Matrix {
-    from_each_column(x, |x| slices::update(x, &f))
+pub(crate) fn each_entry(x: &View, f: impl Fn(f32) -> f32 + Sync) -> Matrix {
+    if threads::part_of(x.len(), 1).is_none() {
+        return from_each_column(x, |x| slices::update(x, &f));
+    }
+    let mut y = owned(x);
+    let numbers = y.as_slice_memory_order_mut().expect("the matrix is contiguous");
+    threads::each_column(numbers, x.nrows(), &|column| slices::update(column, &f));
+    y
 }
 
 /// `f` of each pair of entries, for two matrices of one shape.

@@ -23,10 +23,10 @@ pub(super) enum Narrow {
 }
 
 impl Narrow {
-    /// None if it would lose a bit. `a` lies row by row.
+    /// None if it would lose a bit, or if `a` does not lie row by row.
     pub(super) fn of(a: ArrayView2<f32>) -> Option<Self> {
         let fits = |&number: &f32| f16::from_f32(number).to_f32() == number;
-        let half = || a.iter().all(fits).then(|| Self::Half(a.mapv(f16::from_f32)));
+        let half = || a.as_slice()?.iter().all(fits).then(|| Self::Half(a.mapv(f16::from_f32)));
         Halves::of(&a, Instructions::widest()).map(Self::Upper).or_else(half)
     }
 
@@ -62,17 +62,19 @@ impl Narrow {
         let ((m, k), n) = (self.dim(), x.ncols());
         let (rows, inner) = if transposed { (k, m) } else { (m, k) };
         check_shapes((rows, n), (rows, inner), x.dim())?;
-        if let (Self::Upper(halves), false, 1..) = (self, transposed, n) {
-            return Ok(product_of_halves(halves, x.view()));
+        match self {
+            _ if n == 0 => return Ok(zeros(rows, 0)),
+            Self::Upper(halves) if !transposed => return Ok(product_of_halves(halves, x.view())),
+            _ => {}
         }
         let mut y = zeros(rows, n);
-        if transposed && n > 0 {
+        if transposed {
             self.bands().for_each(|band| tiled(y.view_mut(), self.rows(band.clone()).t(), x.slice(s![band, ..])));
-        } else if !transposed {
+        } else {
             let parts = threads::map(self.bands().collect(), m * k * n.max(16), |band| product(&self.rows(band), x));
-            self.bands()
-                .zip(parts)
-                .try_for_each(|(band, part)| part.map(|part| y.slice_mut(s![band, ..]).assign(&part)))?;
+            for (band, part) in self.bands().zip(parts) {
+                y.slice_mut(s![band, ..]).assign(&part?);
+            }
         }
         Ok(y)
     }
@@ -90,7 +92,7 @@ mod tests {
             let a = random_matrix(301, 264, 1).unwrap().mapv(round);
             let wide = Weights::from(if is_table { a.reversed_axes() } else { a });
             let (mut narrow, (rows, columns)) = (wide.clone(), wide.dim());
-            narrow.set(wide.matrix().clone());
+            narrow.narrow();
             for n in [0, 50, 301] {
                 let [x, y] = [columns, rows].map(|rows| owned(&random_matrix(rows, n, 2).unwrap()));
                 assert_eq!(narrow.times(&x).unwrap(), wide.times(&x).unwrap());
@@ -104,7 +106,7 @@ mod tests {
 
             narrow.matrix_mut()[[3, 15]] = 1.000_001;
             assert_eq!(narrow.times(&Matrix::eye(columns)).unwrap()[[3, 15]], 1.000_001);
-            narrow.set(narrow.matrix().clone());
+            narrow.narrow();
             assert_eq!(narrow.bytes(), wide.bytes(), "a number that needs 32 bits is not rounded");
         }
     }

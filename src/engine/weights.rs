@@ -4,10 +4,10 @@ use std::sync::{Arc, OnceLock};
 
 use ndarray::{CowArray, Ix2, ShapeBuilder};
 
+use super::check;
 use super::matrix::{Matrix, View, add_row_sums, columns_mut, zeros};
 use super::narrow::Narrow;
 use super::product::{add_product, product};
-use super::{check, owned};
 use crate::error::Result;
 
 /// A matrix of fewer entries stays in the processor's cache, and gains nothing from 16 bits.
@@ -96,17 +96,14 @@ impl Weights {
         Self { frozen: self.frozen, ..Self::zeros(if self.frozen { (0, 0) } else { self.dim() }, self.held.by_columns) }
     }
 
-    /// Takes the numbers that a file had, in 16 bits if that loses nothing.
-    pub(crate) fn set(&mut self, numbers: Matrix) {
-        let (dim, by_columns) = (self.dim(), self.held.by_columns);
-        let rows = if by_columns { numbers.reversed_axes() } else { numbers };
-        let rows = if rows.is_standard_layout() { rows } else { owned(&rows.t()).reversed_axes() };
-        let narrow = (rows.len() >= LARGE).then(|| Narrow::of(rows.view())).flatten();
-        let matrix = match narrow {
-            Some(_) => OnceLock::new(),
-            None => OnceLock::from(if by_columns { rows.reversed_axes() } else { rows }),
-        };
-        self.held = Arc::new(Held { dim, by_columns, narrow, matrix });
+    /// Holds the numbers in 16 bits from now on, if that loses nothing.
+    pub(crate) fn narrow(&mut self) {
+        let (Held { dim, by_columns, .. }, matrix) = (&*self.held, self.matrix());
+        if matrix.len() >= LARGE
+            && let narrow @ Some(_) = Narrow::of(if *by_columns { matrix.t() } else { matrix.view() })
+        {
+            self.held = Arc::new(Held { dim: *dim, by_columns: *by_columns, narrow, matrix: OnceLock::new() });
+        }
     }
 
     /// The numbers, with no copy left behind.

@@ -64,10 +64,14 @@ impl Norm {
 
     /// Normalises every column of `x`.
     pub fn forward(&self, x: &ArrayRef2<f32>) -> Result<NormWorking> {
-        check::tokens("norm", "X", x, self.gain.dim().0)?;
-        let d = x.nrows() as f32;
-        let mut x_hat = owned(x);
-        let mut sigmas = Vec::with_capacity(x.ncols());
+        self.forward_in_place(owned(x))
+    }
+
+    /// X arrives in `x_hat`, and becomes X̂ there.
+    fn forward_in_place(&self, mut x_hat: Matrix) -> Result<NormWorking> {
+        check::tokens("norm", "X", &x_hat, self.gain.dim().0)?;
+        let d = x_hat.nrows() as f32;
+        let mut sigmas = Vec::with_capacity(x_hat.ncols());
         for x in columns_mut(&mut x_hat) {
             let mu = self.centre(x);
             update(x, |x| x - mu);
@@ -107,7 +111,7 @@ impl Norm {
 /// The forward pass of a norm that may be absent. Returns the output beside the working.
 pub(crate) fn forward_if_any(norm: Option<&Norm>, x: Matrix) -> Result<(Matrix, Option<NormWorking>)> {
     let Some(norm) = norm else { return Ok((x, None)) };
-    let mut working = norm.forward(&x)?;
+    let mut working = norm.forward_in_place(x)?;
     Ok((std::mem::take(&mut working.y), Some(working)))
 }
 

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::model_files::ModelFiles;
 use super::origin::Family;
 use super::settings::Settings;
-use super::tensors::{TensorFile, read_from};
+use super::tensors::{TensorFile, holder};
 use super::torch::{Form, Place, fill_from_shards, refuse_leftovers};
 use super::{generation, tokenizer};
 use crate::config::{Config, NormKind, NormPlacement, Positions};
@@ -107,9 +107,9 @@ fn tables(shards: &mut [TensorFile], shape: [usize; 2]) -> Result<[&'static str;
     let Some((&tied, copies)) = stored.split_first() else { return Ok([TABLES[0]; 3]) };
     let mut tables = [tied; 3];
     if !copies.is_empty() {
-        let table = read_from(shards, tied, &shape)?;
+        let table = holder(shards, tied).read(tied, &shape)?;
         for (chosen, name) in tables.iter_mut().zip(&TABLES[1..]) {
-            if copies.contains(name) && read_from(shards, name, &shape)? != table {
+            if copies.contains(name) && holder(shards, name).read(name, &shape)? != table {
                 *chosen = name;
             }
         }

@@ -6,7 +6,7 @@ use std::io::{Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use half::{bf16, f16};
-use ndarray::ArrayRef2;
+use ndarray::{ArrayRef2, ArrayViewMut2, Axis, s};
 use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo, TensorView};
 use serde::Deserialize;
@@ -19,7 +19,7 @@ use crate::whole_file::write_whole;
 
 /// The format's own limit on its header.
 const MAX_HEADER_BYTES: u64 = 100_000_000;
-const BYTES_AT_ONCE: usize = 1 << 18;
+const NUMBERS_AT_ONCE: usize = 1 << 16;
 
 trait Source: Read + Seek {}
 impl<T: Read + Seek> Source for T {}
@@ -101,7 +101,19 @@ impl TensorFile {
     }
 
     /// A tensor of this shape. One of a single dimension becomes a column.
-    fn read(&mut self, name: &str, shape: &[usize]) -> Result<Matrix> {
+    pub(super) fn read(&mut self, name: &str, shape: &[usize]) -> Result<Matrix> {
+        let mut matrix = Matrix::zeros(as_matrix(shape));
+        self.read_into(name, shape, (0, 0), matrix.view_mut()).map(|()| matrix)
+    }
+
+    /// Fills `matrix` with the part of a tensor of this shape that begins at this row and column.
+    pub(super) fn read_into(
+        &mut self,
+        name: &str,
+        shape: &[usize],
+        (top, left): (usize, usize),
+        mut matrix: ArrayViewMut2<f32>,
+    ) -> Result<()> {
         let refuse = |problem: String| Err(Error::file(&self.path, problem));
         let Some(TensorInfo { dtype, shape: found, data_offsets }) = self.header.info(name).cloned() else {
             let longer = self.unread().find_map(|other| other.strip_suffix(name)?.split_inclusive('.').next());
@@ -119,22 +131,24 @@ impl TensorFile {
         if !matches!(dtype, Dtype::F32 | Dtype::F64 | Dtype::F16 | Dtype::BF16) {
             return refuse(format!("tensor {name} holds {dtype:?}; expected F32, F64, F16 or BF16"));
         }
-        let (mut all, mut bytes) = (Vec::with_capacity(shape.iter().product()), Vec::new());
-        for offset in (data_offsets.0..data_offsets.1).step_by(BYTES_AT_ONCE) {
-            bytes.resize(BYTES_AT_ONCE.min(data_offsets.1 - offset), 0);
+        let (size, (_, columns)) = (dtype.bitsize() / 8, as_matrix(shape));
+        let (mut offset, mut bytes) = (data_offsets.0 + top * columns * size, Vec::new());
+        for rows in matrix.axis_chunks_iter_mut(Axis(0), NUMBERS_AT_ONCE.div_ceil(columns.max(1))) {
+            bytes.resize(rows.nrows() * columns * size, 0);
             self.read_bytes(offset, &mut bytes)?;
-            all.extend(numbers(dtype, &bytes));
+            offset += bytes.len();
+            let whole = Matrix::from_shape_vec((rows.nrows(), columns), numbers(dtype, &bytes)).expect("whole rows");
+            whole.slice(s![.., left..left + rows.ncols()]).assign_to(rows);
         }
         self.unread.remove(name);
-        let matrix = Matrix::from_shape_vec(as_matrix(shape), all).expect("the header's sizes agree");
-        let checked = check::finite("reading", &format!("tensor {name}"), &matrix);
-        checked.map(|()| matrix).map_err(|cause| Error::file(&self.path, cause.to_string()))
+        check::finite("reading", &format!("tensor {name}"), &matrix)
+            .map_err(|cause| Error::file(&self.path, cause.to_string()))
     }
 }
 
-/// Reads a tensor from the shard that has it.
-pub(super) fn read_from(shards: &mut [TensorFile], name: &str, shape: &[usize]) -> Result<Matrix> {
-    shards[shards.iter().position(|shard| shard.shape(name).is_some()).unwrap_or(0)].read(name, shape)
+/// The shard that has this tensor; or the first, to say that it has none.
+pub(super) fn holder<'a>(shards: &'a mut [TensorFile], name: &str) -> &'a mut TensorFile {
+    &mut shards[shards.iter().position(|shard| shard.shape(name).is_some()).unwrap_or(0)]
 }
 
 fn as_matrix(shape: &[usize]) -> (usize, usize) {

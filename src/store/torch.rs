@@ -2,11 +2,8 @@
 
 use std::path::Path;
 
-use ndarray::Axis;
-
-use super::tensors::{TensorFile, Tensors, read_from};
+use super::tensors::{TensorFile, Tensors, holder};
 use crate::config::Config;
-use crate::engine::Weights;
 use crate::engine::random::Init;
 use crate::error::{Error, Result};
 use crate::parameters::Parameters;
@@ -83,25 +80,20 @@ pub(super) fn fill_from_shards(
     shards: &mut [TensorFile],
     place: impl Fn(&str) -> Place,
 ) -> Result<()> {
-    let mut tensors: Vec<(Place, Vec<&mut Weights>)> = Vec::new();
-    for (place, weights) in layer.weights_mut().into_iter().map(|(ours, weights)| (place(&ours), weights)) {
-        match tensors.iter_mut().rfind(|(known, _)| known.name == place.name) {
-            Some((_, stacked)) => stacked.push(weights),
-            None => tensors.push((place, vec![weights])),
+    let mut all: Vec<_> = layer.weights_mut().into_iter().map(|(ours, weights)| (place(&ours), weights)).collect();
+    let heights: Vec<(String, usize)> =
+        all.iter().map(|(place, weights)| (place.name.clone(), weights.dim().0)).collect();
+    for (index, (Place { name, form }, weights)) in all.iter_mut().enumerate() {
+        let rows_in =
+            |some: &[(String, usize)]| some.iter().filter(|(other, _)| other == name).map(|(_, rows)| rows).sum();
+        let (above, shape) = (rows_in(&heights[..index]), form.shape((rows_in(&heights), weights.dim().1)));
+        match form {
+            Form::Transposed => {
+                holder(shards, name).read_into(name, &shape, (0, above), weights.matrix_mut().reversed_axes())?
+            }
+            _ => holder(shards, name).read_into(name, &shape, (above, 0), weights.matrix_mut())?,
         }
-    }
-    for (Place { name, form }, mut stacked) in tensors {
-        let dim = (stacked.iter().map(|weights| weights.dim().0).sum(), stacked[0].dim().1);
-        let stored = read_from(shards, &name, &form.shape(dim))?;
-        let (whole, mut first) = (if matches!(form, Form::Transposed) { stored.reversed_axes() } else { stored }, 0);
-        if let [only] = &mut stacked[..] {
-            only.set(whole);
-            continue;
-        }
-        for weights in stacked {
-            weights.set(whole.slice_axis(Axis(0), (first..first + weights.dim().0).into()).to_owned());
-            first += weights.dim().0;
-        }
+        weights.narrow();
     }
     Ok(())
 }

@@ -11,7 +11,7 @@ from served_book import site as site
 
 ROOT = Path(__file__).parents[2]
 BINARY = Path(os.environ.get("TRANSFORMER_STEPS", ROOT / "target/release/transformer-steps"))
-RELEASE = "96d4e2e"
+RELEASES = ["96d4e2e", "477a24e"]
 
 
 def steps(*arguments, code=0, **options):
@@ -20,18 +20,13 @@ def steps(*arguments, code=0, **options):
     return done
 
 
-@pytest.fixture(scope="session")
-def release(tmp_path_factory):
-    """The released source."""
-    folder = tmp_path_factory.mktemp(RELEASE)
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True)
+def released(commit, folder):
+    """Writes a release's source."""
+    archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True)
     if archive.returncode and (ROOT / ".git/shallow").exists():
-        pytest.skip(f"a shallow clone lacks {RELEASE}; run `git fetch --unshallow`")
+        pytest.skip(f"a shallow clone lacks {commit}; run `git fetch --unshallow`")
     assert archive.returncode == 0, archive.stderr
     subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
-    # Under the same version, cargo would take its build for that of this clone.
-    manifest = folder / "Cargo.toml"
-    manifest.write_text(manifest.read_text().replace('version = "0.1.0"', 'version = "0.1.0-released"', 1))
     return folder
 
 

@@ -1,14 +1,11 @@
 """The code in the lessons' folded answers."""
 
-import re
-
-from cells import assert_compiles, sources
+from cells import answers, assert_compiles, sources
 from conftest import ROOT
 
 
 def test_every_answer_can_be_run_twice_after_its_lesson(tmp_path):
     """An answer that gives a variable away fails the second time."""
     for notebook in sorted((ROOT / "notebooks").glob("*.ipynb")):
-        answers = re.findall(r"```rust\n(.*?)```", "".join(sources(notebook, "markdown")), re.S)
-        assert answers, notebook.name
-        assert_compiles(sources(notebook, "code") + answers * 2, tmp_path / f"lesson_{notebook.name[:2]}.rs")
+        assert answers(notebook), notebook.name
+        assert_compiles(sources(notebook, "code") + answers(notebook) * 2, tmp_path / f"lesson_{notebook.name[:2]}.rs")

@@ -17,7 +17,7 @@ LESSON, CATALOGUE = "notebooks/02-attention-weights.ipynb", "locales/zh/lessons/
 
 @pytest.fixture
 def copy(tmp_path):
-    for folder in ("locales", "notebooks", "docs", "src", "assignments"):
+    for folder in ("locales", "notebooks", "docs", "src", "tools", "assignments"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     for file in ROOT.glob("README*.md"):
         shutil.copy(file, tmp_path)

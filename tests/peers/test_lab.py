@@ -17,7 +17,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from conftest import BINARY, steps
+from conftest import BINARY, RELEASES, released, steps
 from playwright.sync_api import expect
 
 TOOLS = Path(os.environ.get("TRANSFORMER_STEPS_HOME") or Path.home() / ".local/share/transformer-steps")
@@ -199,17 +199,20 @@ def write_only(course):
     assert "cannot write to" in steps("lab", course, "--check", code=1, env=environment).stderr
 
 
-def test_a_course_of_the_release_runs_its_edited_library_and_then_moves_on(release, course):
+@pytest.mark.parametrize("commit", RELEASES)
+def test_a_course_of_a_release_runs_its_edited_library_and_then_moves_on(commit, course, tmp_path):
     """Last, since it leaves a build of another library. In the same folder, only the library itself is built again."""
     write_only(course)
-    current = json.loads((course / ".written.json").read_text())
+    current, release = json.loads((course / ".written.json").read_text()), released(commit, tmp_path)
     for folder in ("src", "notebooks", "locales"):
         shutil.rmtree(course / folder)
-    tools = ("src/main.rs", "src/embedded.rs", "src/home.rs", "src/cli/", "src/lab/", "src/classroom/")
-    paths = [path for folder in ("src", "notebooks", "models") for path in (release / folder).rglob("*.*")]
+    tools = ("src/main.rs", "src/embedded.rs", "src/home.rs", "src/cli/", "src/lab/", "src/classroom/", "src/bin/")
+    paths = [path for folder in ("src", "notebooks", "models", "locales") for path in (release / folder).rglob("*.*")]
     files = {path.relative_to(release).as_posix(): path.read_bytes() for path in paths}
     files = {name: content for name, content in files.items() if not name.startswith(tools)}
-    files["Cargo.toml"] = (release / "src/lab/library.toml").read_bytes()
+    # The first release kept a manifest for its course. Later ones cut it from their own, as this one does.
+    is_first = commit == RELEASES[0]
+    files["Cargo.toml"] = (release / "src/lab/library.toml" if is_first else course / "Cargo.toml").read_bytes()
     for name, content in files.items():
         (course / name).parent.mkdir(parents=True, exist_ok=True)
         (course / name).write_bytes(content)
@@ -221,12 +224,16 @@ def test_a_course_of_the_release_runs_its_edited_library_and_then_moves_on(relea
     nbformat.write(notebook, course / "notebooks/mine.ipynb")
 
     assert "stays at that release" in steps("lab", course, "--check", "--only", "mine").stderr
-    assert "还没有中文版" in steps("lab", course, "--language", "zh", "--check", code=1).stderr
+    if is_first:
+        assert "还没有中文版" in steps("lab", course, "--language", "zh", "--check", code=1).stderr
 
     edited.unlink()
     write_only(course)
     assert {name: zlib.crc32((course / name).read_bytes()) for name in current} == current
-    assert not (course / "src/math").exists() and (course / "notebooks/mine.ipynb").exists()
+    assert (
+        not (course / ("src/math" if is_first else "src/models/backward")).exists()
+        and (course / "notebooks/mine.ipynb").exists()
+    )
 
 
 def test_a_codespace_is_let_in_with_the_token_and_no_other_address_is(course):

@@ -135,6 +135,9 @@ def main() -> None:
     # evcxr reads the user's own start-up file and rewrites the kernel.json that it finds; show it neither.
     nowhere = str(folder / "nowhere")
     os.environ.update(EVCXR_TMPDIR=str(folder), EVCXR_CONFIG_DIR=nowhere, JUPYTER_PATH=nowhere)
+    # The settings of the program's own allocator.rs, so that a cell's next pass pays for no page faults.
+    for name, value in {"TRIM_THRESHOLD": 1 << 30, "TOP_PAD": 64 << 20, "MMAP_THRESHOLD": 32 << 20}.items():
+        os.environ.setdefault(f"MALLOC_{name}_", str(value))
     # Cells link to Rust's standard library by a relative path, which holds only from a folder as shallow as /tmp.
     libraries = subprocess.check_output(["rustc", "--print", "target-libdir"], text=True).strip()
     loader = {"darwin": "DYLD_FALLBACK_LIBRARY_PATH", "win32": "PATH"}.get(sys.platform, "LD_LIBRARY_PATH")

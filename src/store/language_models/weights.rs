@@ -4,7 +4,7 @@ use crate::config::Config;
 use crate::error::Result;
 use crate::parameters::Parameters;
 use crate::store::model_files::ModelFiles;
-use crate::store::tensors::{TensorFile, read_from};
+use crate::store::tensors::{TensorFile, holder};
 use crate::store::torch::{Form, Place, fill_from_shards, refuse_leftovers};
 
 /// What a family's file says of a model.
@@ -34,7 +34,8 @@ pub(super) fn read<Model: Parameters>(
     // As in transformers, a stored output layer with other numbers is not tied, whatever the settings say.
     if config.tied_output && stored.contains(&output) {
         let shape = [architecture.vocabulary, config.width];
-        config.tied_output = read_from(&mut shards, &table, &shape)? == read_from(&mut shards, &output, &shape)?;
+        let mut whole = |name| holder(&mut shards, name).read(name, &shape);
+        config.tied_output = whole(&table)? == whole(&output)?;
     }
     let mut model = build(&config, architecture.vocabulary)?;
     fill_from_shards(&mut model, &mut shards, place)?;
