@@ -18,7 +18,6 @@ use crate::limits::{MAX_BLOCKS, MAX_PARAMETERS, MAX_TOKENS, MAX_WIDTH, at_most, 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 // A setting that a checkpoint lacks is off, as it is in the bare model.
 #[serde(default = "Config::bare", deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Config {
     /// d, the rows of each token's column.
     pub width: usize,
@@ -73,7 +72,6 @@ pub struct Config {
 /// The bend between a dense layer's two matrices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Activation {
     /// `max(z, 0)`, as in the lecture.
     Relu,
@@ -88,7 +86,6 @@ pub enum Activation {
 /// How a model learns of word order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Positions {
     /// It does not.
     None,
@@ -113,7 +110,6 @@ pub enum Positions {
 /// The formula of a norm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum NormKind {
     /// Subtract the column's mean, then divide by its standard deviation.
     Layer,
@@ -124,7 +120,6 @@ pub enum NormKind {
 /// Where the norm stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum NormPlacement {
     /// `norm(x + layer(x))`, as in the paper.
     After,
@@ -134,7 +129,6 @@ pub enum NormPlacement {
 
 /// One of the things that the paper adds to the bare model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Part {
     /// [`Config::scale`]
     Scale,
@@ -171,19 +165,13 @@ impl Part {
     ];
 }
 
+/// In the order of [`Part`].
+const NAMES: [&str; 9] =
+    ["scale", "positions", "mask", "w-o", "residuals", "norm", "two-layer-dense", "biases", "dropout"];
+
 impl fmt::Display for Part {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Scale => "scale",
-            Self::Positions => "positions",
-            Self::Mask => "mask",
-            Self::WO => "w-o",
-            Self::Residuals => "residuals",
-            Self::Norm => "norm",
-            Self::TwoLayerDense => "two-layer-dense",
-            Self::Biases => "biases",
-            Self::Dropout => "dropout",
-        })
+        f.pad(NAMES[*self as usize])
     }
 }
 
@@ -191,10 +179,9 @@ impl FromStr for Part {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let names: Vec<String> = Self::ALL.iter().map(Self::to_string).collect();
-        match names.iter().position(|known| known.eq_ignore_ascii_case(&name.replace('_', "-"))) {
+        match NAMES.iter().position(|known| known.eq_ignore_ascii_case(&name.replace('_', "-"))) {
             Some(index) => Ok(Self::ALL[index]),
-            None => Err(Error::Setting(format!("no part is called {name:?}; the parts are {}", names.join(", ")))),
+            None => Err(Error::Setting(format!("no part is called {name:?}; the parts are {}", NAMES.join(", ")))),
         }
     }
 }

@@ -7,52 +7,42 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What was wrong, what came and what was expected.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message shows what its fields mean")]
 pub enum Error {
     /// Sizes that do not fit together.
     #[error("{operation}: {problem}")]
-    #[non_exhaustive]
     Shape { operation: &'static str, problem: String },
 
     /// A sentence with nothing in it.
     #[error("{operation}: {name} has no tokens; it needs at least one")]
-    #[non_exhaustive]
     NoTokens { operation: &'static str, name: &'static str },
 
     /// NaN or infinity where a number belongs.
     #[error("{operation}: {name} holds {value} at row {row}, column {column}; expected a finite number")]
-    #[non_exhaustive]
     NotFinite { operation: &'static str, name: String, row: usize, column: usize, value: f32 },
 
     /// A setting that cannot work.
     #[error("{0}")]
-    #[non_exhaustive]
     Setting(String),
 
     /// A size past one of the [`limits`](crate::limits).
     #[error("{what} is {size}, past the limit of {limit}")]
-    #[non_exhaustive]
     TooLarge { what: String, size: usize, limit: usize },
 
     /// A token id outside the vocabulary.
     #[error("token id {id} is outside a vocabulary of {vocabulary} tokens (ids count from 0)")]
-    #[non_exhaustive]
     UnknownToken { id: usize, vocabulary: usize },
 
     /// A file or folder whose content cannot be used.
     #[error("{}: {problem}", path.display())]
-    #[non_exhaustive]
     File { path: PathBuf, problem: String },
 
     /// A file that the system would not read or write.
     #[error("{}: {cause}", path.display())]
-    #[non_exhaustive]
     Io { path: PathBuf, cause: std::io::Error },
 
     /// A model that could not be fetched.
     #[error("{model}: {problem}")]
-    #[non_exhaustive]
     Download { model: String, problem: String },
 
     /// Training whose numbers stopped being finite.
@@ -60,12 +50,10 @@ pub enum Error {
         "the loss stopped being a finite number at step {step}; the last good checkpoint, if one \
          was saved, is untouched. Try a lower learning rate, or put back the norm and the residuals"
     )]
-    #[non_exhaustive]
     Diverged { step: u64 },
 
     /// A picture that could not be drawn.
     #[error("drawing a figure: {0}")]
-    #[non_exhaustive]
     Drawing(String),
 }
 

@@ -6,7 +6,6 @@ use crate::parts::{InputWorking, NormWorking, ResidualWorking, Scoring, Working,
 
 /// What [`Attention::forward`](crate::steps::Attention::forward) worked out.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct AttentionWorking {
     /// Keys, d_k × m.
     pub k: Matrix,
@@ -25,7 +24,6 @@ pub struct AttentionWorking {
 
 /// What [`MultiHead::forward`](crate::steps::MultiHead::forward) worked out.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct MultiHeadWorking {
     /// Each head's weights, m × t. In a batch, the first sentence's heads, then the second's.
     pub alpha: Vec<Matrix>,
@@ -43,7 +41,6 @@ pub struct MultiHeadWorking {
 
 /// What [`Dense::forward`](crate::steps::Dense::forward) worked out.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct DenseWorking {
     /// The input.
     pub c: Matrix,
@@ -59,7 +56,6 @@ pub struct DenseWorking {
 
 /// What [`EncoderBlock::forward`](crate::steps::EncoderBlock::forward) worked out.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct EncoderBlockWorking {
     /// Inside the self-attention. With rotary positions, its keys and queries are the turned ones.
     pub self_attention: MultiHeadWorking,
@@ -75,18 +71,16 @@ pub struct EncoderBlockWorking {
 
 /// What [`Encoder::forward`](crate::steps::Encoder::forward) worked out.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct EncoderWorking {
     /// Inside each block.
     pub blocks: Vec<EncoderBlockWorking>,
     /// The output, d × m.
     pub u: Matrix,
-    pub(crate) around: Option<NormWorking>,
+    pub(crate) final_norm: Option<NormWorking>,
 }
 
 /// What [`DecoderBlock::forward`](crate::steps::DecoderBlock::forward) worked out.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct DecoderBlockWorking {
     /// Inside the self-attention.
     pub self_attention: MultiHeadWorking,
@@ -107,19 +101,17 @@ pub struct DecoderBlockWorking {
 
 /// What [`Decoder::forward`](crate::steps::Decoder::forward) worked out.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct DecoderWorking {
     /// Inside each block.
     pub blocks: Vec<DecoderBlockWorking>,
     /// The output, d × t.
     pub s: Matrix,
-    pub(crate) around: Option<NormWorking>,
+    pub(crate) final_norm: Option<NormWorking>,
     pub(crate) u_shape: (usize, usize),
 }
 
 /// What [`Transformer::forward`](crate::steps::Transformer::forward) worked out.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct TransformerWorking {
     /// The encoder's input, d × m.
     pub x: Matrix,

@@ -1,8 +1,8 @@
 //! The editions: their words, and which of the repository's files each is made from.
 
+use transformer_steps::locale::Catalogue;
+pub use transformer_steps::locale::Language;
 pub use transformer_steps::locale::t;
-use transformer_steps::locale::{Catalogue};
-pub use transformer_steps::locale::{Language};
 
 use crate::source;
 

@@ -41,7 +41,7 @@ def documents() -> dict[str, list[str]]:
 def messages_of(name: str) -> Iterator[str]:
     if name == "messages/assignments":
         yield from assignments.texts()
-    for path in (path for folder in ("src", "examples", *PROGRAMS["book"]) for path in found(f"{folder}/**/*")):
+    for path in (path for folder in ("src", BINARY, "examples", *PROGRAMS["book"]) for path in found(f"{folder}/**/*")):
         owner = next(owner for owner, folders in PROGRAMS.items() if path.startswith(tuple(folders)))
         if owner == name and path.endswith((".rs", ".js", ".py")):
             yield from messages.in_source(ROOT / path)

@@ -6,6 +6,7 @@ use crate::engine::{BackwardPass, Matrix, View, check};
 use crate::error::Result;
 use crate::parameters::parameters;
 use crate::parts::{AroundStack, AttentionKind, Mask, Pass, Residual, Turn};
+use crate::steps::backward::decoder::Back;
 use crate::steps::{Decoder, DecoderBlock, DecoderBlockWorking, DecoderWorking, Dense, MultiHead};
 
 parameters!(DecoderBlock, |block|
@@ -23,7 +24,7 @@ impl DecoderBlock {
 
     /// The three layers in reverse. Returns the gradients of U and of X'.
     pub fn backward(&self, working: &DecoderBlockWorking, d_s: &View, gradient: &mut Self) -> Result<(Matrix, Matrix)> {
-        self.backward_with(working, d_s, gradient, &mut BackwardPass::default())
+        Back(self, working, gradient).through_block(d_s, &mut BackwardPass::default())
     }
 
     /// A bare block, with no residuals and no norm, from layers that you made.

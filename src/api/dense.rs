@@ -20,7 +20,7 @@ impl Dense {
         Ok(Self::bare(Projection::seeded(width, width, seed)?))
     }
 
-    pub(crate) fn bare(w_u: Projection) -> Self {
+    fn bare(w_u: Projection) -> Self {
         Self { w_u, w_g: None, w_2: None, bend: Activation::Relu }
     }
 

@@ -6,6 +6,7 @@ use crate::engine::{BackwardPass, Matrix, View, check};
 use crate::error::Result;
 use crate::parameters::parameters;
 use crate::parts::{AroundStack, AttentionKind, Mask, Pass, Residual};
+use crate::steps::backward::encoder::Back;
 use crate::steps::{Dense, Encoder, EncoderBlock, EncoderBlockWorking, EncoderWorking, MultiHead};
 
 parameters!(EncoderBlock, |block|
@@ -22,7 +23,7 @@ impl EncoderBlock {
 
     /// The two layers in reverse. Returns the gradient of X.
     pub fn backward(&self, working: &EncoderBlockWorking, d_u: &View, gradient: &mut Self) -> Result<Matrix> {
-        self.backward_with(working, d_u, gradient, &mut BackwardPass::default())
+        Back(self, working, gradient).through_block(d_u, &mut BackwardPass::default())
     }
 
     /// A bare block, with no residuals and no norm, from layers that you made.
@@ -51,6 +52,11 @@ impl Encoder {
     /// Encodes one sentence.
     pub fn forward(&self, x: &View) -> Result<EncoderWorking> {
         self.forward_with(x, &mut Pass::new())
+    }
+
+    /// The blocks in reverse. Returns the gradient of X.
+    pub fn backward(&self, working: &EncoderWorking, d_u: &View, gradient: &mut Self) -> Result<Matrix> {
+        self.backward_through(&working.blocks, &working.final_norm, d_u, gradient)
     }
 
     /// From blocks that you made.

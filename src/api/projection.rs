@@ -69,9 +69,9 @@ impl Projection {
         let has_bias = parts.iter().any(|part| part.b.is_some());
         let mut all = Self::build(inputs, rows * parts.len(), has_bias, &mut Init::zeros());
         for (index, part) in parts.iter().enumerate() {
-            check::shape("multi-head", &format!("a matrix of head {index}"), part.w(), (rows, inputs))?;
+            check::shape("multi-head", &format!("a matrix of head {index}"), &part.w.glimpse(), (rows, inputs))?;
             let band = (index * rows..(index + 1) * rows).into();
-            all.w.matrix_mut().slice_axis_mut(Axis(0), band).assign(part.w());
+            all.w.matrix_mut().slice_axis_mut(Axis(0), band).assign(&part.w.glimpse());
             if let (Some(all), Some(b)) = (&mut all.b, part.b()) {
                 all.matrix_mut().slice_axis_mut(Axis(0), band).assign(b);
             }

@@ -2,7 +2,7 @@
 
 use crate::config::Config;
 use crate::engine::random::Init;
-use crate::engine::{Matrix, View, check, memory};
+use crate::engine::{Matrix, View, check};
 use crate::error::Result;
 use crate::parameters::parameters;
 use crate::parts::{AttentionKind, Embedding, Head, Input, Output, Pass};
@@ -42,7 +42,7 @@ impl Transformer {
     }
 
     pub(crate) fn build(config: &Config, sources: usize, targets: usize, init: &mut Init) -> Result<Self> {
-        Self::check_room(Self::weights_needed(config, sources, targets)?, size_of::<f32>())?;
+        init.check_room(Self::weights_needed(config, sources, targets)?)?;
         let (d, small) = (config.width, 1.0 / (config.width as f32).sqrt());
         // Embeddings and logits should both start with entries of about 1.
         let starts_small = config.embedding_scale || (config.tied_output && !config.output_scale);
@@ -57,12 +57,6 @@ impl Transformer {
             output: Output::build(config, targets, init),
             config: config.clone(),
         })
-    }
-
-    pub(crate) fn check_room(weights: usize, bytes_each: usize) -> Result<()> {
-        let (work, mend) =
-            (|| format!("a model of {weights} parameters"), "choose a smaller one, or raise this process's limit");
-        memory::check(work, weights as u64 * bytes_each as u64, u64::MAX, mend)
     }
 
     /// About how many parameters such a model has, or why there can be none.

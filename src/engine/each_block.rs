@@ -1,7 +1,11 @@
 //! The bookkeeping around the blocks of a stack: which one runs, and whether its working is kept.
 
+use std::sync::Arc;
+
+use super::head::AttentionKind;
 use super::matrix::{Matrix, View};
 use super::pass::Pass;
+use super::relative::RelativePositions;
 use crate::error::Result;
 
 /// What a layer worked out: its named intermediates, one of which is its output.
@@ -34,9 +38,12 @@ impl Pass {
     /// Makes `forward` a function to call once for each block, in order.
     pub(crate) fn each_block<Block, W: Working>(
         &mut self,
+        kind: AttentionKind,
+        relative: Option<RelativePositions>,
         forward: impl Fn(Block, &View, &mut Self) -> Result<W>,
     ) -> impl FnMut(Block, &View) -> Result<Kept<W>> {
-        let (kind, mut next) = (self.kind, 0);
+        self.relative = relative.map(Arc::new);
+        let mut next = 0;
         move |block, x| {
             (self.kind, self.block, next) = (kind, next, next + 1);
             let working = forward(block, x, self)?;

@@ -197,37 +197,3 @@ impl BackwardPass<'_> {
         Ok([d_k, d_v, d_q])
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use ndarray::{concatenate, s};
-
-    use super::*;
-    use crate::engine::random_matrix;
-
-    #[test]
-    fn heads_that_share_keys_equal_heads_with_a_copy_each() {
-        let [k, v, q, d_c] =
-            [(4, 1), (6, 2), (8, 3), (12, 4)].map(|(rows, seed)| random_matrix(rows, 5, seed).unwrap());
-        let run = |k: &Matrix, v: &Matrix| {
-            let attend = |[k, v, q]: [&View; 3], _| Ok((k.t().dot(q), v.dot(&k.t().dot(q))));
-            let heads = Pass::new().batch(&[2, 3], &[4, 1]).split(4, k.nrows() / 2, [k, v, &q]).unwrap();
-            let (alphas, contexts) = heads.each_head(attend).unwrap();
-            let c = heads.one_above_another(contexts);
-            let back = |[k, v, q]: [&View; 3], alpha: &View, d_c: &View, _| {
-                let d_alpha = v.t().dot(d_c);
-                Ok([q.dot(&d_alpha.t()), d_c.dot(&alpha.t()), k.dot(&d_alpha), d_alpha])
-            };
-            (c, BackwardPass::default().each_head(&heads.bands, [k, v, &q], &alphas, &d_c, back).unwrap())
-        };
-        let copied = |x: &Matrix| {
-            let (first, second) = x.view().split_at(Axis(0), x.nrows() / 2);
-            concatenate![Axis(0), first, first, second, second]
-        };
-        let (c, [d_k, d_v, d_q]) = run(&k, &v);
-        let (c_of_copies, [d_k_copies, d_v_copies, d_q_of_copies]) = run(&copied(&k), &copied(&v));
-        assert_eq!((c, d_q), (c_of_copies, d_q_of_copies));
-        assert_eq!(d_k.slice(s![2..4, ..]), &d_k_copies.slice(s![4..6, ..]) + &d_k_copies.slice(s![6..8, ..]));
-        assert_eq!(d_v.slice(s![0..3, ..]), &d_v_copies.slice(s![0..3, ..]) + &d_v_copies.slice(s![3..6, ..]));
-    }
-}

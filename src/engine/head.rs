@@ -7,7 +7,6 @@ use crate::error::{Error, Result};
 
 /// The three places where a Transformer has attention.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum AttentionKind {
     /// The encoder's self-attention: source on source.
     Encoder,
@@ -30,7 +29,6 @@ impl fmt::Display for AttentionKind {
 
 /// One head of a model, written `cross:1:3` for head 3 of block 1. Both count from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct Head {
     /// Which attention it is in.
     pub kind: AttentionKind,

@@ -7,7 +7,8 @@ use std::slice::{ChunksExact, ChunksExactMut};
 
 use ndarray::{Array2, ArrayRef2, CowArray, Ix2, ShapeBuilder};
 
-use super::{slices, threads};
+use super::{check, slices, threads};
+use crate::error::Result;
 
 /// A matrix of `f32`. Where it holds a sentence, each token is a column.
 pub type Matrix = Array2<f32>;
@@ -75,16 +76,15 @@ pub(crate) fn columns_mut(x: &mut Matrix) -> ChunksExactMut<'_, f32> {
 }
 
 /// `x` with the single column `b` added to each of its columns.
-pub(crate) fn add_to_columns(mut x: Matrix, b: &Matrix) -> Matrix {
+pub(crate) fn add_to_columns(mut x: Matrix, b: &Matrix) -> Result<Matrix> {
+    check::shape("adding a bias", "the bias", b, (x.nrows(), 1))?;
     if !x.t().is_standard_layout() {
         x = owned(&x);
     }
-    let rows = x.nrows().max(1);
-    for b in columns(b) {
-        let numbers = x.as_slice_memory_order_mut().expect("the matrix is contiguous");
-        threads::each_column(numbers, rows, &|column| slices::add(column, b));
-    }
-    x
+    let (rows, b) = (x.nrows().max(1), b.column(0).to_vec());
+    let numbers = x.as_slice_memory_order_mut().expect("the matrix is contiguous");
+    threads::each_column(numbers, rows, &|column| slices::add(column, &b));
+    Ok(x)
 }
 
 /// Adds all the columns of `x` into the single column `total`.

@@ -29,7 +29,7 @@ mod weights;
 
 pub(crate) use column::{each_column, each_column_with};
 pub use each_block::Working;
-pub(crate) use each_block::kept;
+pub(crate) use each_block::{Kept, kept};
 pub(crate) use each_head::{Bands, Place, band};
 pub(crate) use entrywise::{each_entry, each_entry_with};
 pub use head::{AttentionKind, Head};

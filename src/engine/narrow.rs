@@ -104,7 +104,9 @@ mod tests {
             }
             assert_eq!((&narrow, 2 * narrow.bytes()), (&wide, wide.bytes()));
 
+            let before = narrow.clone();
             narrow.matrix_mut()[[3, 15]] = 1.000_001;
+            assert_eq!((&before, 2 * before.bytes()), (&wide, wide.bytes()), "a clone stays as it was");
             assert_eq!(narrow.times(&Matrix::eye(columns)).unwrap()[[3, 15]], 1.000_001);
             narrow.narrow();
             assert_eq!(narrow.bytes(), wide.bytes(), "a number that needs 32 bits is not rounded");

@@ -97,20 +97,9 @@ impl Pass {
         self.at(AttentionKind::Cross)
     }
 
-    /// Each of these tokens' position in its own sentence, counting those in the cache.
-    pub(crate) fn positions(&self, tokens: usize) -> Result<Vec<usize>> {
-        Ok(self.spans(tokens, tokens)?.0.positions(self.decoded))
-    }
-
-    /// Those of the keys, and those of the queries, in the attention that comes next.
-    pub(crate) fn positions_of(&self, keys: usize, queries: usize) -> Result<[Vec<usize>; 2]> {
+    /// Each key's and each query's position in its own sentence, counting the tokens in the cache.
+    pub(crate) fn positions(&self, keys: usize, queries: usize) -> Result<[Vec<usize>; 2]> {
         Ok(<[Spans; 2]>::from(self.spans(keys, queries)?).map(|spans| spans.positions(self.decoded)))
-    }
-
-    /// Says which stack comes next, and lends its table of relative positions to its self-attention.
-    pub(crate) fn enter(&mut self, kind: AttentionKind, relative: Option<&RelativePositions>) -> &mut Self {
-        self.relative = relative.cloned().map(Arc::new);
-        self.at(kind)
     }
 
     /// The batch's lengths fit these numbers of keys and queries, and no sentence is empty or too long.

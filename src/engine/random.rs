@@ -6,7 +6,7 @@ use ndarray_rand::rand::seq::SliceRandom;
 use ndarray_rand::rand_distr::Uniform;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Matrix, Weights, columns_mut, slices};
+use super::{Matrix, Weights, columns_mut, memory, slices};
 use crate::error::Result;
 use crate::limits::{MAX_PARAMETERS, at_most};
 
@@ -71,31 +71,36 @@ pub(crate) fn zero_at_random(x: &mut Matrix, p: f32, kept: f32, seed: u64) {
 }
 
 /// Where a new layer's weights come from.
-pub(crate) struct Init(Option<ChaCha8Rng>);
+pub(crate) struct Init {
+    pub(crate) generator: Option<ChaCha8Rng>,
+    /// The memory that each will take.
+    pub(crate) bytes_each: usize,
+}
 
 impl Init {
     pub(crate) fn seeded(seed: u64) -> Self {
-        Self(Some(generator(seed)))
+        Self { generator: Some(generator(seed)), bytes_each: 4 }
     }
 
     /// For a model whose weights are about to be read from a file.
     pub(crate) fn zeros() -> Self {
-        Self(None)
+        Self { generator: None, bytes_each: 4 }
     }
 
-    #[cfg(feature = "language-models")]
-    pub(crate) fn is_random(&self) -> bool {
-        self.0.is_some()
+    pub(crate) fn check_room(&self, weights: usize) -> Result<()> {
+        let (work, needed) = (|| format!("a model of {weights} parameters"), weights as u64 * self.bytes_each as u64);
+        memory::check(work, needed, u64::MAX, "choose a smaller one, or raise this process's limit")
     }
 
     pub(crate) fn matrix(&mut self, rows: usize, columns: usize, deviation: f32) -> Weights {
-        let random = self.0.as_mut().map(|generator| uniform((rows, columns), deviation, generator).into());
+        let random = self.generator.as_mut().map(|generator| uniform((rows, columns), deviation, generator).into());
         random.unwrap_or_else(|| Weights::zeros((rows, columns), false))
     }
 
     /// It lies column by column, so that each token is one slice.
     pub(crate) fn table(&mut self, rows: usize, columns: usize, deviation: f32) -> Weights {
-        let random = self.0.as_mut().map(|generator| uniform((columns, rows), deviation, generator).reversed_axes());
+        let random =
+            self.generator.as_mut().map(|generator| uniform((columns, rows), deviation, generator).reversed_axes());
         random.map_or_else(|| Weights::zeros((rows, columns), true), Weights::from)
     }
 }

@@ -34,17 +34,9 @@ impl Instructions {
         (0..=u8::from(avx2) + u8::from(avx2 && avx512)).map(|level| Self { avx2: level > 0, avx512: level > 1 })
     }
 
-    pub(super) fn has_avx2(self) -> bool {
-        self.avx2
-    }
-
-    pub(super) fn has_avx512(self) -> bool {
-        self.avx512
-    }
-
     /// Numbers in a register.
     pub(super) fn wide(self) -> usize {
-        if self.has_avx2() { 8 << u8::from(self.has_avx512()) } else { Usual::WIDE }
+        if self.avx2 { 8 << u8::from(self.avx512) } else { Usual::WIDE }
     }
 
     /// # Safety
@@ -133,9 +125,9 @@ pub(super) fn choose<const AVX512: bool, A, R>(
         }
         // SAFETY: both are safe code. Their one requirement is a processor with the instructions, which were detected.
         let instructions = Instructions::widest();
-        if AVX512 && instructions.has_avx512() {
+        if AVX512 && instructions.avx512 {
             return unsafe { with_avx512(argument, wide) };
-        } else if instructions.has_avx2() {
+        } else if instructions.avx2 {
             return unsafe { with_avx2(argument, wide) };
         }
     }

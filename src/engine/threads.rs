@@ -119,7 +119,7 @@ mod tests {
     #[test]
     fn a_large_matrix_is_copied_added_to_and_checked_to_its_last_entry() {
         let (x, b) = (owned(&random_matrix(301, 401, 1).unwrap()), random_matrix(301, 1, 2).unwrap());
-        let mut sum = with_threads(3, || add_to_columns(owned(&x), &b)).unwrap();
+        let mut sum = with_threads(3, || add_to_columns(owned(&x), &b)).unwrap().unwrap();
         assert_eq!(sum, x + b);
         sum[[300, 400]] = f32::NAN;
         let checked = with_threads(3, || check::finite("adding", "the sum", &sum)).unwrap();

@@ -15,15 +15,7 @@ const LARGE: usize = 1 << 16;
 
 /// A matrix that can be trained. Its clones share their numbers until one of them is changed.
 ///
-/// A pretrained model's matrix whose numbers all fit in 16 bits stays in 16 bits until it is changed.
-///
-/// ```
-/// # use transformer_steps::{Weights, prelude::*};
-/// let mut w = Weights::from(array![[1.0, 2.0]]);
-/// let before = w.clone();
-/// w.matrix_mut()[[0, 1]] = 5.0;
-/// assert_eq!((w.matrix()[[0, 1]], before.matrix()[[0, 1]]), (5.0, 2.0));
-/// ```
+/// A large matrix that was read from a file, and whose numbers all fit in 16 bits, stays in 16 until it is changed.
 #[derive(Clone)]
 pub struct Weights {
     held: Arc<Held>,
@@ -70,8 +62,8 @@ impl Weights {
 
     /// The numbers, to change them.
     pub fn matrix_mut(&mut self) -> ndarray::ArrayViewMut2<'_, f32> {
-        self.matrix();
         let held = Arc::make_mut(&mut self.held);
+        held.matrix.get_or_init(|| held.widened());
         held.narrow = None;
         held.matrix.get_mut().expect("it was made above").view_mut()
     }
@@ -100,6 +92,7 @@ impl Weights {
     pub(crate) fn narrow(&mut self) {
         let (Held { dim, by_columns, .. }, matrix) = (&*self.held, self.matrix());
         if matrix.len() >= LARGE
+            && dim.1 > 1
             && let narrow @ Some(_) = Narrow::of(if *by_columns { matrix.t() } else { matrix.view() })
         {
             self.held = Arc::new(Held { dim: *dim, by_columns: *by_columns, narrow, matrix: OnceLock::new() });

@@ -18,7 +18,6 @@ use crate::text::{Encoded, Tokenizer};
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Filler {
     /// The model.
     pub model: Bert,
@@ -30,7 +29,6 @@ pub struct Filler {
 
 /// What a [`Filler`] guessed.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Filled {
     /// The text with the likeliest token in each gap.
     pub text: String,
@@ -69,7 +67,7 @@ impl Filler {
 
     fn encode(&self, text: &str) -> Result<Encoded> {
         check_length("the text", text)?;
-        let encoded = self.tokenizer.encode_any_length(&with_plain_masks(text))?;
+        let encoded = self.tokenizer.0.encode(&with_plain_masks(text))?;
         check_tokens("the text", &encoded.ids, self.model.config()).map(|()| encoded)
     }
 

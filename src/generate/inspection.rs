@@ -15,7 +15,6 @@ const GUESSES: usize = 5;
 
 /// A token, and how likely a model finds it.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Guess {
     /// Its id.
     pub id: usize,
@@ -38,7 +37,6 @@ impl Guess {
 
 /// What a GPT or a BERT worked out for one text.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Inspection {
     /// [`AttentionKind::Decoder`] for a GPT, and [`AttentionKind::Encoder`] for a BERT.
     pub kind: AttentionKind,

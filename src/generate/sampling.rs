@@ -16,7 +16,6 @@ use crate::steps::softmax;
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Sampling {
     /// T in `p = softmax(logits / T)`. 0 is greedy.
     pub temperature: f32,

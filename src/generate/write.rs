@@ -12,7 +12,9 @@ use crate::engine::{check, threads};
 use crate::error::{Error, Result};
 use crate::limits::{MAX_WRITTEN_TOKENS, from_one_to};
 use crate::models::Gpt;
-use crate::parts::{AttentionKind, Head, Pass};
+use crate::parts::{AttentionKind, Head, Mask, Pass};
+use crate::text::byte_pairs::vocabulary::Vocabulary;
+use crate::text::pretrained::Pretrained;
 use crate::text::{Encoded, Tokenizer};
 
 /// A [`Gpt`] and its tokenizer. Train one with [`Trainer::language_model`](crate::train::Trainer::language_model), or
@@ -26,7 +28,6 @@ use crate::text::{Encoded, Tokenizer};
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Writer {
     /// The model.
     pub model: Gpt,
@@ -43,7 +44,6 @@ pub struct Writer {
 
 /// How much to write, and how.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Writing {
     /// The most tokens to write, an end token counted.
     pub max_tokens: usize,
@@ -76,7 +76,6 @@ impl Writing {
 
 /// What a [`Writer`] wrote.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Written {
     /// The new text, without the prompt.
     pub text: String,
@@ -90,7 +89,6 @@ pub struct Written {
 
 /// Why a [`Writer`] stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Stop {
     /// It wrote its end token.
     End,
@@ -122,7 +120,7 @@ impl Writer {
 
     /// The tokens that steer the model, such as `<|im_end|>`, which this text spells out.
     pub fn special_tokens_in(&self, text: &str) -> Vec<String> {
-        let added = self.tokenizer.pretrained().map(|pretrained| pretrained.inner.get_added_tokens_decoder());
+        let added = self.tokenizer.kind::<Pretrained>().map(|pretrained| pretrained.inner.get_added_tokens_decoder());
         let special = added.into_iter().flatten().filter(|(_, token)| token.special && text.contains(&token.content));
         std::collections::BTreeSet::from_iter(special.map(|(_, token)| token.content)).into_iter().collect()
     }
@@ -142,7 +140,7 @@ impl Writer {
         mut show: impl FnMut(&str) -> ControlFlow<()>,
     ) -> Result<Written> {
         from_one_to("the most tokens to write", writing.max_tokens, MAX_WRITTEN_TOKENS)?;
-        let (context, slides) = (self.model.config().context, self.tokenizer.byte_pairs().is_some());
+        let (context, slides) = (self.model.config().context, self.tokenizer.kind::<Vocabulary>().is_some());
         let prompt = if slides { self.encode_any_length(prompt)? } else { self.encode(prompt)? };
         let (mut read, mut pass) =
             (prompt.ids[prompt.ids.len().saturating_sub(context)..].to_vec(), self.fresh_pass(writing));
@@ -176,7 +174,7 @@ impl Writer {
     fn fresh_pass(&self, writing: &Writing) -> Pass {
         let mut pass = Pass::new().without_heads(&writing.heads_off).without_working();
         // Without the mask a new token changes the earlier ones' keys, so nothing can be kept.
-        if writing.cache && self.model.config().causal_mask {
+        if writing.cache && self.model.stack.blocks.iter().all(|block| block.self_attention.mask == Mask::Causal) {
             pass.start_cache();
         }
         pass
@@ -200,10 +198,10 @@ impl Writer {
 
     fn encode_any_length(&self, prompt: &str) -> Result<Encoded> {
         check_length("the prompt", prompt)?;
-        let mut encoded = match (&self.template, self.tokenizer.pretrained()) {
+        let mut encoded = match (&self.template, self.tokenizer.kind::<Pretrained>()) {
             // The template writes any special tokens itself.
-            (Some(template), Some(tokenizer)) => tokenizer.encode(&template.prompt(prompt)?, false)?,
-            _ => self.tokenizer.encode_any_length(prompt)?,
+            (Some(template), Some(tokenizer)) => tokenizer.encode_framed(&template.prompt(prompt)?, false)?,
+            _ => self.tokenizer.0.encode(prompt)?,
         };
         if encoded.ids.is_empty() {
             let problem = "the prompt is empty, and this model has no start token; give it a text to go on from";

@@ -3,18 +3,13 @@
 use super::{Bert, BertWorking, Gpt, GptWorking};
 use crate::engine::View;
 use crate::error::Result;
-use crate::steps::stack_backward;
 
 impl Gpt {
     /// Adds every weight's gradient into `gradient`. [`cross_entropy`](crate::train::cross_entropy) gives `d_logits`.
     pub fn backward(&self, working: &GptWorking, d_logits: &View, gradient: &mut Self) -> Result<()> {
         let (e, d_e) = (&self.embedding, &mut gradient.embedding);
         let d_s = self.output.backward(e, &working.s, d_logits, (&mut gradient.output, d_e))?; // dS = W_outᵀ dlogits
-        let (d_top, mut pass) = self.around.backward(&working.around, &d_s, &mut gradient.around)?; // dS_n
-        let d_x =
-            stack_backward(&self.blocks, &working.blocks, &d_top, &mut gradient.blocks, |block, working, d, into| {
-                block.backward_with(working, d, into, &mut pass)
-            })?;
+        let d_x = self.stack.backward_through(&working.blocks, &working.final_norm, &d_s, &mut gradient.stack)?; // dX
         self.input.backward(e, &working.input, d_x, (&mut gradient.input, d_e)) // dE and dP
     }
 }
@@ -27,11 +22,7 @@ impl Bert {
         gradient.output_bias.add_columns(d_logits)?; // db += Σ_j dlogits_j
         let d_guess = self.guess_norm.backward(&working.normed, &d_f, &mut gradient.guess_norm)?;
         let d_u = self.guess.backward(&working.guess, &d_guess, &mut gradient.guess)?; // back through GELU(W_P U)
-        let (d_top, mut pass) = self.around.backward(&working.around, &d_u, &mut gradient.around)?; // dU_n
-        let d_x =
-            stack_backward(&self.blocks, &working.blocks, &d_top, &mut gradient.blocks, |block, working, d, into| {
-                block.backward_with(working, d, into, &mut pass)
-            })?;
+        let d_x = self.stack.backward_through(&working.blocks, &working.final_norm, &d_u, &mut gradient.stack)?; // dX
         self.input.backward(e, &working.input, d_x, (&mut gradient.input, d_e)) // dE, dP and da
     }
 }

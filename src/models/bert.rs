@@ -2,10 +2,10 @@
 
 use super::BlockWorking;
 use crate::config::Config;
-use crate::engine::{Matrix, View, Weights, add_to_columns, kept};
+use crate::engine::{Matrix, View, Weights, add_to_columns};
 use crate::error::Result;
-use crate::parts::{AroundStack, Embedding, Head, Input, InputWorking, Norm, NormWorking, Output, Pass};
-use crate::steps::{Dense, DenseWorking, EncoderBlock, softmax, stack};
+use crate::parts::{Embedding, Head, Input, InputWorking, Norm, NormWorking, Output, Pass};
+use crate::steps::{Dense, DenseWorking, Encoder, EncoderWorking, softmax};
 
 /// An encoder with no decoder after it. It reads both ways, and guesses tokens that were hidden from it.
 ///
@@ -27,11 +27,10 @@ use crate::steps::{Dense, DenseWorking, EncoderBlock, softmax, stack};
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bert {
-    /// The encoder's blocks, from the input upwards.
-    pub blocks: Vec<EncoderBlock>,
+    /// The lecture's encoder.
+    pub stack: Encoder,
     pub(super) embedding: Embedding,
     pub(super) input: Input,
-    pub(super) around: AroundStack,
     /// The lecture's dense layer, with W_P for its W_U and GELU for its ReLU.
     pub(super) guess: Dense,
     pub(super) guess_norm: Norm,
@@ -45,24 +44,21 @@ impl Bert {
     pub fn forward_with(&self, ids: &[usize], pass: &mut Pass) -> Result<BertWorking> {
         Head::check_among(pass.heads_off(), || self.heads())?;
         let (x, input) = self.input.forward(&self.embedding, ids, pass)?; // X = norm(E[:, ids] + P + a)
-        let pass = self.around.enter(pass);
-        let blocks = stack(&self.blocks, &x, pass.each_block(EncoderBlock::forward_with))?; // U_1, …, U_n
-        let (u, around) = self.around.leave(&blocks)?; // U = U_n
+        let EncoderWorking { blocks, u, final_norm } = self.stack.forward_with(&x, pass)?; // U = Encoder(X)
         let (logits, guess, normed) = self.guess_from(&u)?;
-        Ok(BertWorking { x, blocks: kept(blocks), u, logits, input, around, guess, normed })
+        Ok(BertWorking { x, blocks, u, logits, input, final_norm, guess, normed })
     }
 
     pub(super) fn guess_from(&self, u: &View) -> Result<(Matrix, DenseWorking, NormWorking)> {
         let guess = self.guess.forward(u)?; // GELU(W_P U)
         let normed = self.guess_norm.forward(&guess.u)?; // F = norm(GELU(W_P U))
         let logits = self.output.forward(&self.embedding, &normed.y)?; // W_out F
-        Ok((add_to_columns(logits, self.output_bias.matrix()), guess, normed)) // + b
+        Ok((add_to_columns(logits, self.output_bias.matrix())?, guess, normed)) // + b
     }
 }
 
 /// What [`Bert::forward`] worked out.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct BertWorking {
     /// The first block's input, d × m.
     pub x: Matrix,
@@ -73,7 +69,7 @@ pub struct BertWorking {
     /// A score for every token of the vocabulary, vocabulary × m.
     pub logits: Matrix,
     pub(super) input: InputWorking,
-    pub(super) around: Option<NormWorking>,
+    pub(super) final_norm: Option<NormWorking>,
     pub(super) guess: DenseWorking,
     pub(super) normed: NormWorking,
 }

@@ -2,10 +2,10 @@
 
 use super::BlockWorking;
 use crate::config::Config;
-use crate::engine::{Matrix, kept};
+use crate::engine::Matrix;
 use crate::error::Result;
-use crate::parts::{AroundStack, Embedding, Head, Input, InputWorking, NormWorking, Output, Pass};
-use crate::steps::{EncoderBlock, softmax, stack};
+use crate::parts::{Embedding, Head, Input, InputWorking, NormWorking, Output, Pass};
+use crate::steps::{Encoder, EncoderWorking, softmax};
 
 /// A decoder with no encoder to look at. It goes on with a text, one token at a time.
 ///
@@ -26,11 +26,10 @@ use crate::steps::{EncoderBlock, softmax, stack};
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gpt {
-    /// Without its attention on U, the decoder's block is the encoder's with the causal mask.
-    pub blocks: Vec<EncoderBlock>,
+    /// Without its attention on U, a decoder is an encoder with the causal mask.
+    pub stack: Encoder,
     pub(crate) embedding: Embedding,
     pub(super) input: Input,
-    pub(super) around: AroundStack,
     pub(crate) output: Output,
     pub(super) config: Config,
 }
@@ -47,16 +46,13 @@ impl Gpt {
     pub(crate) fn read(&self, ids: &[usize], pass: &mut Pass) -> Result<GptWorking> {
         Head::check_among(pass.heads_off(), || self.heads())?;
         let (x, input) = self.input.forward(&self.embedding, ids, pass)?; // X = E[:, ids] + P
-        let pass = self.around.enter(pass);
-        let blocks = stack(&self.blocks, &x, pass.each_block(EncoderBlock::forward_with))?; // S_1, …, S_n
-        let (s, around) = self.around.leave(&blocks)?; // S = norm(S_n)
-        Ok(GptWorking { x, blocks: kept(blocks), s, logits: Matrix::default((0, 0)), input, around })
+        let EncoderWorking { blocks, u: s, final_norm } = self.stack.forward_with(&x, pass)?; // S
+        Ok(GptWorking { x, blocks, s, logits: Matrix::default((0, 0)), input, final_norm })
     }
 }
 
 /// What [`Gpt::forward`] worked out.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct GptWorking {
     /// The first block's input, d × t.
     pub x: Matrix,
@@ -67,7 +63,7 @@ pub struct GptWorking {
     /// `W_out S`: a score for every token of the vocabulary, vocabulary × t.
     pub logits: Matrix,
     pub(super) input: InputWorking,
-    pub(super) around: Option<NormWorking>,
+    pub(super) final_norm: Option<NormWorking>,
 }
 
 impl GptWorking {

@@ -3,7 +3,7 @@
 use super::{Norm, NormWorking, norm};
 use crate::config::Config;
 use crate::engine::random::Init;
-use crate::engine::{AttentionKind, BackwardPass, Matrix, Pass, RelativePositions, View, Working, check, owned};
+use crate::engine::{AttentionKind, BackwardPass, Kept, Matrix, Pass, RelativePositions, View, Working, check, owned};
 use crate::error::Result;
 use crate::parameters::parameters;
 
@@ -29,13 +29,17 @@ impl AroundStack {
         Self { kind, relative, final_norm }
     }
 
-    /// Before the first block: the pass carries the table to each self-attention.
-    pub(crate) fn enter<'a>(&self, pass: &'a mut Pass) -> &'a mut Pass {
-        pass.enter(self.kind, self.relative.as_ref())
+    /// Makes `forward` a function to call for each block in turn. The pass carries the table to each self-attention.
+    pub(crate) fn each_block<Block, W: Working>(
+        &self,
+        pass: &mut Pass,
+        forward: impl Fn(Block, &View, &mut Pass) -> Result<W>,
+    ) -> impl FnMut(Block, &View) -> Result<Kept<W>> {
+        pass.each_block(self.kind, self.relative.clone(), forward)
     }
 
     /// The stack's output: the last block's, after any final norm.
-    pub(crate) fn leave(&self, blocks: &[impl Working]) -> Result<(Matrix, Option<NormWorking>)> {
+    pub(crate) fn output(&self, blocks: &[impl Working]) -> Result<(Matrix, Option<NormWorking>)> {
         check::depth(blocks.len())?;
         self.normed(blocks[blocks.len() - 1].output())
     }

@@ -6,7 +6,7 @@ use crate::config::Config;
 use crate::engine::random::Init;
 use crate::engine::{Matrix, Weights, check, owned};
 use crate::error::{Error, Result};
-use crate::limits::{MAX_PARAMETERS, MAX_VOCABULARY, MAX_WIDTH, at_most, from_one_to};
+use crate::limits::{MAX_VOCABULARY, MAX_WIDTH, from_one_to};
 use crate::parameters::parameters;
 
 /// A table E with one column for each token of a vocabulary.
@@ -36,13 +36,6 @@ impl Embedding {
         Self::check_size(table.nrows(), table.ncols())?;
         check::finite("embedding", "the table", table)?;
         Ok(Self { table: owned(table).into() })
-    }
-
-    /// With a random column for each token.
-    pub fn seeded(width: usize, vocabulary: usize, seed: u64) -> Result<Self> {
-        Self::check_size(width, vocabulary)?;
-        at_most("the number of entries in a matrix", width.saturating_mul(vocabulary), MAX_PARAMETERS)?;
-        Ok(Self::build(width, vocabulary, 1.0, &mut Init::seeded(seed)))
     }
 
     pub(crate) fn build(width: usize, vocabulary: usize, deviation: f32, init: &mut Init) -> Self {

@@ -40,6 +40,9 @@ impl Input {
 
     pub(crate) fn forward(&self, e: &Embedding, ids: &[usize], pass: &mut Pass) -> Result<(Matrix, InputWorking)> {
         let places = self.places(ids, pass)?;
+        for embedding in [Some(e), self.positions.as_ref(), self.sentences.as_ref()].into_iter().flatten() {
+            check::equal("embedding", ("a table's rows", embedding.table.dim().0), ("the width", self.config.width))?;
+        }
         let mut x = e.forward(ids)? * self.config.embedding_factor(); // √d E[:, ids]
         if self.config.positions == Positions::Sinusoidal {
             x += &sinusoids_at(self.config.width, &places); // + P, as in the paper
@@ -77,7 +80,7 @@ impl Input {
     /// Each token's position in its own sentence.
     fn places(&self, ids: &[usize], pass: &mut Pass) -> Result<Vec<usize>> {
         check::length("the model", "the input", ids.len().min(1))?;
-        let places = pass.at(self.kind).positions(ids.len())?;
+        let [places, _] = pass.at(self.kind).positions(ids.len(), ids.len())?;
         let longest = places.iter().max().map_or(0, |last| last + 1);
         at_most("the number of tokens in this model's context", longest, self.config.context).map(|()| places)
     }

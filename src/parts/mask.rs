@@ -5,7 +5,6 @@ use crate::error::Result;
 
 /// Which keys a query may see.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Mask {
     /// All of them.
     #[default]

@@ -36,7 +36,6 @@ parameters!(Norm: gain, bias);
 
 /// What [`Norm::forward`] worked out.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct NormWorking {
     /// σ of each column.
     pub sigma: Vec<f32>,
@@ -70,6 +69,9 @@ impl Norm {
     /// X arrives in `x_hat`, and becomes X̂ there.
     fn forward_in_place(&self, mut x_hat: Matrix) -> Result<NormWorking> {
         check::tokens("norm", "X", &x_hat, self.gain.dim().0)?;
+        for column in self.bias.iter().chain([&self.gain]) {
+            check::shape("norm", "the gain or the bias", column.matrix(), (x_hat.nrows(), 1))?;
+        }
         let d = x_hat.nrows() as f32;
         let mut sigmas = Vec::with_capacity(x_hat.ncols());
         for x in columns_mut(&mut x_hat) {

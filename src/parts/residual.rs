@@ -60,7 +60,7 @@ impl Residual {
         Ok(Wrapped { output: y, layer: working, around: ResidualWorking { norm: before.or(after), dropout } })
     }
 
-    /// Back as far as the layer's output, whose gradient it returns. [`Rest::finish`] goes on from the layer's input.
+    /// Back as far as the layer's output, whose gradient it returns. [`Rest::plus`] goes on from the layer's input.
     pub(crate) fn backward<'a>(
         &'a self,
         working: &'a ResidualWorking,
@@ -83,7 +83,7 @@ pub(crate) struct Rest<'a> {
 
 impl Rest<'_> {
     /// A sum hands its gradient to both terms, so `dx` is the layer's share plus the sum's gradient itself.
-    pub(crate) fn finish(mut self, from_layer: Matrix) -> Result<Matrix> {
+    pub(crate) fn plus(mut self, from_layer: Matrix) -> Result<Matrix> {
         let d_x = if self.around.norm_before { self.through_norm(from_layer)? } else { from_layer };
         if !self.around.add_input {
             return Ok(d_x);

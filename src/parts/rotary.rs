@@ -37,7 +37,7 @@ pub(crate) struct Turn {
 impl Turn {
     pub(crate) fn forward(self, k: Matrix, q: Matrix, heads: usize, pass: &Pass) -> Result<(Matrix, Matrix)> {
         let Some(base) = self.base else { return Ok((k, q)) };
-        let ([of_keys, of_queries], d_k) = (pass.positions_of(k.ncols(), q.ncols())?, q.nrows() / heads);
+        let ([of_keys, of_queries], d_k) = (pass.positions(k.ncols(), q.ncols())?, q.nrows() / heads);
         Ok((turn(k, d_k, &of_keys, base, FORWARDS)?, turn(q, d_k, &of_queries, base, FORWARDS)?))
     }
 

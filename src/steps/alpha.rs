@@ -70,6 +70,6 @@ pub fn attention_weights(k: &View, q: &View) -> Result<Matrix> {
 
 /// Every head runs this. `scoring` puts in the paper's scale and mask; by default it changes nothing.
 pub(super) fn attention_weights_with(k: &View, q: &View, scoring: &Scoring) -> Result<Matrix> {
-    let scores = scoring.adjust(scores(k, q)?, k.nrows())?; // column j is Kᵀ q_j
+    let scores = scoring.adjust(scores(k, q)?, k.nrows())?; // column j is Kᵀ q_j, after any scale by √d_k and mask
     softmax(&scores) // α_j = softmax(Kᵀ q_j)
 }

@@ -25,7 +25,6 @@ use crate::parts::{Mask, Scoring};
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Attention {
     /// Makes the queries from X'.
     pub w_q: Projection,

@@ -24,7 +24,6 @@ use crate::parts::{AroundStack, Pass, Residual};
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct DecoderBlock {
     /// Lets each target token gather from the target.
     pub self_attention: MultiHead,
@@ -33,7 +32,7 @@ pub struct DecoderBlock {
     /// Works on each token alone.
     pub dense: Dense,
     /// What the paper wraps around each of the three. In the bare model, `around_c.forward(x, pass, layer)`
-    /// only runs `layer(x, pass)`. `.output` is the matrix that comes out.
+    /// only runs `layer(x, pass)`. `c.output` is the matrix C.
     pub(crate) around_c: Residual,
     pub(crate) around_z: Residual,
     pub(crate) around_s: Residual,
@@ -44,7 +43,7 @@ impl DecoderBlock {
         let Self { self_attention, cross_attention, dense, around_c, around_z, around_s } = self;
         // C = MultiHead(X', X')
         let c = around_c.forward(x_prime, pass, |x_prime, pass| self_attention.forward_with(x_prime, x_prime, pass))?;
-        // Z = MultiHead(U, C): across, with keys and values from the source and queries from the target
+        // Z = MultiHead(U, C): `across` tells the pass that the keys are the source's and the queries the target's
         let z = around_z.forward(&c.output, pass, |c, pass| cross_attention.forward_with(u, c, pass.across()))?;
         // S = Dense(Z)
         let s = around_s.forward(&z.output, pass, |z, _| dense.forward(z))?;
@@ -69,21 +68,19 @@ impl DecoderBlock {
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Decoder {
     /// The blocks, from the input upwards. [`Config::bare`](crate::Config::bare) has 6, with d = 512.
     pub blocks: Vec<DecoderBlock>,
-    /// What some models put before the first block and after the last. The bare model has nothing there.
+    /// What some models have around the whole stack, such as a last norm. The bare model has nothing there.
     pub(crate) around: AroundStack,
 }
 
 impl Decoder {
     /// [`forward`](Self::forward) for a batch, with dropout, or with heads switched off.
     pub fn forward_with(&self, u: &View, x_prime: &View, pass: &mut Pass) -> Result<DecoderWorking> {
-        let pass = self.around.enter(pass);
-        let run = |block: &DecoderBlock, x: &View, pass: &mut Pass| block.forward_with(u, x, pass); // the same U for all
-        let blocks = stack(&self.blocks, x_prime, pass.each_block(run))?; // S_1, …, S_6
-        let (s, around) = self.around.leave(&blocks)?; // S = S_6
-        Ok(DecoderWorking { blocks: kept(blocks), s, around, u_shape: u.dim() })
+        let run = self.around.each_block(pass, |block: &DecoderBlock, x, pass| block.forward_with(u, x, pass));
+        let blocks = stack(&self.blocks, x_prime, run)?; // S_1, …, S_6, each with the same U
+        let (s, final_norm) = self.around.output(&blocks)?; // S = S_6, or in some models norm(S_6)
+        Ok(DecoderWorking { blocks: kept(blocks), s, final_norm, u_shape: u.dim() })
     }
 }

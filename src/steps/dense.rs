@@ -21,7 +21,6 @@ use crate::error::Result;
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Dense {
     /// The matrix before the ReLU.
     pub w_u: Projection,
@@ -37,8 +36,8 @@ impl Dense {
     /// Applies the layer to every column of `c`.
     pub fn forward(&self, c: &View) -> Result<DenseWorking> {
         self.check(c)?;
-        let z = self.w_u.forward(c)?; // Z = W_U C
-        let g = self.w_g.forward_if_any(c)?; // nothing, until lesson 20
+        let z = self.w_u.forward(c)?; // Z = W_U C, which is not the decoder's Z
+        let g = self.w_g.forward_if_any(c)?; // G, for a gate: nothing, until lesson 20
         let hidden = self.bend.forward(&z, g.as_ref(), relu)?; // ReLU(Z)
         let u = self.w_2.forward_if_any(&hidden)?.unwrap_or_else(|| hidden.clone()); // U = W_2 ReLU(Z), or ReLU(Z)
         Ok(DenseWorking { c: owned(c), z, g, hidden, u })

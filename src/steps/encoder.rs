@@ -24,14 +24,13 @@ use crate::parts::{AroundStack, Pass, Residual};
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct EncoderBlock {
     /// Lets every token gather from all the others.
     pub self_attention: MultiHead,
     /// Works on each token alone.
     pub dense: Dense,
     /// What the paper wraps around each of the two. In the bare model, `around_c.forward(x, pass, layer)`
-    /// only runs `layer(x, pass)`. `.output` is the matrix that comes out.
+    /// only runs `layer(x, pass)`. `c.output` is the matrix C.
     pub(crate) around_c: Residual,
     pub(crate) around_u: Residual,
 }
@@ -63,20 +62,19 @@ impl EncoderBlock {
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Encoder {
     /// The blocks, from the input upwards. [`Config::bare`](crate::Config::bare) has 6, with d = 512.
     pub blocks: Vec<EncoderBlock>,
-    /// What some models put before the first block and after the last. The bare model has nothing there.
+    /// What some models have around the whole stack, such as a last norm. The bare model has nothing there.
     pub(crate) around: AroundStack,
 }
 
 impl Encoder {
     /// [`forward`](Self::forward) for a batch, with dropout, or with heads switched off.
     pub fn forward_with(&self, x: &View, pass: &mut Pass) -> Result<EncoderWorking> {
-        let pass = self.around.enter(pass);
-        let blocks = stack(&self.blocks, x, pass.each_block(EncoderBlock::forward_with))?; // U_1, …, U_6
-        let (u, around) = self.around.leave(&blocks)?; // U = U_6
-        Ok(EncoderWorking { blocks: kept(blocks), u, around })
+        let run = self.around.each_block(pass, EncoderBlock::forward_with); // runs a block, and tells the pass which
+        let blocks = stack(&self.blocks, x, run)?; // U_1, …, U_6
+        let (u, final_norm) = self.around.output(&blocks)?; // U = U_6, or in some models norm(U_6)
+        Ok(EncoderWorking { blocks: kept(blocks), u, final_norm }) // a pass may choose to keep no block's working
     }
 }

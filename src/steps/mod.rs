@@ -15,31 +15,29 @@
 //! | `transformer.rs` | [`Transformer`] | token ids in, next-token probabilities out | 09 |
 //!
 //! A token is a column of d numbers. X holds the m tokens that are looked at, and X' the t tokens
-//! that look. Index i runs over keys and j over queries. The *bare model* is the lecture's, and the
-//! *paper* is "Attention Is All You Need".
+//! that look. Index i runs over keys and j over queries. The *bare model* is that of lessons 01 to 09, and the
+//! *paper* is "Attention Is All You Need". These are the only layers there are: change [`softmax`], [`MultiHead`] or
+//! [`Dense`], and you change the translator, T5, GPT-2, Llama and BERT.
 //!
-//! These are the only layers there are. Change [`softmax`], [`MultiHead`] or [`Dense`], and you change the translator,
-//! T5, GPT-2, Llama and BERT, in training and in use. [`Attention`] is one head on its own: a model runs
-//! [`MultiHead`], whose heads call the same `attend`.
+//! | in the code | read it as |
+//! |---|---|
+//! | `&View`, `owned(x)` | a borrowed [`Matrix`](crate::Matrix), and a copy of one |
+//! | `product(a, b)`, `w.times(x)` | `a.dot(b)` and `w.dot(x)`, only faster; `Weights` are a matrix that can be trained |
+//! | `check…(…)?` | refuse input of the wrong shape; `?` hands the error to the caller |
+//! | `impl Dense`, `Self`, `pub(crate)` | Dense's methods; Dense itself; "for this library only" |
+//! | `Option`, `if let Some(b)`, `…_if_any` | a thing that may be absent, such as W_O; "if there is a b"; "if it is there" |
+//! | `…Working` | the named intermediates that a forward pass returns, from `src/working.rs` |
+//! | `pass` | bookkeeping: which block is running, and in a *batch* of sentences side by side, where each begins |
+//! | `scoring`, `around`, `bend`, `turn` | [parts](crate::parts) of lessons 10 to 20, which add nothing to the bare model |
 //!
-//! Five things in the code are not in the lecture:
-//!
-//! - A `&View` is a borrowed [`Matrix`](crate::Matrix), and `owned` copies one.
-//! - A `check` refuses input of the wrong shape, and `?` hands such an error to the caller.
-//! - A forward pass returns its *working*: a struct of the named intermediates, from `src/working.rs`.
-//! - A [`Pass`](crate::parts::Pass) keeps the books: where each sentence of a batch begins, which block is running,
-//!   and whether its working is `kept`. `forward(x)` is `forward_with(x, &mut Pass::new())`.
-//! - `scoring`, `around`, `bend` and `turn` are [parts](crate::parts) that the paper and later models add. In the bare
-//!   model they do nothing. Nor does `forward_if_any` for a matrix that the model lacks, such as the paper's W_O.
-//!
-//! `backward/` has the gradients, under the same file names. Constructors, and those short
-//! `forward`s, are in `src/api/`.
+//! `backward/` has the gradients, under the same file names. Constructors are in `src/api/`, with each
+//! `forward(x)` that is only `forward_with(x, &mut Pass::new())`.
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod alpha;
 mod attention;
-mod backward;
+pub(crate) mod backward;
 mod context;
 mod decoder;
 mod dense;

@@ -26,7 +26,6 @@ use crate::parts::{Mask, Pass, Scoring, Turn};
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct MultiHead {
     /// Every head's W_Q, stacked.
     pub w_q: Projection,
@@ -49,7 +48,7 @@ pub struct MultiHead {
 }
 
 impl MultiHead {
-    /// [`forward`](Self::forward) for a batch, or with heads switched off.
+    /// [`forward`](Self::forward) for a batch, or with heads switched off. `scoring.at(l)` is head l's scoring.
     pub fn forward_with(&self, x: &View, x_prime: &View, pass: &mut Pass) -> Result<MultiHeadWorking> {
         self.check(x, x_prime, pass)?;
         let k = self.w_k.forward(x)?; // [K_1; …; K_h] = W_K X

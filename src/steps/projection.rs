@@ -29,6 +29,6 @@ impl Projection {
     pub fn forward(&self, x: &View) -> Result<Matrix> {
         check::tokens("projection", "X", x, self.inputs())?;
         let y = self.w.times(x)?; // Y = W X
-        Ok(if let Some(b) = &self.b { add_to_columns(y, b.matrix()) } else { y }) // + b
+        if let Some(b) = &self.b { add_to_columns(y, b.matrix()) } else { Ok(y) } // + b
     }
 }

@@ -26,7 +26,6 @@ use crate::parts::{Embedding, Input, Output, Pass};
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Transformer {
     /// Reads the source.
     pub encoder: Encoder,

@@ -14,16 +14,20 @@ use crate::engine::random::fingerprint;
 use crate::error::{Error, Result};
 use crate::parameters::Parameters;
 use crate::text::Tokenizer;
+use crate::text::byte_pairs::vocabulary::Vocabulary;
+use crate::text::words::Words;
 
 pub(super) const NEWEST_FORMAT: u64 = 2;
 
 /// A model with its tokenizers, as a checkpoint holds it.
 pub(crate) trait Saved: Sized + Send + Sync {
-    type Model: Parameters + Clone + std::fmt::Debug + Send + Sync;
+    type Model: Parameters + Clone + PartialEq + std::fmt::Debug + Send + Sync;
 
     fn reopen(folder: &Path) -> Result<Self>;
     fn model(&self) -> &Self::Model;
     fn model_mut(&mut self) -> &mut Self::Model;
+    /// The model that its settings describe, with every weight 0.
+    fn blank(&self) -> Result<Self::Model>;
     fn tokenizers(&self) -> Vec<&Tokenizer>;
     /// What `model.json` holds. A pretrained model has none.
     fn description(&self) -> Option<impl Serialize>;
@@ -32,7 +36,7 @@ pub(crate) trait Saved: Sized + Send + Sync {
 
 /// Reads a model whose tensors' names begin with `prefix`.
 pub(crate) fn read_model<S: Saved>(model: &mut S::Model, file: &mut TensorFile, prefix: &str) -> Result<()> {
-    fill(model, file, |ours| S::place(ours).after(prefix))
+    fill(model, std::slice::from_mut(file), |ours| S::place(ours).after(prefix))
 }
 
 pub(crate) fn add_model<S: Saved>(tensors: &mut Tensors, model: &S::Model, prefix: &str) {
@@ -86,9 +90,11 @@ impl Json {
 /// Ties a tensor file to the vocabularies that it was trained with.
 fn vocabulary_mark(saved: &impl Saved) -> String {
     let tokens = saved.tokenizers().into_iter().map(|side| {
-        let token = |id| match side.words() {
+        let token = |id| match side.kind::<Words>() {
             Some(words) => Some(words.token(id)?.trim().to_owned()),
-            None => side.byte_pairs()?.pairs.merges().get(id).map(|(first, second)| format!("{first} {second}")),
+            None => {
+                side.kind::<Vocabulary>()?.pairs.merges().get(id).map(|(first, second)| format!("{first} {second}"))
+            }
         };
         (0..side.size()).filter_map(token).collect::<Vec<_>>().join("\n")
     });
@@ -120,6 +126,14 @@ pub(crate) fn save<S: Saved>(
     let Some(description) = saved.description() else {
         return Err(Error::file(path, "a pretrained model cannot be saved as a checkpoint; it keeps its own files"));
     };
+    let mut thawed = model.clone();
+    thawed.freeze(|_| false);
+    if thawed.zeroed() != saved.blank()?.zeroed() {
+        return Err(Error::file(
+            path,
+            "the model's layers are no longer those of its Config, so it would not open as it is",
+        ));
+    }
     let (mark, mut files) = (("vocabulary", vocabulary_mark(saved)), Vec::new());
     if let Some((tensors, state)) = training {
         files.push((TRAINING, tensors.to_bytes(&[mark.clone(), ("state", state)], path)?));

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::model_files::{CONFIG, ModelFiles};
 use super::origin::Family;
+use crate::engine::random::Init;
 use crate::error::{Error, Result};
 
 #[derive(Clone)]
@@ -38,6 +39,13 @@ impl Settings {
         let json =
             json.map_err(|cause| Error::file(&path, format!("damaged ({cause}); delete it and fetch it again")))?;
         Ok(Self::new(json, path))
+    }
+
+    /// For a model that is about to be read. A weight takes a byte more than it has, for reading it and running it.
+    pub fn unread(&self) -> Init {
+        let is_narrow =
+            ["dtype", "torch_dtype"].iter().any(|name| self.json[name].as_str().is_some_and(|t| t.ends_with("16")));
+        Init { generator: None, bytes_each: if is_narrow { 3 } else { 5 } }
     }
 
     pub fn new(json: Value, path: PathBuf) -> Self {

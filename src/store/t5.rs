@@ -6,10 +6,9 @@ use super::model_files::ModelFiles;
 use super::origin::Family;
 use super::settings::Settings;
 use super::tensors::{TensorFile, holder};
-use super::torch::{Form, Place, fill_from_shards, refuse_leftovers};
+use super::torch::{Form, Place, fill, refuse_leftovers};
 use super::{generation, tokenizer};
 use crate::config::{Config, NormKind, NormPlacement, Positions};
-use crate::engine::random::Init;
 use crate::error::{Error, Result};
 use crate::steps::Transformer;
 use crate::text::Tokenizer;
@@ -25,9 +24,7 @@ pub(super) fn load(files: &dyn ModelFiles) -> Result<Translator> {
     let (settings, _) = Settings::of(files, Some(Family::Translator))?;
     let config = settings.t5()?;
     let vocabulary = settings.number("vocab_size", 32_128)?;
-    let weights = Transformer::weights_needed(&config, vocabulary, vocabulary)?;
-    // Four bytes for each, and half as much again for reading it and running it.
-    Transformer::check_room(weights, 6)?;
+    settings.unread().check_room(Transformer::weights_needed(&config, vocabulary, vocabulary)?)?;
 
     let writing = generation::read(files, &settings, "n_positions output_past")?;
     let start = writing.number("decoder_start_token_id", settings.number("decoder_start_token_id", 0)?)?;
@@ -42,12 +39,12 @@ pub(super) fn load(files: &dyn ModelFiles) -> Result<Translator> {
             format!("vocab_size is {vocabulary}, too few for its start and end ids"),
         ));
     }
-    let tokenizer = Tokenizer::from(Pretrained { start, end, ..tokenizer::read(files, &settings, vocabulary)? });
+    let tokenizer = Tokenizer::of(Pretrained { start, end, ..tokenizer::read(files, &settings, vocabulary)? });
     let mut shards = files.weights()?;
     let tables @ [source, target, output] = tables(&mut shards, [vocabulary, config.width])?;
     let config = Config { shared_embedding: source == target, tied_output: output == target, ..config };
-    let mut model = Transformer::build(&config, vocabulary, vocabulary, &mut Init::zeros())?;
-    fill_from_shards(&mut model, &mut shards, |ours| place(ours, tables))?;
+    let mut model = Transformer::build(&config, vocabulary, vocabulary, &mut settings.unread())?;
+    fill(&mut model, &mut shards, |ours| place(ours, tables))?;
     // Some files have a position table for cross-attention, which T5 never uses.
     let matters = |name: &str| !name.ends_with("EncDecAttention.relative_attention_bias.weight");
     shards.iter().try_for_each(|shard| refuse_leftovers(shard, matters))?;

@@ -1,6 +1,7 @@
 //! The names and shapes that `torch.nn.Transformer` gives to its tensors.
 
 use std::path::Path;
+use std::slice::from_mut;
 
 use super::tensors::{TensorFile, Tensors, holder};
 use crate::config::Config;
@@ -71,27 +72,23 @@ pub(super) fn place(ours: &str) -> Place {
 }
 
 /// Fills each of `layer`'s parameters from the place that `place` gives for its name.
-pub(super) fn fill(layer: &mut impl Parameters, file: &mut TensorFile, place: impl Fn(&str) -> Place) -> Result<()> {
-    fill_from_shards(layer, std::slice::from_mut(file), place)
-}
-
-pub(super) fn fill_from_shards(
+pub(super) fn fill(
     layer: &mut impl Parameters,
     shards: &mut [TensorFile],
     place: impl Fn(&str) -> Place,
 ) -> Result<()> {
-    let mut all: Vec<_> = layer.weights_mut().into_iter().map(|(ours, weights)| (place(&ours), weights)).collect();
     let heights: Vec<(String, usize)> =
-        all.iter().map(|(place, weights)| (place.name.clone(), weights.dim().0)).collect();
-    for (index, (Place { name, form }, weights)) in all.iter_mut().enumerate() {
-        let rows_in =
-            |some: &[(String, usize)]| some.iter().filter(|(other, _)| other == name).map(|(_, rows)| rows).sum();
-        let (above, shape) = (rows_in(&heights[..index]), form.shape((rows_in(&heights), weights.dim().1)));
+        layer.weights().iter().map(|(ours, weights)| (place(ours).name, weights.dim().0)).collect();
+    for (index, (ours, weights)) in layer.weights_mut().into_iter().enumerate() {
+        let (Place { name, form }, (rows, columns)) = (place(&ours), weights.dim());
+        // Two tables with one name are copies of each other, and not stacked.
+        let stacked = heights.iter().enumerate().filter(|(_, (other, _))| *other == name && !ours.ends_with("table"));
+        let above = stacked.clone().filter(|(n, _)| *n < index).map(|(_, (_, rows))| rows).sum();
+        let shape = form.shape((rows.max(stacked.map(|(_, (_, rows))| rows).sum()), columns));
+        let (shard, matrix) = (holder(shards, &name), weights.matrix_mut());
         match form {
-            Form::Transposed => {
-                holder(shards, name).read_into(name, &shape, (0, above), weights.matrix_mut().reversed_axes())?
-            }
-            _ => holder(shards, name).read_into(name, &shape, (above, 0), weights.matrix_mut())?,
+            Form::Transposed => shard.read_into(&name, &shape, (0, above), matrix.reversed_axes())?,
+            _ => shard.read_into(&name, &shape, (above, 0), matrix)?,
         }
         weights.narrow();
     }
@@ -148,8 +145,8 @@ pub fn load_torch(path: impl AsRef<Path>, config: &Config) -> Result<(Encoder, D
     let mut file = TensorFile::open(path.as_ref())?;
     let (mut encoder, mut decoder) =
         (Encoder::build(config, &mut Init::zeros()), Decoder::build(config, &mut Init::zeros()));
-    fill(&mut encoder, &mut file, |ours| place(&format!("encoder.{ours}")))?;
-    fill(&mut decoder, &mut file, |ours| place(&format!("decoder.{ours}")))?;
+    fill(&mut encoder, from_mut(&mut file), |ours| place(&format!("encoder.{ours}")))?;
+    fill(&mut decoder, from_mut(&mut file), |ours| place(&format!("decoder.{ours}")))?;
     refuse_leftovers(&file, |name| name.starts_with("encoder.") || name.starts_with("decoder."))?;
     Ok((encoder, decoder))
 }
@@ -167,7 +164,7 @@ pub(super) fn model_in(file: &mut TensorFile, config: &Config) -> Result<Transfo
     let targets = targets.ok_or_else(|| Error::file(&file.path, "it has no tensor target_embedding.weight"))?;
     let sources = rows("source_embedding.weight").unwrap_or(targets);
     let mut model = Transformer::build(config, sources, targets, &mut Init::zeros())?;
-    fill(&mut model, file, place)?;
+    fill(&mut model, from_mut(file), place)?;
     refuse_leftovers(file, |_| true).map(|()| model)
 }
 

@@ -10,6 +10,7 @@ use super::origin::{Family, Origin, name};
 use super::tensors::TensorFile;
 use super::torch::{self, Place};
 use crate::config::Config;
+use crate::engine::random::Init;
 use crate::error::Result;
 use crate::steps::Transformer;
 use crate::text::Tokenizer;
@@ -56,11 +57,11 @@ pub(super) fn assemble(json: &Json, weights: impl FnOnce() -> Result<TensorFile>
     config.validate_as_translator().map_err(|cause| json.damaged(cause))?;
     let tokenizer = |list| match list {
         List::Words(list) => {
-            Words::from_list(list).map(Tokenizer::from).ok_or_else(|| json.damaged("the special tokens are missing"))
+            Words::from_list(list).map(Tokenizer::of).ok_or_else(|| json.damaged("the special tokens are missing"))
         }
-        List::Merges(list) => Vocabulary::from_list(list)
-            .map(Tokenizer::from)
-            .ok_or_else(|| json.damaged("its merges do not fit together")),
+        List::Merges(list) => {
+            Vocabulary::from_list(list).map(Tokenizer::of).ok_or_else(|| json.damaged("its merges do not fit together"))
+        }
     };
     let (source, target) = (tokenizer(source)?, tokenizer(target)?);
     let mut weights = weights()?;
@@ -88,14 +89,18 @@ impl Saved for Translator {
         &mut self.model
     }
 
+    fn blank(&self) -> Result<Transformer> {
+        Transformer::build(self.model.config(), self.source.size(), self.target.size(), &mut Init::zeros())
+    }
+
     fn tokenizers(&self) -> Vec<&Tokenizer> {
         vec![&self.source, &self.target]
     }
 
     fn description(&self) -> Option<impl Serialize> {
-        let list = |side: &Tokenizer| match side.words() {
+        let list = |side: &Tokenizer| match side.kind::<Words>() {
             Some(words) => Some(List::Words(words.list.clone())),
-            None => Some(List::Merges(side.byte_pairs()?.list.clone())),
+            None => Some(List::Merges(side.kind::<Vocabulary>()?.list.clone())),
         };
         let (source, target) = (list(&self.source)?, list(&self.target)?);
         Some(Description { format: NEWEST_FORMAT, config: self.model.config().clone(), source, target })

@@ -6,7 +6,6 @@ use crate::error::Result;
 
 /// How BLEU cuts a sentence into words.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum BleuTokens {
     /// At spaces and punctuation: sacreBLEU's `13a`.
     #[default]

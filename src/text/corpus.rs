@@ -8,7 +8,6 @@ use crate::engine::shuffled;
 
 /// A sentence and its translation.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Pair {
     /// What the model reads.
     pub source: String,
@@ -25,7 +24,6 @@ impl Pair {
 
 /// A row of a file that gave no pair.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Skipped {
     /// Its line, counting from 1.
     pub line: usize,
@@ -41,7 +39,6 @@ pub struct Skipped {
 /// assert_eq!(corpus.pairs[1].source, "Merci.");
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Corpus {
     /// The pairs, in the file's order.
     pub pairs: Vec<Pair>,

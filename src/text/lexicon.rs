@@ -29,7 +29,6 @@ pub struct Lexicon {
 
 /// A sentence as columns.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Sentence {
     /// X, with a column for each token.
     pub x: Matrix,
@@ -65,14 +64,11 @@ impl Lexicon {
             ("and", "和", [0.0, 0.0, 0.0, 0.0, 0.0, 0.9]),
             ("then", "然后", [0.0, 0.0, 0.0, 0.0, 0.0, 0.8]),
         ];
-        Self {
-            features: [t!("noun"), t!("animal"), t!("food"), t!("verb"), t!("pronoun"), t!("glue")]
-                .map(String::from)
-                .into(),
-            words: WORDS.map(|(english, ..)| english.to_owned()).into(),
-            table: from_columns(&WORDS.map(|(.., vector)| vector)),
-            synonyms: WORDS.iter().enumerate().map(|(index, (_, chinese, _))| ((*chinese).to_owned(), index)).collect(),
-        }
+        let features = [t!("noun"), t!("animal"), t!("food"), t!("verb"), t!("pronoun"), t!("glue")];
+        let synonyms =
+            WORDS.iter().enumerate().map(|(index, (_, chinese, _))| ((*chinese).to_owned(), index)).collect();
+        let english = Self::new(features, &WORDS.map(|(english, _, vector)| (english, vector)));
+        Self { synonyms, ..english.expect("the vectors are finite") }
     }
 
     /// The names of the rows.

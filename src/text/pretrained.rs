@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::Encoded;
 use super::byte_pairs::label;
+use super::encoded::{Encoded, Tokens};
 use crate::error::{Error, Result};
 
 #[derive(Debug)]
@@ -31,7 +31,7 @@ impl Pretrained {
     }
 
     /// `framed` adds the tokens that the model expects around a text, such as BERT's `[CLS]` and `[SEP]`.
-    pub(crate) fn encode(&self, text: &str, framed: bool) -> Result<Encoded> {
+    pub(crate) fn encode_framed(&self, text: &str, framed: bool) -> Result<Encoded> {
         let encoding = self.inner.encode(text, framed);
         let encoding = encoding.map_err(|cause| Error::Setting(format!("the text cannot be tokenized: {cause}")))?;
         let unknown = ["[UNK]", "<unk>"].map(|token| self.inner.token_to_id(token));
@@ -51,20 +51,34 @@ impl Pretrained {
         }
         Ok(encoded)
     }
+}
 
-    pub(super) fn decode(&self, ids: &[usize]) -> String {
+impl Tokens for Pretrained {
+    fn encode(&self, text: &str) -> Result<Encoded> {
+        self.encode_framed(text, true)
+    }
+
+    fn size(&self) -> usize {
+        self.inner.get_vocab_size(true)
+    }
+
+    fn ends(&self) -> (usize, usize) {
+        (self.start, self.end)
+    }
+
+    fn decode(&self, ids: &[usize]) -> String {
         let ids: Vec<u32> = ids.iter().filter_map(|&id| u32::try_from(id).ok()).collect();
         let text = self.inner.decode(&ids, true).unwrap_or_default();
         let glued = [".", "?", "!", ",", "' ", "n't", "'m", "'s", "'ve", "'re"].into_iter().filter(|_| self.tidies);
         glued.fold(text, |text, ending| text.replace(&format!(" {ending}"), ending.trim_end()))
     }
 
-    pub(super) fn token(&self, id: usize) -> Option<String> {
+    fn shown(&self, id: usize) -> Option<String> {
         self.inner.id_to_token(u32::try_from(id).ok()?)
     }
 
     /// `␣cat` for `Ġcat`, and `中` for `ä¸Ń`.
-    pub(super) fn label(&self, token: String) -> String {
+    fn label(&self, token: String) -> String {
         let spelling = spelling_of_bytes();
         let byte = |c: char| u8::try_from(spelling.iter().position(|&spelt| spelt == c)?).ok();
         let bytes: Option<Vec<u8>> = token.chars().map(byte).collect();

@@ -1,11 +1,13 @@
 //! The tokenizer that training learns: a list of a corpus's pieces, commonest first.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::Encoded;
+use super::encoded::{Encoded, Tokens};
 use super::pieces::{SPACE, capitalised, join, sentence_starts, split};
+use crate::error::Result;
 
 pub(crate) const START: usize = 0;
 pub(crate) const END: usize = 1;
@@ -122,21 +124,8 @@ impl Words {
         Self { list, ids, nearest }
     }
 
-    pub(crate) fn size(&self) -> usize {
-        self.list.tokens.len()
-    }
-
     pub(crate) fn token(&self, id: usize) -> Option<&str> {
         self.list.tokens.get(id).map(String::as_str)
-    }
-
-    /// A token as it is shown to people.
-    pub(crate) fn label(&self, id: usize) -> Option<&str> {
-        self.token(id).map(|token| match token {
-            SPACE => "<space>",
-            NO_CAPITAL => "<lower>",
-            token => token.trim(),
-        })
     }
 
     pub(crate) fn has_space_token(&self) -> bool {
@@ -146,12 +135,35 @@ impl Words {
     pub(crate) fn has_glosses(&self) -> bool {
         !self.list.glosses.is_empty()
     }
+}
 
-    pub(crate) fn gloss(&self, token: &str) -> Option<&str> {
-        self.list.glosses.get(token).map(String::as_str)
+impl Tokens for Words {
+    fn size(&self) -> usize {
+        self.list.tokens.len()
     }
 
-    pub(crate) fn encode(&self, text: &str) -> Encoded {
+    fn ends(&self) -> (usize, usize) {
+        (START, END)
+    }
+
+    /// A guess helps a reader more than `<unk>` does.
+    fn unfit_after(&self, _: &[usize]) -> Cow<'_, [usize]> {
+        Cow::Borrowed(&[START, UNKNOWN])
+    }
+
+    fn shown(&self, id: usize) -> Option<String> {
+        self.token(id).map(|token| match token {
+            SPACE => "<space>".into(),
+            NO_CAPITAL => "<lower>".into(),
+            token => token.trim().into(),
+        })
+    }
+
+    fn label(&self, token: String) -> String {
+        self.list.glosses.get(&token).map_or(token.clone(), |gloss| format!("{token} {gloss}"))
+    }
+
+    fn encode(&self, text: &str) -> Result<Encoded> {
         let pieces = split(text, |word| self.ids.contains_key(word));
         let mut encoded = Encoded::default();
         for (starts, piece) in sentence_starts(&pieces).into_iter().zip(&pieces) {
@@ -175,10 +187,10 @@ impl Words {
             encoded.ids.push(id.copied().unwrap_or(UNKNOWN));
         }
         encoded.ids.push(END);
-        encoded
+        Ok(encoded)
     }
 
-    pub(crate) fn decode(&self, ids: &[usize]) -> String {
+    fn decode(&self, ids: &[usize]) -> String {
         let shown = |&id: &usize| if id == UNKNOWN { Some(" <unk> ") } else { self.token(id) };
         let pieces: Vec<&str> = ids.iter().filter(|&&id| id != START && id != END).filter_map(shown).collect();
         let cased = sentence_starts(&pieces).into_iter().zip(&pieces).enumerate().map(|(at, (starts, &piece))| {

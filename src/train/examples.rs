@@ -40,7 +40,7 @@ impl Example {
 pub(super) enum Examples {
     Pairs(Vec<Example>),
     /// One text, which each epoch cuts at other places, so that a token is met at every position.
-    #[cfg(feature = "language-models")]
+    #[cfg_attr(not(feature = "language-models"), expect(dead_code))]
     Text {
         ids: Vec<usize>,
         context: usize,
@@ -51,16 +51,13 @@ impl Examples {
     pub fn len(&self) -> usize {
         match self {
             Self::Pairs(pairs) => pairs.len(),
-            #[cfg(feature = "language-models")]
             Self::Text { ids, context } => (ids.len() - 1).div_ceil(*context) + 1,
         }
     }
 
-    #[cfg_attr(not(feature = "language-models"), expect(unused_variables))]
     pub fn get(&self, row: usize, epoch_seed: u64) -> Cow<'_, Example> {
         match self {
             Self::Pairs(pairs) => Cow::Borrowed(&pairs[row]),
-            #[cfg(feature = "language-models")]
             Self::Text { ids, context } => {
                 let (length, shift) = (ids.len().min(context + 1), (epoch_seed % *context as u64) as usize);
                 let start = (row * context).saturating_sub(shift).min(ids.len() - length);

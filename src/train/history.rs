@@ -6,7 +6,6 @@ use crate::locale::t;
 
 /// Where a run stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Progress {
     /// Batches learned from.
     pub step: u64,
@@ -47,7 +46,6 @@ impl std::fmt::Display for Progress {
 
 /// The progress after the first step, and after every hundredth of a run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct History {
     /// In order.
     pub records: Vec<Progress>,
@@ -55,7 +53,6 @@ pub struct History {
 
 /// A held-out loss that has clearly risen from its lowest.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Turn {
     /// The epoch at which it was lowest.
     pub epochs: f64,

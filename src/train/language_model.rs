@@ -60,7 +60,7 @@ impl Trainer<Writer> {
     pub fn language_model(text: &str, settings: &Training) -> Result<Self> {
         settings.validate()?;
         check_text(text)?;
-        let tokenizer: Tokenizer = Vocabulary::learn(&[text], settings.subwords, false)?.into();
+        let tokenizer = Tokenizer::of(Vocabulary::learn(&[text], settings.subwords, false)?);
         let examples = examples(text, &tokenizer, settings)?;
         let writer = Writer::new(Gpt::seeded(&settings.config, tokenizer.size(), settings.seed)?, tokenizer);
         Ok(Self::from_model(writer, examples, fingerprint(text.bytes()), settings))
@@ -87,7 +87,6 @@ impl Trainer<Writer> {
 
 /// How surprised a language model is by a text.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct TextLoss {
     /// The mean of `−ln p` over the text's tokens.
     pub per_token: f64,
@@ -119,9 +118,9 @@ fn check_text(text: &str) -> Result<()> {
 /// The start token comes first, so that every token of the text is predicted.
 fn ids(text: &str, tokenizer: &Tokenizer) -> Result<Vec<usize>> {
     check_text(text)?;
-    let mut ids = match tokenizer.byte_pairs() {
+    let mut ids = match tokenizer.kind::<Vocabulary>() {
         Some(vocabulary) => vocabulary.pairs.encode(text),
-        None => tokenizer.encode_any_length(text)?.ids,
+        None => tokenizer.0.encode(text)?.ids,
     };
     ids.insert(0, tokenizer.start());
     Ok(ids)

@@ -13,7 +13,6 @@ pub(super) const HAS_CLOCK: bool = !cfg!(all(target_family = "wasm", target_os =
 /// How long to train.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Length {
     /// This many times through the corpus. The same seed and thread count give the same weights.
     Epochs(usize),
@@ -25,7 +24,6 @@ pub enum Length {
 
 /// The settings of a training run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Training {
     /// The model.
     pub config: Config,
@@ -47,13 +45,12 @@ pub struct Training {
     pub seed: u64,
     /// Learn a byte-pair vocabulary of this many tokens. Without it, a translator's tokens are words and a language
     /// model's are characters.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default)]
     pub subwords: Option<usize>,
     /// Save the last weights even where the held-out loss has [turned](super::Trainer::turn) upwards.
     #[serde(default)]
     pub keep_last: bool,
-    /// The command line's record of how it read the file.
-    #[doc(hidden)]
+    /// Your own record of how the data was read. It is saved with the run, and the library does not look at it.
     #[serde(default)]
     pub reading: serde_json::Value,
     /// Settings that would need more bytes than this, or than the process may use, are refused. 8 GB by default.

@@ -62,8 +62,8 @@ impl Trainer {
         }
         let learn = |texts: &[&str], purpose| -> Result<Tokenizer> {
             Ok(match settings.subwords {
-                Some(size) => Vocabulary::learn(texts, Some(size), true)?.into(),
-                None => Words::learn(texts.iter().copied(), &corpus.glossary, purpose).into(),
+                Some(size) => Tokenizer::of(Vocabulary::learn(texts, Some(size), true)?),
+                None => Tokenizer::of(Words::learn(texts.iter().copied(), &corpus.glossary, purpose)),
             })
         };
         let (sources, targets): (Vec<&str>, Vec<&str>) =

@@ -9,7 +9,6 @@ use crate::text::{AlignedPair, note_if_outside};
 
 /// Everything that a model worked out for one sentence and its translation.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Explanation {
     /// The translation; or the target that was given, with its own unknown words added.
     pub translation: Translation,

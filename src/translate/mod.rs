@@ -28,7 +28,6 @@ const BATCH_TOKENS: usize = 4096;
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Translator {
     /// The model.
     pub model: Transformer,
@@ -42,7 +41,6 @@ pub struct Translator {
 
 /// How to choose the output's tokens. By default: greedily, with the cache and every head on.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Decoding {
     /// Hypotheses kept at each step. 1 is greedy.
     pub beam: usize,
@@ -81,14 +79,13 @@ impl Decoding {
     }
 
     fn limit(&self, source_tokens: usize, translator: &Translator) -> usize {
-        let times = if translator.target.words().is_some_and(Words::has_space_token) { 2 } else { 1 };
+        let times = if translator.target.kind::<Words>().is_some_and(Words::has_space_token) { 2 } else { 1 };
         self.max_tokens.unwrap_or(times * (2 * source_tokens + 20)).min(translator.model.config().context)
     }
 }
 
 /// What a [`Translator`] wrote.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Translation {
     /// The translation as ordinary text.
     pub text: String,

@@ -90,10 +90,10 @@ fn parallel_files_pair_line_for_line_or_are_refused() {
             std::fs::write(folder.path().join(name), text).unwrap();
             folder.path().join(name)
         });
-    let corpus = Corpus::read_parallel(&a, &b).unwrap();
+    let corpus = Corpus::read_parallel(&a, &b, &Default::default()).unwrap();
     assert_eq!(corpus.pairs, [Pair::new("one", "un"), Pair::new("three, 3", "trois 3")]);
     assert_eq!(skipped(&corpus), ["2 the first side is empty"]);
-    assert_error(Corpus::read_parallel(&a, &short), &["3 lines", "has 1"]);
+    assert_error(Corpus::read_parallel(&a, &short, &Default::default()), &["3 lines", "has 1"]);
 }
 
 #[test]

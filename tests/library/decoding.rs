@@ -5,8 +5,7 @@ use super::*;
 const TEXTS: [&str; 4] = ["un", "deux et trois et quatre et cinq et un", "", "trois et un"];
 
 fn untrained(config: &Config) -> Translator {
-    let mut settings = Training::default();
-    settings.config = config.clone();
+    let settings = Training { config: config.clone(), ..Training::default() };
     let mut translator = Trainer::new(&numbers_corpus(), &settings).unwrap().translator().clone();
     translator.model = jittered(translator.model, 5);
     translator

@@ -84,7 +84,7 @@ fn sizes_past_a_limit_are_refused_before_any_work() {
     assert_error(Transformer::seeded(&config, 9, 1_000_000, 0), &["parameters is 556044800", "limit"]);
     assert_error(Projection::seeded(16_385, 1, 0), &["columns of W", "limit of 16384"]);
     assert_error(Projection::new(&random(16_385, 1, 0)), &["rows of W", "limit of 16384"]);
-    assert_error(Embedding::seeded(2, 1_000_001, 0), &["vocabulary", "limit"]);
+    assert_error(Embedding::new(&Matrix::zeros((2, 1_000_001))), &["vocabulary", "limit"]);
     assert_error(random_matrix(usize::MAX, 2, 0), &["limit"]);
     assert_error(MultiHead::seeded(2, 1, 0).unwrap().self_attention(&random(2, 1025, 0)), &["1025", "limit of 1024"]);
     assert_error(Lexicon::course().embed(&"cat ".repeat(1025)), &["limit of 1024"]);

@@ -1,6 +1,6 @@
 //! What T5, GPT-2, Llama and BERT all get from the one set of layers.
 
-use transformer_steps::generate::{Filler, Writer};
+use transformer_steps::generate::{Filler, Writer, Writing};
 use transformer_steps::parts::{gate, gelu_tanh};
 
 use super::*;
@@ -57,12 +57,12 @@ fn the_logits_from_a_block_are_those_of_the_model_cut_off_there() {
 
     let mut llama = Writer::load(fixture("language-models/llama")).unwrap().model;
     let early = llama.logits_from(llama.forward(&IDS).unwrap().blocks[0].output()).unwrap();
-    llama.blocks.truncate(1);
+    llama.stack.blocks.truncate(1);
     assert_eq!(early, llama.forward(&IDS).unwrap().logits);
 
     let mut bert = Filler::load(fixture("language-models/bert-cased")).unwrap().model;
     let early = bert.logits_from(bert.forward(&IDS).unwrap().blocks[0].output()).unwrap();
-    bert.blocks.truncate(1);
+    bert.stack.blocks.truncate(1);
     assert_eq!(early, bert.forward(&IDS).unwrap().logits);
     assert_error(t5.logits_from(&random(3, 16, 0)), &["tokens are columns", "transposed"]);
 }
@@ -71,7 +71,7 @@ fn the_logits_from_a_block_are_those_of_the_model_cut_off_there() {
 fn a_dense_layers_working_holds_each_line_of_its_formula() {
     for name in ["gpt2", "llama"] {
         let model = Writer::load(fixture("language-models").join(name)).unwrap().model;
-        let (layer, working) = (&model.blocks[1].dense, &model.forward(&IDS).unwrap().blocks[1].dense);
+        let (layer, working) = (&model.stack.blocks[1].dense, &model.forward(&IDS).unwrap().blocks[1].dense);
         assert_eq!(working.z, layer.w_u.forward(&working.c).unwrap());
         assert_eq!(working.g, layer.w_g.as_ref().map(|w_g| w_g.forward(&working.c).unwrap()));
         let bent =
@@ -79,4 +79,13 @@ fn a_dense_layers_working_holds_each_line_of_its_formula() {
         assert_eq!(working.hidden, bent);
         assert_eq!(working.u, layer.w_2.as_ref().unwrap().forward(&bent).unwrap());
     }
+}
+
+#[test]
+fn a_block_that_loses_its_mask_turns_the_cache_off() {
+    let (mut gpt2, mut writing) = (Writer::load(fixture("language-models/gpt2")).unwrap(), Writing::at_most(20));
+    gpt2.model.stack.blocks[0].self_attention.mask = Mask::None;
+    let cached = gpt2.write("The cat", &writing).unwrap();
+    writing.cache = false;
+    assert_eq!(cached, gpt2.write("The cat", &writing).unwrap());
 }

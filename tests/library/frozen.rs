@@ -65,3 +65,21 @@ fn weights_that_fit_in_16_bits_stay_so_until_they_are_trained() {
     assert_eq!([bytes(&model), bytes(&gradient)], [half + 2 * 256 * 256, 4 * 256 * 256]);
     assert_ne!(model.decoder.blocks[0].dense, wide.decoder.blocks[0].dense);
 }
+
+#[test]
+fn weights_of_the_wrong_shape_are_named_and_changed_layers_are_not_saved() {
+    let translator = Translator::phrasebook(Direction::ChineseToEnglish).unwrap();
+    for ending in ["w_q.b", "norm.gain", "norm.bias", "source_embedding.table"] {
+        let mut model = translator.model.clone();
+        let (_, weights) = model.weights_mut().into_iter().find(|(name, _)| name.ends_with(ending)).unwrap();
+        *weights = weights.matrix().t().to_owned().into();
+        assert_error(model.forward(&[4, 1], &[0]), &["64"]);
+    }
+    let (mut changed, folder) = (translator.clone(), tempfile::tempdir().unwrap());
+    changed.model.decoder.blocks[0].self_attention.scale = false;
+    assert_error(changed.save(&folder), &["no longer those of its Config"]);
+    changed.model = translator.model.clone();
+    changed.model.freeze(|_| true);
+    changed.save(&folder).unwrap();
+    assert_eq!(Translator::load(&folder).unwrap().model, translator.model);
+}

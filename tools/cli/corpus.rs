@@ -87,7 +87,7 @@ impl Files {
     /// Judges from the file only what `found` leaves open.
     pub fn read(&self, found: Found) -> Result<(Corpus, Found)> {
         if let Some(target) = &self.target_file {
-            return Ok((self.turned(Corpus::read_parallel_with(&self.file, target, &self.reading())?), found));
+            return Ok((self.turned(Corpus::read_parallel(&self.file, target, &self.reading())?), found));
         }
         let file = self.open(&self.file, found.encoding)?;
         let (corpus, layout) = Corpus::in_file(&file, &self.reading(), found.layout)?;

@@ -113,7 +113,10 @@ pub fn warn(place: &str, translation: &Translation) {
         tell!("note: {place}{note}");
     }
     if translation.cut_short {
-        tell!("warning: {place}stopped after {} tokens; --max-tokens allows more", translation.ids.len());
+        tell!(
+            "warning: {place}stopped after {} tokens; --max-tokens allows more, up to the context",
+            translation.ids.len()
+        );
     }
 }
 
@@ -154,7 +157,9 @@ fn translate_lines(
             let text = read_line(&mut input, line_end)?.and_then(|line| {
                 let text = model.prefixed(&line);
                 model.hint(translator, &text);
-                Ok(translator.source.encode(&text).map(|_| text)?)
+                let (tokens, context) = (translator.source.encode(&text)?.ids.len(), translator.model.config().context);
+                ensure!(tokens <= context, "it has {tokens} tokens, past this model's context of {context}");
+                Ok(text)
             });
             texts.push(text.unwrap_or_else(|error| {
                 tell!("error: line {number}: {error}");

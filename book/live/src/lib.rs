@@ -16,13 +16,13 @@ mod views;
 use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use transformer_steps::locale::{Language};
+use transformer_steps::locale::Language;
 
 use crate::files::{Files, Missing};
 
 mod locale {
+    use transformer_steps::locale::Catalogue;
     pub use transformer_steps::locale::t;
-    use transformer_steps::locale::{Catalogue};
 
     pub static CATALOGUE: Catalogue = Catalogue::new(&[include_str!("../../../locales/zh/book.po")]);
 }

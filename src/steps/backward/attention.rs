@@ -19,14 +19,14 @@ impl Attention {
     }
 }
 
-/// The gradients of K, V and Q; and of the scores, for a part that adds numbers of its own to them.
+/// The gradients of K, V and Q; and of the scores, which only a bias on the scores needs (lesson 15).
 /// A masked score has weight 0, so its gradient is 0 with no more said.
 pub(super) fn attend_backward(kvq: [&View; 3], alpha: &View, d_c: &View, scoring: &Scoring) -> Result<[Matrix; 4]> {
     let [k, v, q] = kvq;
     let (d_values, d_alpha) = context_vectors_backward(v, alpha, d_c)?; // back through C = V alpha
     let d_scores = softmax_backward(alpha, &d_alpha)?; // back through alpha = softmax(scores)
     let (d_keys, d_queries) = scores_backward(k, q, &d_scores)?; // back through scores = Kᵀ Q
-    let d_keys = scoring.scaled(d_keys, k.nrows()); // scores that were divided by √d_k divide dK
-    let d_queries = scoring.scaled(d_queries, k.nrows()); // and dQ by it
+    let d_keys = scoring.scaled(d_keys, k.nrows()); // dK / √d_k, if the scores were scaled
+    let d_queries = scoring.scaled(d_queries, k.nrows()); // and dQ / √d_k
     Ok([d_keys, d_values, d_queries, d_scores])
 }

@@ -10,9 +10,11 @@ impl Dense {
         let DenseWorking { c, z, g, hidden, .. } = working;
         let d_hidden = self.w_2.backward_if_any(hidden, d_u, &mut gradient.w_2)?; // W_2ᵀ dU, or dU
         let (d_z, d_g) = self.bend.backward(z, g.as_ref(), &d_hidden, relu_backward)?; // dZ, back through ReLU(Z)
-        let from_gate = d_g.map(|d_g| self.w_g.backward_if_any(c, &d_g, &mut gradient.w_g)); // nothing, until lesson 20
-        let d_c = self.w_u.backward(c, &d_z, &mut gradient.w_u)?; // dC = W_Uᵀ dZ
-        Ok(if let Some(from_gate) = from_gate { d_c + from_gate? } else { d_c })
+        let mut d_c = self.w_u.backward(c, &d_z, &mut gradient.w_u)?; // dC = W_Uᵀ dZ
+        if let Some((_, d_g)) = check::matching(self.w_g.as_ref(), d_g)? {
+            d_c += &self.w_g.backward_if_any(c, &d_g, &mut gradient.w_g)?; // + W_Gᵀ dG: nothing, until lesson 20
+        }
+        Ok(d_c)
     }
 }
 

@@ -1,52 +1,52 @@
 //! Back through the encoder: from dU to dC to dX, block by block.
 //!
-//! Going back through a wrapped layer takes three lines: the wrapping after the layer, the layer, and the `rest` of the
-//! wrapping, before it. In the bare model the first and the last change nothing.
+//! The paper wraps each layer: `y = norm(x + layer(x))`. So each `through_…` has three lines. It goes back through the
+//! norm, then through the layer, and then adds what came along the residual connection, since x was used twice.
+//! In the bare model the first and the last change nothing.
 
 use super::stack_backward;
-use crate::engine::{BackwardPass, Matrix, View};
+use crate::engine::{BackwardPass as Pass, Matrix, View};
 use crate::error::Result;
-use crate::steps::{Encoder, EncoderBlock, EncoderBlockWorking as Working, EncoderWorking};
+use crate::parts::NormWorking;
+use crate::steps::{Encoder, EncoderBlock, EncoderBlockWorking as Working};
 
-impl EncoderBlock {
-    pub(crate) fn backward_with(
-        &self,
-        working: &Working,
-        d_u: &View,
-        gradient: &mut Self,
-        pass: &mut BackwardPass,
-    ) -> Result<Matrix> {
-        let d_c = self.backward_u(working, d_u, gradient)?; // back through U = Dense(C)
-        let d_x = self.backward_c(working, &d_c, gradient, pass)?; // back through C = MultiHead(X, X)
+/// A block on its way back, with its working and its gradient.
+pub(crate) struct Back<'a>(pub &'a EncoderBlock, pub &'a Working, pub &'a mut EncoderBlock);
+
+impl Back<'_> {
+    pub(crate) fn through_block(&mut self, d_u: &View, pass: &mut Pass) -> Result<Matrix> {
+        let d_c = self.through_dense(d_u)?; // back through U = Dense(C)
+        let d_x = self.through_self_attention(&d_c, pass)?; // back through C = MultiHead(X, X)
         Ok(d_x)
     }
 
-    fn backward_u(&self, working: &Working, d_u: &View, gradient: &mut Self) -> Result<Matrix> {
-        let (d_u, rest) = self.around_u.backward(&working.around_u, d_u, &mut gradient.around_u)?;
-        let d_c = self.dense.backward(&working.dense, &d_u, &mut gradient.dense)?;
-        rest.finish(d_c)
+    fn through_dense(&mut self, d_u: &View) -> Result<Matrix> {
+        let Self(block, working, gradient) = self;
+        let (d_layer, residual) = block.around_u.backward(&working.around_u, d_u, &mut gradient.around_u)?;
+        let from_layer = block.dense.backward(&working.dense, &d_layer, &mut gradient.dense)?;
+        residual.plus(from_layer) // dC
     }
 
-    fn backward_c(
-        &self,
-        working: &Working,
-        d_c: &View,
-        gradient: &mut Self,
-        pass: &mut BackwardPass,
-    ) -> Result<Matrix> {
-        let (d_c, rest) = self.around_c.backward(&working.around_c, d_c, &mut gradient.around_c)?;
-        let d_x =
-            self.self_attention.backward_to_x(&working.self_attention, &d_c, &mut gradient.self_attention, pass)?;
-        rest.finish(d_x)
+    fn through_self_attention(&mut self, d_c: &View, pass: &mut Pass) -> Result<Matrix> {
+        let Self(EncoderBlock { self_attention: layer, around_c, .. }, working, gradient) = self;
+        let (d_layer, residual) = around_c.backward(&working.around_c, d_c, &mut gradient.around_c)?;
+        let from_layer = layer.self_backward(&working.self_attention, &d_layer, &mut gradient.self_attention, pass)?;
+        residual.plus(from_layer) // dX
     }
 }
 
 impl Encoder {
-    /// The blocks in reverse. Returns the gradient of X.
-    pub fn backward(&self, working: &EncoderWorking, d_u: &View, gradient: &mut Self) -> Result<Matrix> {
-        let (d_top, mut pass) = self.around.backward(&working.around, d_u, &mut gradient.around)?; // dU_6 = dU
-        stack_backward(&self.blocks, &working.blocks, &d_top, &mut gradient.blocks, |block, working, d_u, gradient| {
-            block.backward_with(working, d_u, gradient, &mut pass) // dU_5, …, dU_1, and at last dX
+    /// [`backward`](Self::backward), from the two parts of the working that it needs.
+    pub(crate) fn backward_through(
+        &self,
+        blocks: &[Working],
+        final_norm: &Option<NormWorking>,
+        d_u: &View,
+        gradient: &mut Self,
+    ) -> Result<Matrix> {
+        let (d_top, mut pass) = self.around.backward(final_norm, d_u, &mut gradient.around)?; // dU_6: dU, but for a norm
+        stack_backward(&self.blocks, blocks, &d_top, &mut gradient.blocks, |block, working, d_u, gradient| {
+            Back(block, working, gradient).through_block(d_u, &mut pass) // dU_5, …, dU_1, and at last dX
         })
     }
 }

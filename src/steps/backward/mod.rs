@@ -1,18 +1,17 @@
-//! The backward pass of each step, in a file of the same name. Lesson 11 begins here.
+//! The backward pass of each step. Read each file beside the forward pass of the same name, which it undoes.
 //!
 //! `d_c` is dC, the gradient of the loss with respect to C, and has C's shape. A `backward` takes the
 //! forward pass's working and its output's gradient. It adds the weights' gradients into `gradient`,
-//! a zeroed copy of the layer, and returns the input's gradient.
+//! a zeroed copy of the layer, and returns the input's gradient. Where a matrix was used twice, its two gradients add.
 //!
-//! Read each file beside its forward pass: it has the same lines, from the last to the first. As there, a `pass` keeps the
-//! books, and `backward` is `backward_with` a fresh one. Where a matrix was used twice, its two gradients add.
+//! You can pass over every `pass`. It is bookkeeping for the self-attention of a whole stack, and no formula needs it.
 
 mod alpha;
 mod attention;
 mod context;
-mod decoder;
+pub(crate) mod decoder;
 mod dense;
-mod encoder;
+pub(crate) mod encoder;
 mod multi_head;
 mod projection;
 mod self_attention;

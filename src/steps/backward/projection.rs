@@ -10,7 +10,7 @@ impl Projection {
         check::shape("projection", "the output's gradient", d_y, (self.outputs(), x.ncols()))?;
         gradient.w.add_product(d_y, &x.t())?; // dW += dY Xᵀ
         if let Some((_, d_b)) = check::matching(self.b.as_ref(), gradient.b.as_mut())? {
-            d_b.add_columns(d_y)?; // db += Σ_i dy_i
+            d_b.add_columns(d_y)?; // db += Σ_i dy_i, if there is a bias
         }
         self.w.transposed_times(d_y) // dX = Wᵀ dY
     }

@@ -5,7 +5,8 @@ use crate::error::Result;
 use crate::steps::{MultiHead, MultiHeadWorking};
 
 impl MultiHead {
-    pub(crate) fn backward_to_x(
+    /// Back through self-attention. Returns the gradient of X.
+    pub(super) fn self_backward(
         &self,
         working: &MultiHeadWorking,
         d_output: &View,

@@ -24,9 +24,9 @@ pub fn stack_backward<Layer, W>(
     mut backward: impl FnMut(&Layer, &W, &View, &mut Layer) -> Result<Matrix>,
 ) -> Result<Matrix> {
     check::stack_backward(layers.len(), workings.len(), gradients.len())?;
-    let mut d_u = owned(d_output); // dU_n, for the last layer
+    let mut d_u = owned(d_output); // the gradient of the top layer's output
     for n in (0..layers.len()).rev() {
-        d_u = backward(&layers[n], &workings[n], &d_u, &mut gradients[n])?; // dU_(n−1), from dU_n
+        d_u = backward(&layers[n], &workings[n], &d_u, &mut gradients[n])?; // now that of layer n's input
     }
     Ok(d_u) // dX
 }

@@ -28,9 +28,9 @@ pub(super) fn open(folder: &Path) -> Result<Writer> {
     let Description { config, vocabulary, .. } = json.parse(Family::Writer)?;
     config.validate().map_err(|cause| json.damaged(cause))?;
     let vocabulary = Vocabulary::from_list(vocabulary).ok_or_else(|| json.damaged("its merges do not fit together"))?;
-    let mut weights = weights_in(folder)?;
+    let (tokenizer, mut weights) = (Tokenizer::of(vocabulary), weights_in(folder)?);
     weights.verify()?;
-    let mut writer = Writer::new(Gpt::build(&config, vocabulary.size(), &mut Init::zeros())?, vocabulary.into());
+    let mut writer = Writer::new(Gpt::build(&config, tokenizer.size(), &mut Init::zeros())?, tokenizer);
     check_belongs(&weights, &writer)?;
     read_model::<Writer>(&mut writer.model, &mut weights, "")?;
     refuse_leftovers(&weights, |_| true).map(|()| writer)
@@ -58,12 +58,16 @@ impl Saved for Writer {
         &mut self.model
     }
 
+    fn blank(&self) -> Result<Gpt> {
+        Gpt::build(self.model.config(), self.tokenizer.size(), &mut Init::zeros())
+    }
+
     fn tokenizers(&self) -> Vec<&Tokenizer> {
         vec![&self.tokenizer]
     }
 
     fn description(&self) -> Option<impl Serialize> {
-        let (config, vocabulary) = (self.model.config().clone(), self.tokenizer.byte_pairs()?.list.clone());
+        let (config, vocabulary) = (self.model.config().clone(), self.tokenizer.kind::<Vocabulary>()?.list.clone());
         Some(Description { format: NEWEST_FORMAT, config, vocabulary })
     }
 

@@ -9,19 +9,17 @@ mod weights;
 
 use std::path::Path;
 
-use self::weights::{Architecture, read};
+use self::weights::read;
 use super::model_files::ModelFiles;
 use super::origin::{Family, Origin, name};
 use super::settings::Settings;
 use super::tokenizer::TOKENIZER_CONFIG;
 use super::{generation, tokenizer};
-use crate::engine::random::Init;
 use crate::error::{Error, Result};
 use crate::generate::chat::Template;
 use crate::generate::{Filler, Writer};
 use crate::models::{Bert, Gpt, weights_needed};
 use crate::parts::AttentionKind;
-use crate::steps::Transformer;
 use crate::text::Tokenizer;
 use crate::text::pretrained::Pretrained;
 
@@ -64,7 +62,11 @@ fn pretrained_writer(files: &dyn ModelFiles, chat: bool) -> Result<Writer> {
     let (settings, _) = Settings::of(files, Some(Family::Writer))?;
     let is_gpt2 = settings.json["model_type"] == "gpt2";
     let architecture = if is_gpt2 { gpt2::architecture(&settings)? } else { llama::architecture(&settings)? };
-    check_room(&architecture, AttentionKind::Decoder)?;
+    settings.unread().check_room(weights_needed(
+        &architecture.config,
+        AttentionKind::Decoder,
+        architecture.vocabulary,
+    )?)?;
     let writing = generation::read(files, &settings, architecture.harmless)?;
     let (ends, starts) = (writing.ids("eos_token_id")?, [writing.ids("bos_token_id")?, settings.ids("bos_token_id")?]);
     let (tokenizer, jinja) = (tokenizer::read(files, &settings, architecture.vocabulary)?, chat_template(files)?);
@@ -74,8 +76,8 @@ fn pretrained_writer(files: &dyn ModelFiles, chat: bool) -> Result<Writer> {
     };
     template.iter().try_for_each(|template| template.prompt("A trial.").map(drop))?;
     let (start, end) = (starts.concat().first().copied(), ends.first().copied().unwrap_or(tokenizer.end));
-    let tokenizer = Pretrained { start: start.unwrap_or(tokenizer.start), end, ..tokenizer }.into();
-    let model = read(files, architecture, |config, vocabulary| Gpt::build(config, vocabulary, &mut Init::zeros()))?;
+    let tokenizer = Tokenizer::of(Pretrained { start: start.unwrap_or(tokenizer.start), end, ..tokenizer });
+    let model = read(files, architecture, |config, vocabulary| Gpt::build(config, vocabulary, &mut settings.unread()))?;
     Ok(Writer { model, tokenizer, ends, start, template, has_template: jinja.is_some(), name: None })
 }
 
@@ -103,12 +105,17 @@ impl Filler {
 fn pretrained_filler(files: &dyn ModelFiles) -> Result<Filler> {
     let (settings, _) = Settings::of(files, Some(Family::Filler))?;
     let architecture = bert::architecture(&settings)?;
-    check_room(&architecture, AttentionKind::Encoder)?;
+    settings.unread().check_room(weights_needed(
+        &architecture.config,
+        AttentionKind::Encoder,
+        architecture.vocabulary,
+    )?)?;
     generation::pass_over(&settings, architecture.harmless)?;
     let tokenizer = tokenizer::read(files, &settings, architecture.vocabulary)?;
     let mask = tokenizer.inner.token_to_id("[MASK]").ok_or_else(|| files.lack("its tokenizer has no [MASK]"))? as usize;
-    let model = read(files, architecture, |config, vocabulary| Bert::build(config, vocabulary, &mut Init::zeros()))?;
-    Ok(Filler { model, tokenizer: tokenizer.into(), mask, name: None })
+    let model =
+        read(files, architecture, |config, vocabulary| Bert::build(config, vocabulary, &mut settings.unread()))?;
+    Ok(Filler { model, tokenizer: Tokenizer::of(tokenizer), mask, name: None })
 }
 
 impl Tokenizer {
@@ -118,14 +125,9 @@ impl Tokenizer {
             if let Origin::Pretrained(files) = origin
                 && let (settings, Family::Writer | Family::Filler) = Settings::of(files, None)?
             {
-                return Ok(tokenizer::read(files, &settings, usize::MAX)?.into());
+                return Ok(Self::of(tokenizer::read(files, &settings, usize::MAX)?));
             }
             Err(Error::file(model.as_ref(), "it is no pretrained GPT or BERT; load the model, which has its tokenizer"))
         })
     }
-}
-
-fn check_room(model: &Architecture, half: AttentionKind) -> Result<()> {
-    // Four bytes for each, and half as much again for reading it and running it.
-    Transformer::check_room(weights_needed(&model.config, half, model.vocabulary)?, 6)
 }

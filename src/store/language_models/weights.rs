@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::parameters::Parameters;
 use crate::store::model_files::ModelFiles;
 use crate::store::tensors::{TensorFile, holder};
-use crate::store::torch::{Form, Place, fill_from_shards, refuse_leftovers};
+use crate::store::torch::{Form, Place, fill, refuse_leftovers};
 
 /// What a family's file says of a model.
 pub(super) struct Architecture {
@@ -38,7 +38,7 @@ pub(super) fn read<Model: Parameters>(
         config.tied_output = whole(&table)? == whole(&output)?;
     }
     let mut model = build(&config, architecture.vocabulary)?;
-    fill_from_shards(&mut model, &mut shards, place)?;
+    fill(&mut model, &mut shards, place)?;
     let matters = |name: &str| !architecture.unused.iter().any(|unused| name.contains(unused));
     shards.iter().try_for_each(|shard| refuse_leftovers(shard, matters)).map(|()| model)
 }

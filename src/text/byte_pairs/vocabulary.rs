@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{BytePairs, Pair, check_size};
 use crate::error::Result;
-use crate::text::Encoded;
+use crate::text::encoded::{Encoded, Tokens};
 
 /// As a checkpoint stores it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -80,23 +80,24 @@ impl Vocabulary {
         parts.all(|part| self.characters.contains(&part))
             && self.characters.range(last.clone()..).next().is_some_and(|whole| whole.starts_with(&last))
     }
+}
 
-    pub(crate) fn size(&self) -> usize {
+impl Tokens for Vocabulary {
+    fn size(&self) -> usize {
         self.pairs.size() + 2 * usize::from(self.list.ends)
     }
 
-    /// A language model's text starts as if after a line break.
-    pub(crate) fn start(&self) -> usize {
-        if self.list.ends { self.pairs.size() } else { b'\n'.into() }
+    /// A language model's text starts as if after a line break, and it has no end token.
+    fn ends(&self) -> (usize, usize) {
+        (if self.list.ends { self.pairs.size() } else { b'\n'.into() }, self.pairs.size() + 1)
     }
 
-    /// A language model has no such token.
-    pub(crate) fn end(&self) -> usize {
-        self.pairs.size() + 1
+    fn decode(&self, ids: &[usize]) -> String {
+        self.pairs.decode(ids)
     }
 
     /// The ids that would not go on with whole characters of the training text.
-    pub(crate) fn unfit_after(&self, written: &[usize]) -> Cow<'_, [usize]> {
+    fn unfit_after(&self, written: &[usize]) -> Cow<'_, [usize]> {
         let last = written[written.len().saturating_sub(3)..].iter().filter_map(|&id| self.pairs.bytes.get(id));
         let last: Vec<u8> = last.flatten().copied().collect();
         let begun = &last[last.iter().rposition(|byte| !continues(byte)).unwrap_or(last.len())..];
@@ -112,17 +113,17 @@ impl Vocabulary {
         Cow::Owned((0..self.size()).filter(|&id| !fit[id]).collect())
     }
 
-    pub(crate) fn token(&self, id: usize) -> Option<String> {
+    fn shown(&self, id: usize) -> Option<String> {
         let special = id.checked_sub(self.pairs.size()).filter(|_| self.list.ends).and_then(|n| ["<s>", "</s>"].get(n));
         special.map(ToString::to_string).or_else(|| Some(super::label(self.pairs.bytes.get(id)?)))
     }
 
-    pub(crate) fn encode(&self, text: &str) -> Encoded {
+    fn encode(&self, text: &str) -> Result<Encoded> {
         let mut encoded = Encoded { ids: self.pairs.encode(text), ..Encoded::default() };
-        encoded.ids.extend(self.list.ends.then(|| self.end()));
+        encoded.ids.extend(self.list.ends.then(|| self.ends().1));
         for unseen in text.chars().filter(|&c| !self.list.characters.contains(c)) {
             encoded.note_unknown(&super::label(unseen.to_string().as_bytes()));
         }
-        encoded
+        Ok(encoded)
     }
 }

@@ -14,13 +14,13 @@ use super::pieces::{capitalised, join};
 use super::{Corpus, Pair, Tokenizer};
 use crate::engine::random::generator;
 use crate::locale::t;
+use crate::text::words::Words;
 
 const TRAINING_PAIRS: usize = 54_000;
 const TEST_PAIRS: usize = 1000;
 
 /// Which way to translate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Direction {
     /// 我喝茶。 → I drink tea.
     ChineseToEnglish,
@@ -36,7 +36,6 @@ impl Direction {
 
 /// A generated pair, and which of its words translate which.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct AlignedPair {
     /// The two sentences.
     pub pair: Pair,
@@ -58,7 +57,6 @@ pub struct AlignedPair {
 /// assert!(!phrasebook.train.pairs.contains(&phrasebook.test[0].pair));
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Phrasebook {
     /// The pairs to train on.
     pub train: Corpus,
@@ -103,11 +101,12 @@ impl Phrasebook {
 /// What to tell someone who gives a phrasebook model a sentence that the grammar cannot write.
 /// Only such a model has glosses, on its Chinese side.
 pub(crate) fn note_if_outside(source: &Tokenizer, target: &Tokenizer, ids: &[usize]) -> Option<String> {
-    let (side, examples) = match [source, target].map(|side| side.words().is_some_and(|words| words.has_glosses())) {
-        [true, _] => (CHINESE, t!("你好, 今天天气很好 or 玛丽明天会在公园打网球")),
-        [_, true] => (ENGLISH, t!("“Hello”, “I love you” or “Mary will play tennis in the park tomorrow”")),
-        _ => return None,
-    };
+    let (side, examples) =
+        match [source, target].map(|side| side.kind::<Words>().is_some_and(|words| words.has_glosses())) {
+            [true, _] => (CHINESE, t!("你好, 今天天气很好 or 玛丽明天会在公园打网球")),
+            [_, true] => (ENGLISH, t!("“Hello”, “I love you” or “Mary will play tennis in the park tomorrow”")),
+            _ => return None,
+        };
     let without_the_end = source.tokens(ids.split_last()?.1);
     (!grammar::writes(&without_the_end, side))
         .then(|| t!("outside this small model's phrasebook, so probably wrong; try {examples}", examples))
@@ -127,6 +126,7 @@ fn align(pattern: usize, from: &Linked, to: &Linked) -> AlignedPair {
 mod tests {
     use super::super::words::{Use, Words};
     use super::*;
+    use crate::text::encoded::Tokens;
 
     /// The links count the grammar's words, so the tokenizer has to cut in the same places.
     #[test]
@@ -140,7 +140,7 @@ mod tests {
         for _ in 0..5000 {
             let (_, [chinese_words, english_words]) = sentence(&mut generator);
             for (tokenizer, words) in [(&chinese, chinese_words), (&english, english_words)] {
-                let ids = tokenizer.encode(&write(&words)).ids;
+                let ids = tokenizer.encode(&write(&words)).unwrap().ids;
                 let tokens: Vec<_> = ids.iter().map(|&id| tokenizer.token(id).unwrap().trim()).collect();
                 assert_eq!(tokens, words.iter().map(|(word, _)| *word).chain(["</s>"]).collect::<Vec<_>>());
                 assert_eq!(tokenizer.decode(&ids), write(&words));

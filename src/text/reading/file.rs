@@ -12,7 +12,6 @@ use crate::locale::t;
 
 /// A file's text, with plain `\n` line ends and no byte-order mark.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct TextFile {
     /// The text. Bytes that the encoding cannot read have become U+FFFD.
     pub text: String,

@@ -47,12 +47,7 @@ impl Corpus {
     }
 
     /// Reads two files in which line n of the second translates line n of the first.
-    pub fn read_parallel(source: impl AsRef<Path>, target: impl AsRef<Path>) -> Result<Self> {
-        Self::read_parallel_with(source, target, &Reading::default())
-    }
-
-    /// [`read_parallel`](Self::read_parallel), with the encoding or a header stated.
-    pub fn read_parallel_with(source: impl AsRef<Path>, target: impl AsRef<Path>, reading: &Reading) -> Result<Self> {
+    pub fn read_parallel(source: impl AsRef<Path>, target: impl AsRef<Path>, reading: &Reading) -> Result<Self> {
         let (source, target) = (source.as_ref(), target.as_ref());
         if reading.columns.is_some() {
             return Err(Error::Setting("two parallel files have no columns to choose from".into()));

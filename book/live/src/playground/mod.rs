@@ -37,7 +37,10 @@ fn translator<'a>(text: &str, files: &mut Files, loaded: &'a mut Translators) ->
     let name = if text.contains(|c| ('\u{3400}'..='\u{9fff}').contains(&c)) { "zh-en" } else { "en-zh" };
     if !loaded.contains_key(name) {
         let json = files.read(&format!("models/{name}/model.json"))?;
-        loaded.insert(name, Translator::from_bytes(name, json, files.read(&format!("models/{name}/model.safetensors"))?)?);
+        loaded.insert(
+            name,
+            Translator::from_bytes(name, json, files.read(&format!("models/{name}/model.safetensors"))?)?,
+        );
     }
     Ok(&loaded[name])
 }
