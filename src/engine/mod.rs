@@ -31,7 +31,7 @@ pub(crate) use column::{each_column, each_column_with};
 pub use each_block::Working;
 pub(crate) use each_block::{Kept, kept};
 pub(crate) use each_head::{Bands, Place, band};
-pub(crate) use entrywise::{each_entry, each_entry_with};
+pub(crate) use entrywise::each_entry;
 pub use head::{AttentionKind, Head};
 pub use matrix::{Matrix, from_columns};
 pub(crate) use matrix::{View, add_to_columns, by_columns, columns, columns_mut, owned, zeros};

@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use half::f16;
-use half::slice::HalfFloatSliceExt;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, s};
 
 use super::halves::Halves;
 use super::matrix::{Matrix, View, zeros};
 use super::product::{check_shapes, product, product_of_halves, tiled};
 use super::simd::Instructions;
+use super::slices::vectorised;
 use super::threads;
 use super::tile::DEPTH;
 use crate::error::Result;
@@ -22,10 +22,16 @@ pub(super) enum Narrow {
     Half(Array2<f16>),
 }
 
+/// For a finite number, with no branch: the bits move to their places, and 2¹¹² mends the exponent's offset.
+#[inline(always)]
+fn widened(number: f16) -> f32 {
+    f32::from_bits((i32::from(number.to_bits() as i16) << 13) as u32 & 0x8fff_e000) * f32::from_bits(239 << 23)
+}
+
 impl Narrow {
     /// None if it would lose a bit, or if `a` does not lie row by row.
     pub(super) fn of(a: ArrayView2<f32>) -> Option<Self> {
-        let fits = |&number: &f32| f16::from_f32(number).to_f32() == number;
+        let fits = |&number: &f32| widened(f16::from_f32(number)) == number && number.abs() <= 65_504.0;
         let half = || a.as_slice()?.iter().all(fits).then(|| Self::Half(a.mapv(f16::from_f32)));
         Halves::of(&a, Instructions::widest()).map(Self::Upper).or_else(half)
     }
@@ -41,20 +47,25 @@ impl Narrow {
         match self {
             Self::Upper(halves) => halves.rows(rows),
             Self::Half(numbers) => {
-                let wide = numbers.slice(s![rows.clone(), ..]).to_slice().expect("it lies row by row").to_f32_vec();
+                let mut wide = Vec::new();
+                let narrow = numbers.slice(s![rows.clone(), ..]).to_slice().expect("it lies row by row");
+                vectorised(
+                    #[inline(always)]
+                    || wide.extend(narrow.iter().copied().map(widened)),
+                );
                 Matrix::from_shape_vec((rows.len(), numbers.ncols()), wide).expect("one number for each entry")
             }
         }
     }
 
-    /// The rows that are widened at once. A sum over them is split where the tiled product splits it anyway.
-    fn bands(&self) -> impl Iterator<Item = Range<usize>> {
+    /// The rows that are widened at once.
+    fn bands(&self, rows: usize) -> impl Iterator<Item = Range<usize>> {
         let (m, _) = self.dim();
-        (0..m).step_by(DEPTH).map(move |first| first..m.min(first + DEPTH))
+        (0..m).step_by(rows).map(move |first| first..m.min(first + rows))
     }
 
     pub(super) fn widen_into(&self, mut a: ArrayViewMut2<f32>) {
-        self.bands().for_each(|band| a.slice_mut(s![band.clone(), ..]).assign(&self.rows(band)));
+        self.bands(DEPTH).for_each(|band| a.slice_mut(s![band.clone(), ..]).assign(&self.rows(band)));
     }
 
     /// `A X`, or `Aᵀ X`.
@@ -69,10 +80,13 @@ impl Narrow {
         }
         let mut y = zeros(rows, n);
         if transposed {
-            self.bands().for_each(|band| tiled(y.view_mut(), self.rows(band.clone()).t(), x.slice(s![band, ..])));
+            // The sum is split where the tiled product splits it anyway, so no digit changes.
+            self.bands(DEPTH).for_each(|band| tiled(y.view_mut(), self.rows(band.clone()).t(), x.slice(s![band, ..])));
         } else {
-            let parts = threads::map(self.bands().collect(), m * k * n.max(16), |band| product(&self.rows(band), x));
-            for (band, part) in self.bands().zip(parts) {
+            // For a token or a beam, memory sets the speed, and a thin band stays in the cache.
+            let bands = || self.bands(if n <= 12 { 12 } else { DEPTH });
+            let parts = threads::map(bands().collect(), m * k * n.max(16), |band| product(&self.rows(band), x));
+            for (band, part) in bands().zip(parts) {
                 y.slice_mut(s![band, ..]).assign(&part?);
             }
         }
@@ -84,6 +98,12 @@ impl Narrow {
 mod tests {
     use super::*;
     use crate::engine::{Weights, owned, random_matrix};
+
+    #[test]
+    fn every_finite_float16_widens_to_its_value() {
+        let mut finite = (0..=u16::MAX).map(f16::from_bits).filter(|number| number.is_finite());
+        assert!(finite.all(|number| widened(number).to_bits() == number.to_f32().to_bits()));
+    }
 
     #[test]
     fn a_layer_and_a_table_give_the_products_of_their_wide_numbers_and_stay_narrow() {

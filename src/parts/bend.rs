@@ -21,13 +21,13 @@ impl Activation {
         self,
         z: &View,
         g: Option<&Matrix>,
-        d_hidden: &View,
-        relu_backward: fn(&View, &View) -> Result<Matrix>,
+        d_hidden: Matrix,
+        relu_backward: fn(&View, Matrix) -> Result<Matrix>,
     ) -> Result<(Matrix, Option<Matrix>)> {
         Ok(match (g, self) {
-            (Some(g), _) => gate_backward(g, z, d_hidden).map(|(d_g, d_z)| (d_z, Some(d_g)))?,
-            (None, Self::Gelu) => (gelu_backward(z, d_hidden)?, None),
-            (None, Self::GeluTanh) => (gelu_tanh_backward(z, d_hidden)?, None),
+            (Some(g), _) => gate_backward(g, z, &d_hidden).map(|(d_g, d_z)| (d_z, Some(d_g)))?,
+            (None, Self::Gelu) => (gelu_backward(z, &d_hidden)?, None),
+            (None, Self::GeluTanh) => (gelu_tanh_backward(z, &d_hidden)?, None),
             (None, _) => (relu_backward(z, d_hidden)?, None),
         })
     }
