@@ -17,7 +17,7 @@ EDITS = {
     "alpha": ("softmax(&scores) //", "let scores = scores * factor;"),
     "encoder": ("Ok(EncoderBlockWorking::new", "let mut u = u; u.output *= factor;"),
 }
-PROGRAM = """
+PROGRAM = """//! Every family's logits.
 use transformer_steps::{generate::*, prelude::*};
 
 fn doubled<Model: Parameters>(mut model: Model) -> Model {
