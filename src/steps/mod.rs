@@ -31,7 +31,7 @@
 //! | `scoring`, `around`, `bend`, `turn` | [parts](crate::parts) of lessons 10 to 20, which add nothing to the bare model |
 //!
 //! `backward/` has the gradients, under the same file names. Constructors are in `src/api/`, with each
-//! `forward(x)` that is only `forward_with(x, &mut Pass::new())`.
+//! `forward` and `backward` that only makes a fresh pass and calls the longer one here.
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 

@@ -42,7 +42,7 @@ impl Decoder {
     /// The blocks in reverse. Returns the gradients of U and of X'.
     pub fn backward(&self, working: &DecoderWorking, d_s: &View, gradient: &mut Self) -> Result<(Matrix, Matrix)> {
         let DecoderWorking { blocks, final_norm, u_shape: (d, m), .. } = working;
-        let (d_top, mut pass) = self.around.backward(final_norm, d_s, &mut gradient.around)?; // dS_6: dS, but for a norm
+        let (d_top, mut pass) = self.around.backward(final_norm, d_s, &mut gradient.around)?; // through any last norm: dS_6
         let mut d_u = zeros(*d, *m);
         let back = |block: &DecoderBlock, working: &Working, d_s: &View, gradient: &mut DecoderBlock| {
             let (from_this_block, d_below) = Back(block, working, gradient).through_block(d_s, &mut pass)?;

@@ -1,8 +1,9 @@
 //! Back through the encoder: from dU to dC to dX, block by block.
 //!
-//! The paper wraps each layer: `y = norm(x + layer(x))`. So each `through_…` has three lines. It goes back through the
-//! norm, then through the layer, and then adds what came along the residual connection, since x was used twice.
-//! In the bare model the first and the last change nothing.
+//! The paper wraps each layer: `y = norm(x + layer(x))`. Going back through that takes three steps. `around.backward`
+//! goes through the norm to the sum, which hands its gradient to both terms: `d_layer` is that of the layer's output,
+//! and `residual` keeps the other. The layer's own `backward` comes next, and `plus` adds the two ways to x. With
+//! pre-norm, it is `plus` that goes through the norm, before it adds. In the bare model only the layer does anything.
 
 use super::stack_backward;
 use crate::engine::{BackwardPass as Pass, Matrix, View};
@@ -10,7 +11,7 @@ use crate::error::Result;
 use crate::parts::NormWorking;
 use crate::steps::{Encoder, EncoderBlock, EncoderBlockWorking as Working};
 
-/// A block on its way back, with its working and its gradient.
+/// A block on its way back, with its working and its gradient. `let Self(…) = self` gives the three their names.
 pub(crate) struct Back<'a>(pub &'a EncoderBlock, pub &'a Working, pub &'a mut EncoderBlock);
 
 impl Back<'_> {
@@ -44,7 +45,7 @@ impl Encoder {
         d_u: &View,
         gradient: &mut Self,
     ) -> Result<Matrix> {
-        let (d_top, mut pass) = self.around.backward(final_norm, d_u, &mut gradient.around)?; // dU_6: dU, but for a norm
+        let (d_top, mut pass) = self.around.backward(final_norm, d_u, &mut gradient.around)?; // through any last norm: dU_6
         stack_backward(&self.blocks, blocks, &d_top, &mut gradient.blocks, |block, working, d_u, gradient| {
             Back(block, working, gradient).through_block(d_u, &mut pass) // dU_5, …, dU_1, and at last dX
         })
