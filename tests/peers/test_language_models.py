@@ -82,16 +82,17 @@ def test_a_bert_has_the_same_tokens_attention_and_guesses(tmp_path, name):
         assert [guess["probability"] for guess in ours["masks"][0]] == pytest.approx(best.values.tolist(), abs=1e-4)
 
 
-def test_500_tokens_of_smollm2_take_under_1200_megabytes(tmp_path):
+@pytest.mark.parametrize(("name", "tokens", "megabytes"), [(SMOLLM2, 500, 400), ("openai-community/gpt2", 200, 560)])
+def test_the_memory_for_writing(name, tokens, megabytes, tmp_path):
     for file in ("config.json", "tokenizer.json", "model.safetensors"):
-        (tmp_path / file).symlink_to(huggingface_hub.hf_hub_download(served(SMOLLM2), file))
+        (tmp_path / file).symlink_to(huggingface_hub.hf_hub_download(served(name), file))
     # With no end token it cannot stop early.
     (tmp_path / "generation_config.json").write_text("{}")
-    command = [BINARY, "generate", "--model", tmp_path, "1, 2, 3, 4, 5, 6,", "--max-tokens", "500", "--json"]
+    command = [BINARY, "generate", "--model", tmp_path, "1, 2, 3, 4, 5, 6,", "--max-tokens", str(tokens), "--json"]
     written = subprocess.check_output(["/usr/bin/time", "-f", "%M", "-o", tmp_path / "kilobytes", *command])
     peak = int((tmp_path / "kilobytes").read_text()) * 1024
-    print(f"{SMOLLM2}: peak memory {peak / 1e6:.0f} MB")
-    assert (len(json.loads(written)["ids"]), peak < 1.2e9) == (500, True)
+    print(f"{name}: peak memory {peak / 1e6:.0f} MB")
+    assert (len(json.loads(written)["ids"]), peak <= megabytes * 1e6) == (tokens, True)
 
 
 def test_the_logits_that_the_book_stores_are_those_of_gpt2():

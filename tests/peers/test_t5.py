@@ -30,7 +30,7 @@ def test_a_first_download_and_the_peak_memory(theirs, tmp_path):
     done = subprocess.run(command, env={**os.environ, "HF_HOME": str(tmp_path)}, capture_output=True, text=True)
     assert (done.stdout, "100% of 242 MB" in done.stderr) == (right + "\n", True), done.stderr
     print(f"peak memory: {int(report.read_text()) * 1024 / 1e6:.0f} MB")
-    assert int(report.read_text()) * 1024 < 450e6
+    assert int(report.read_text()) * 1024 < 250e6
 
 
 def test_lost_characters_are_named():
