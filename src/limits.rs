@@ -20,7 +20,11 @@ pub const MAX_PARAMETERS: usize = 500_000_000;
 pub const MAX_BEAM: usize = 64;
 /// Threads that work at once.
 pub const MAX_THREADS: usize = 256;
-/// Bytes in the text that a language model is trained on.
+/// Labels that a classifier tells apart.
+pub const MAX_LABELS: usize = 1000;
+/// The rank of LoRA.
+pub const MAX_RANK: usize = 256;
+/// Bytes in the text or the examples that a language model or a classifier is trained on.
 pub const MAX_TRAINING_TEXT_BYTES: usize = 64 << 20;
 /// Tokens in a learned byte-pair vocabulary.
 pub const MAX_SUBWORDS: usize = 65_536;

@@ -7,16 +7,17 @@ use crate::engine::{Matrix, View, Weights, check, owned};
 use crate::error::Result;
 use crate::limits::{MAX_WIDTH, from_one_to};
 use crate::parameters::parameters;
+use crate::parts::Lora;
 use crate::steps::Projection;
 
-parameters!(Projection: w, b);
+parameters!(Projection: w, b, lora);
 
 impl Projection {
     /// From a matrix that you type.
     pub fn new(w: &View) -> Result<Self> {
         check_size(w.nrows(), w.ncols())?;
         check::finite("projection", "W", w)?;
-        Ok(Self { w: w.as_standard_layout().into_owned().into(), b: None })
+        Ok(Self { w: w.as_standard_layout().into_owned().into(), b: None, lora: None })
     }
 
     /// With random weights, from `inputs` rows to `outputs` rows.
@@ -33,10 +34,25 @@ impl Projection {
         Ok(Self { b: Some(b.into()), ..self })
     }
 
+    /// Adds `s B A X` to its output.
+    pub fn with_lora(self, lora: Lora) -> Result<Self> {
+        check::equal("LoRA", ("the columns of A", lora.a.dim().1), ("those of W", self.inputs()))?;
+        check::equal("LoRA", ("the rows of B", lora.b.dim().0), ("those of W", self.outputs()))?;
+        Ok(Self { lora: Some(lora), ..self })
+    }
+
+    /// The same function without LoRA: its W is `W + s B A`.
+    pub fn merged(&self) -> Self {
+        let mut w = self.w.clone();
+        // Only weights that were replaced by others of another shape could fail, and they do in `forward`.
+        Self { lora: self.lora.clone().filter(|lora| lora.merge_into(&mut w).is_err()), w, b: self.b.clone() }
+    }
+
     pub(crate) fn build(inputs: usize, outputs: usize, bias: bool, init: &mut Init) -> Self {
         // Glorot's variance: numbers keep about their size, forwards and backwards.
         let deviation = (2.0 / (inputs + outputs) as f32).sqrt();
-        Self { w: init.matrix(outputs, inputs, deviation), b: bias.then(|| Matrix::zeros((outputs, 1)).into()) }
+        let b = bias.then(|| Matrix::zeros((outputs, 1)).into());
+        Self { w: init.matrix(outputs, inputs, deviation), b, lora: None }
     }
 
     /// The matrix W.
@@ -60,7 +76,7 @@ impl Projection {
     /// The projection that makes only these rows of the output.
     pub(super) fn rows(&self, rows: std::ops::Range<usize>) -> Self {
         let cut = |whole: &Weights| whole.glimpse().slice(s![rows.clone(), ..]).to_owned().into();
-        Self { w: cut(&self.w), b: self.b.as_ref().map(cut) }
+        Self { w: cut(&self.merged().w), b: self.b.as_ref().map(cut), lora: None }
     }
 
     /// Projections of one shape, one above another.
@@ -71,7 +87,7 @@ impl Projection {
         for (index, part) in parts.iter().enumerate() {
             check::shape("multi-head", &format!("a matrix of head {index}"), &part.w.glimpse(), (rows, inputs))?;
             let band = (index * rows..(index + 1) * rows).into();
-            all.w.matrix_mut().slice_axis_mut(Axis(0), band).assign(&part.w.glimpse());
+            all.w.matrix_mut().slice_axis_mut(Axis(0), band).assign(&part.merged().w.glimpse());
             if let (Some(all), Some(b)) = (&mut all.b, part.b()) {
                 all.matrix_mut().slice_axis_mut(Axis(0), band).assign(b);
             }

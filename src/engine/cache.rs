@@ -43,6 +43,12 @@ impl Cache {
         Ok(sentences.clone())
     }
 
+    #[cfg(feature = "language-models")]
+    pub(super) fn truncate(&mut self, tokens: usize) {
+        let matrices = self.layers.values_mut().flatten().flat_map(|sentence| Arc::make_mut(sentence).iter_mut());
+        matrices.flatten().for_each(|kept| kept.slice_collapse(s![.., ..tokens]));
+    }
+
     pub(super) fn select(&mut self, sentences: &[usize]) {
         for kept in self.layers.values_mut() {
             *kept = sentences.iter().map(|&sentence| kept[sentence].clone()).collect();

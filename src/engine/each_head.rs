@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use ndarray::{ArrayView2, Axis};
+use ndarray::{ArrayView2, Axis, CowArray, Ix2};
 
 use super::cache::KeysAndValues;
 use super::head::{AttentionKind, Head};
@@ -56,12 +56,26 @@ pub(crate) struct Piece {
     band: usize,
     bands: usize,
     columns: Range<usize>,
+    /// So many of the matrix's first columns come before those.
+    shared: usize,
 }
 
 impl Piece {
     pub(crate) fn of<'a>(&self, matrix: &'a Matrix) -> ArrayView2<'a, f32> {
         let rows = band(matrix.nrows(), self.band, self.bands);
         matrix.slice_axis(Axis(0), rows.into()).slice_axis_move(Axis(1), self.columns.clone().into())
+    }
+
+    /// The same after the shared columns.
+    fn all_of<'a>(&self, matrix: &'a Matrix) -> CowArray<'a, f32, Ix2> {
+        if self.shared == 0 {
+            return self.of(matrix).into();
+        }
+        let rows = band(matrix.nrows(), self.band, self.bands);
+        let (mut all, whole) = (zeros(rows.len(), self.shared + self.columns.len()), by_columns(matrix));
+        let wanted = columns(&whole).take(self.shared).chain(columns(&whole).skip(self.columns.start));
+        columns_mut(&mut all).zip(wanted).for_each(|(part, whole)| part.copy_from_slice(&whole[rows.clone()]));
+        all.into()
     }
 
     /// The same columns, with all of their rows.
@@ -72,9 +86,12 @@ impl Piece {
     /// Changes this piece of `matrix`, a column at a time, by that column of `part`.
     fn update(&self, matrix: &mut Matrix, part: &Matrix, change: impl Fn(&mut [f32], &[f32])) {
         let rows = band(matrix.nrows(), self.band, self.bands);
-        assert_eq!(part.dim(), (rows.len(), self.columns.len()));
-        for (whole, part) in columns_mut(matrix).skip(self.columns.start).zip(columns(&by_columns(part))) {
-            change(&mut whole[rows.clone()], part);
+        assert_eq!(part.dim(), (rows.len(), self.shared + self.columns.len()));
+        let part = by_columns(part);
+        for (skipped, first, count) in [(0, 0, self.shared), (self.columns.start, self.shared, self.columns.len())] {
+            for (whole, part) in columns_mut(matrix).skip(skipped).zip(columns(&part).skip(first).take(count)) {
+                change(&mut whole[rows.clone()], part);
+            }
         }
     }
 }
@@ -91,10 +108,10 @@ impl Bands {
 
     /// One head's piece of K and V, its piece of Q and C, and its place.
     pub(crate) fn pieces(&self, sentence: usize, head: usize) -> (Piece, Piece, Place) {
-        let key_head = head * self.key_heads / self.count;
-        let keys = Piece { band: key_head, bands: self.key_heads, columns: self.keys[sentence].clone() };
-        let queries = Piece { band: head, bands: self.count, columns: self.queries[sentence].clone() };
-        (keys, queries, Place { head, ..self.first.clone() })
+        let (key_head, shared) = (head * self.key_heads / self.count, self.keys.shared_by(sentence));
+        let keys = Piece { band: key_head, bands: self.key_heads, columns: self.keys[sentence].clone(), shared };
+        let queries = Piece { band: head, bands: self.count, columns: self.queries[sentence].clone(), shared: 0 };
+        (keys, queries, Place { head, first_query: self.first.first_query + shared, ..self.first.clone() })
     }
 
     pub(crate) fn rows_of_c(&self, v: &Matrix) -> usize {
@@ -150,8 +167,8 @@ impl Split<'_> {
         let results = threads::map(bands.all().collect(), multiplications, |(sentence, head)| {
             let (keys, queries, place) = bands.pieces(sentence, head);
             let [k, v] = match cached {
-                Some(sentences) => sentences[sentence][keys.band].each_ref().map(|kept| kept.view()),
-                None => [keys.of(k), keys.of(v)],
+                Some(sentences) => sentences[sentence][keys.band].each_ref().map(|kept| kept.view().into()),
+                None => [keys.all_of(k), keys.all_of(v)],
             };
             let (alpha, c) = attend([&k, &v, &queries.of(q)], place)?;
             Ok(if is_off[head] { (alpha * 0.0, c * 0.0) } else { (alpha, c) })
@@ -186,7 +203,7 @@ impl BackwardPass<'_> {
         for ((sentence, head), alpha) in bands.all().zip(alphas) {
             let (keys, queries, place) = bands.pieces(sentence, head);
             let [d_k_l, d_v_l, d_q_l, d_scores] =
-                attend_backward([&keys.of(k), &keys.of(v), &queries.of(q)], alpha, &queries.of(d_c), place)?;
+                attend_backward([&keys.all_of(k), &keys.all_of(v), &queries.of(q)], alpha, &queries.of(d_c), place)?;
             keys.update(&mut d_k, &d_k_l, slices::add);
             keys.update(&mut d_v, &d_v_l, slices::add);
             queries.update(&mut d_q, &d_q_l, <[f32]>::copy_from_slice);

@@ -87,6 +87,14 @@ pub(crate) fn add_to_columns(mut x: Matrix, b: &Matrix) -> Result<Matrix> {
     Ok(x)
 }
 
+/// A matrix of `all` columns, in which those of `x` are added at these places.
+#[cfg(feature = "language-models")]
+pub(crate) fn spread(x: &View, places: &[usize], all: usize) -> Matrix {
+    let mut wide = zeros(x.nrows(), all);
+    places.iter().zip(x.columns()).for_each(|(&j, x_j)| wide.column_mut(j).scaled_add(1.0, &x_j));
+    wide
+}
+
 /// Adds all the columns of `x` into the single column `total`.
 pub(super) fn add_row_sums(total: &mut [f32], x: &ArrayRef2<f32>) {
     columns(&by_columns(x)).for_each(|column| slices::add(total, column));

@@ -33,11 +33,13 @@ pub(crate) use each_block::{Kept, kept};
 pub(crate) use each_head::{Bands, Place, band};
 pub(crate) use entrywise::each_entry;
 pub use head::{AttentionKind, Head};
+#[cfg(feature = "language-models")]
+pub(crate) use matrix::spread;
 pub use matrix::{Matrix, from_columns};
 pub(crate) use matrix::{View, add_to_columns, by_columns, columns, columns_mut, owned, zeros};
 pub(crate) use pass::BackwardPass;
 pub use pass::Pass;
-pub(crate) use product::product;
+pub(crate) use product::{add_product, product};
 pub use random::{random_matrix, shuffled};
 pub(crate) use relative::RelativePositions;
 pub use threads::with_threads;

@@ -63,6 +63,12 @@ impl Pass {
         self
     }
 
+    /// Whether the batch's first target is how all the others begin. Under the causal mask it need be worked out only once.
+    pub(crate) fn sharing_the_first(mut self, is_shared: bool) -> Self {
+        self.lengths.iter_mut().for_each(|(_, targets)| targets.1 = is_shared);
+        self
+    }
+
     /// Turns dropout on, as in training.
     #[must_use]
     pub fn dropout(mut self, seed: u64) -> Self {
@@ -160,6 +166,13 @@ impl Pass {
         if self.cache.is_some() {
             self.decoded += tokens;
         }
+    }
+
+    /// Forgets all but the first so many tokens.
+    #[cfg(feature = "language-models")]
+    pub(crate) fn rewind(&mut self, tokens: usize) {
+        self.decoded = self.decoded.min(tokens);
+        self.cache.iter_mut().for_each(|cache| cache.truncate(self.decoded));
     }
 
     /// Goes on with these sentences, in this order. One may be named several times.

@@ -22,7 +22,7 @@ pub(crate) fn product(a: &ArrayRef2<f32>, b: &ArrayRef2<f32>) -> Result<Matrix> 
 }
 
 /// `C += A B`
-pub(super) fn add_product(c: &mut ArrayRef2<f32>, a: &ArrayRef2<f32>, b: &ArrayRef2<f32>) -> Result<()> {
+pub(crate) fn add_product(c: &mut ArrayRef2<f32>, a: &ArrayRef2<f32>, b: &ArrayRef2<f32>) -> Result<()> {
     let (a, b) = (a.view(), b.view());
     check_shapes(c.dim(), a.dim(), b.dim())?;
     if c.is_empty() || a.is_empty() {

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-/// The column ranges of sentences that stand side by side.
+/// The column ranges of sentences that stand side by side; and whether the first is the start of all the others.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Spans(Vec<Range<usize>>);
+pub(super) struct Spans(Vec<Range<usize>>, pub bool);
 
 impl Spans {
     pub(super) fn new(lengths: impl IntoIterator<Item = usize>) -> Self {
@@ -14,7 +14,7 @@ impl Spans {
             end = end.saturating_add(length);
             start..end
         });
-        Self(spans.collect())
+        Self(spans.collect(), false)
     }
 
     pub(super) fn columns(&self) -> usize {
@@ -23,7 +23,13 @@ impl Spans {
 
     /// Each column's position in its own sentence, which has `first` tokens before these.
     pub(super) fn positions(&self, first: usize) -> Vec<usize> {
-        self.0.iter().flat_map(|span| first..first + span.len()).collect()
+        let starts = (0..self.len()).map(|sentence| first + self.shared_by(sentence));
+        starts.zip(&self.0).flat_map(|(first, span)| first..first + span.len()).collect()
+    }
+
+    /// The matrix's first columns that are this sentence's too.
+    pub(super) fn shared_by(&self, sentence: usize) -> usize {
+        if self.1 && sentence > 0 { self.0[0].len() } else { 0 }
     }
 
     pub(super) fn longest(&self) -> usize {

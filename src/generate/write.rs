@@ -4,10 +4,10 @@ use std::ops::ControlFlow;
 
 use ndarray::s;
 
-use super::Sampling;
-use super::chat::Template;
 use super::inspection::{Inspection, check_length, check_tokens};
 use super::stream::Stream;
+use super::template::{NO_TEMPLATE, Template};
+use super::{Sampling, Source};
 use crate::engine::{check, threads};
 use crate::error::{Error, Result};
 use crate::limits::{MAX_WRITTEN_TOKENS, from_one_to};
@@ -15,7 +15,7 @@ use crate::models::Gpt;
 use crate::parts::{AttentionKind, Head, Mask, Pass};
 use crate::text::byte_pairs::vocabulary::Vocabulary;
 use crate::text::pretrained::Pretrained;
-use crate::text::{Encoded, Tokenizer};
+use crate::text::{Encoded, Message, Tokenizer};
 
 /// A [`Gpt`] and its tokenizer. Train one with [`Trainer::language_model`](crate::train::Trainer::language_model), or
 /// [`load`](Self::load) one.
@@ -38,9 +38,21 @@ pub struct Writer {
     /// What an empty prompt stands for.
     pub(crate) start: Option<usize>,
     pub(crate) template: Option<Template>,
-    pub(crate) has_template: bool,
+    /// Whether a prompt is a question, and goes into the template.
+    pub(crate) answers: bool,
     pub(crate) name: Option<String>,
+    pub(crate) source: Source,
 }
+
+/// The tokens that a model has read, and a pass that has their keys and values.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Memory {
+    read: Vec<usize>,
+    pass: Pass,
+}
+
+/// A vocabulary that was learned here has no end token, so the control byte "end of text" ends an answer.
+const END_OF_TEXT: u8 = 3;
 
 /// How much to write, and how.
 #[derive(Clone, Debug, PartialEq)]
@@ -108,14 +120,26 @@ impl Writer {
             tokenizer,
             ends: Vec::new(),
             template: None,
-            has_template: false,
+            answers: false,
             name: None,
+            source: Source::default(),
+        }
+    }
+
+    pub(crate) fn set_template(&mut self, jinja: &str) {
+        let (roles, end) = match self.tokenizer.kind::<Pretrained>() {
+            Some(tokenizer) => (tokenizer.roles.clone(), tokenizer.end),
+            None => ([("eos_token".into(), char::from(END_OF_TEXT).into())].into(), END_OF_TEXT.into()),
+        };
+        self.template = Some(Template::new(jinja, roles));
+        if self.ends.is_empty() && self.source.is_tuned {
+            self.ends.push(end);
         }
     }
 
     /// Whether it has a chat template, which [`load_chat`](Self::load_chat) uses.
     pub fn can_chat(&self) -> bool {
-        self.has_template
+        self.template.is_some()
     }
 
     /// The tokens that steer the model, such as `<|im_end|>`, which this text spells out.
@@ -137,16 +161,32 @@ impl Writer {
         &self,
         prompt: &str,
         writing: &Writing,
-        mut show: impl FnMut(&str) -> ControlFlow<()>,
+        show: impl FnMut(&str) -> ControlFlow<()>,
     ) -> Result<Written> {
+        let slides = self.tokenizer.kind::<Vocabulary>().is_some();
+        let prompt = if slides { self.encode_any_length(prompt)? } else { self.encode(prompt)? };
+        Ok(self.go_on(prompt, writing, &mut Memory::default(), show)?.0)
+    }
+
+    /// Also says how many of the prompt's tokens were in the cache.
+    pub(super) fn go_on(
+        &self,
+        prompt: Encoded,
+        writing: &Writing,
+        Memory { read, pass }: &mut Memory,
+        mut show: impl FnMut(&str) -> ControlFlow<()>,
+    ) -> Result<(Written, usize)> {
         from_one_to("the most tokens to write", writing.max_tokens, MAX_WRITTEN_TOKENS)?;
         let (context, slides) = (self.model.config().context, self.tokenizer.kind::<Vocabulary>().is_some());
-        let prompt = if slides { self.encode_any_length(prompt)? } else { self.encode(prompt)? };
-        let (mut read, mut pass) =
-            (prompt.ids[prompt.ids.len().saturating_sub(context)..].to_vec(), self.fresh_pass(writing));
+        let before = std::mem::replace(read, prompt.ids[prompt.ids.len().saturating_sub(context)..].to_vec());
+        pass.rewind(before.iter().zip(&read[..read.len() - 1]).take_while(|(old, new)| old == new).count());
+        if pass.decoded() == 0 || !writing.cache || pass.heads_off() != writing.heads_off {
+            *pass = self.fresh_pass(writing);
+        }
+        let cached = pass.decoded();
         let (mut ids, mut text, mut stream) = (Vec::new(), String::new(), Stream::after(&prompt.ids, &self.tokenizer));
         let stop = loop {
-            let mut logits = threads::in_pool(|| self.next_logits(&read, &mut pass))?;
+            let mut logits = threads::in_pool(|| self.next_logits(read, pass))?;
             self.tokenizer.rule_out(&mut logits, &ids);
             let id = writing.sampling.draw(&logits, ids.len())?;
             read.push(id);
@@ -157,7 +197,7 @@ impl Writer {
                 () if read.len() > context && !slides => Some(Stop::ContextFull),
                 () => None,
             };
-            let new = stream.push(id);
+            let new = if slides && stop == Some(Stop::End) { String::new() } else { stream.push(id) };
             let new = if stop.is_some() { new + &self.tokenizer.whole_characters(stream.rest()) } else { new };
             text += &new;
             if let Some(stop) = stop.or(show(&new).is_break().then_some(Stop::Asked)) {
@@ -165,10 +205,10 @@ impl Writer {
             }
             if read.len() > context {
                 // The kept tokens move to other positions, so their keys and values are made again.
-                (read, pass) = (read.split_off(read.len() - context.div_ceil(2)), self.fresh_pass(writing));
+                (*read, *pass) = (read.split_off(read.len() - context.div_ceil(2)), self.fresh_pass(writing));
             }
         };
-        Ok(Written { text, ids, prompt, stop })
+        Ok((Written { text, ids, prompt, stop }, cached))
     }
 
     fn fresh_pass(&self, writing: &Writing) -> Pass {
@@ -198,16 +238,23 @@ impl Writer {
 
     fn encode_any_length(&self, prompt: &str) -> Result<Encoded> {
         check_length("the prompt", prompt)?;
-        let mut encoded = match (&self.template, self.tokenizer.kind::<Pretrained>()) {
-            // The template writes any special tokens itself.
-            (Some(template), Some(tokenizer)) => tokenizer.encode_framed(&template.prompt(prompt)?, false)?,
-            _ => self.tokenizer.0.encode(prompt)?,
+        let mut encoded = match self.answers {
+            true => self.encode_turns(&[Message::new("user", prompt)], true)?,
+            false => self.tokenizer.0.encode(prompt)?,
         };
         if encoded.ids.is_empty() {
             let problem = "the prompt is empty, and this model has no start token; give it a text to go on from";
             encoded.ids.push(self.start.ok_or_else(|| Error::Setting(problem.into()))?);
         }
         Ok(encoded)
+    }
+
+    /// A conversation in the template, which writes any special tokens itself.
+    pub(crate) fn encode_turns(&self, messages: &[Message], is_open: bool) -> Result<Encoded> {
+        let template = self.template.as_ref().ok_or_else(|| Error::Setting(NO_TEMPLATE.into()))?;
+        let text = template.render(messages, is_open)?;
+        let pretrained = self.tokenizer.kind::<Pretrained>();
+        pretrained.map_or_else(|| self.tokenizer.0.encode(&text), |tokenizer| tokenizer.encode_framed(&text, false))
     }
 
     /// Reads `text`, and keeps every head's weights and the likeliest tokens after each token.

@@ -1,12 +1,12 @@
 //! What the models need that is no formula: constructors, checks and the names that checkpoints store.
 
-use super::{Bert, BertWorking, Gpt, GptWorking};
+use super::{Bert, BertWorking, Gpt, GptWorking, Sorter};
 use crate::config::{Activation, Config, NormKind};
 use crate::engine::random::Init;
-use crate::engine::{Matrix, View};
+use crate::engine::{Matrix, View, Weights};
 use crate::error::{Error, Result};
 use crate::parameters::parameters;
-use crate::parts::{AroundStack, AttentionKind, Embedding, Head, Input, Norm, Output, Pass};
+use crate::parts::{AroundStack, AttentionKind, Embedding, Head, Input, Lora, Norm, Output, Pass};
 use crate::steps::{Dense, Encoder, EncoderBlock, Projection};
 
 parameters!(Gpt, |gpt|
@@ -18,6 +18,16 @@ parameters!(Bert, |bert|
     first_norm: bert.input.norm, blocks: bert.stack.blocks, relative: bert.stack.around.relative, final_norm: bert.stack.around.final_norm,
     w_p: bert.guess.w_u, guess_norm: bert.guess_norm, output: bert.output.own, output_bias: bert.output_bias,
 );
+parameters!(Sorter, |all|
+    embedding: all.embedding, positions: all.input.positions, sentences: all.input.sentences, first_norm: all.input.norm,
+    blocks: all.stack.blocks, relative: all.stack.around.relative, final_norm: all.stack.around.final_norm,
+    pooler: all.pooler, head: all.head,
+);
+
+/// The half that a model with these settings is.
+pub(crate) fn half(config: &Config) -> AttentionKind {
+    if config.decoder_blocks == 0 { AttentionKind::Encoder } else { AttentionKind::Decoder }
+}
 
 /// About how many parameters a model with this one half has, or why there can be none.
 pub(crate) fn weights_needed(config: &Config, half: AttentionKind, vocabulary: usize) -> Result<usize> {
@@ -124,5 +134,47 @@ impl Bert {
     /// The logits that the model would give if it ended with the block whose output this is.
     pub fn logits_from(&self, block_output: &View) -> Result<Matrix> {
         Ok(self.guess_from(&self.stack.around.normed(block_output)?.0)?.0)
+    }
+}
+
+impl Sorter {
+    /// The layers after the stack are drawn from `seed`.
+    pub(crate) fn build(config: &Config, vocabulary: usize, labels: usize, init: &mut Init, seed: u64) -> Result<Self> {
+        let is_bert = half(config) == AttentionKind::Encoder;
+        let (embedding, input, stack) = match is_bert {
+            true => Bert::build(config, vocabulary, init).map(|bert| (bert.embedding, bert.input, bert.stack))?,
+            false => Gpt::build(config, vocabulary, init).map(|gpt| (gpt.embedding, gpt.input, gpt.stack))?,
+        };
+        let init = &mut Init::seeded(seed);
+        let pooler = is_bert.then(|| Projection::build(config.width, config.width, true, init));
+        // Small, so that every label starts about as likely as any other.
+        let w = init.matrix(labels, config.width, if is_bert { 0.02 } else { 0.001 });
+        let head = Projection { w, ..Projection::build(config.width, labels, is_bert, init) };
+        Ok(Self { stack, embedding, input, pooler, head, config: config.clone() })
+    }
+}
+
+impl Encoder {
+    fn projections(&mut self) -> impl Iterator<Item = &mut Projection> {
+        self.blocks.iter_mut().flat_map(|EncoderBlock { self_attention: heads, dense, .. }| {
+            let others = [&mut heads.w_o, &mut dense.w_g, &mut dense.w_2].into_iter().flatten();
+            [&mut heads.w_q, &mut heads.w_k, &mut heads.w_v, &mut dense.w_u].into_iter().chain(others)
+        })
+    }
+
+    /// The rank of its LoRA, or 0.
+    pub(crate) fn rank(&self) -> usize {
+        self.blocks.first().and_then(|block| block.dense.w_u.lora.as_ref()).map_or(0, |lora| lora.a.dim().0)
+    }
+
+    /// Merges any LoRA, and unless `rank` is 0 gives every projection a new one. A is drawn as in peft.
+    pub(crate) fn renew_lora(&mut self, rank: usize, seed: u64) {
+        let init = &mut Init::seeded(seed);
+        for layer in self.projections() {
+            let (inputs, outputs) = (layer.inputs(), layer.outputs());
+            let a = init.matrix(rank, inputs, (3.0 * inputs as f32).powf(-0.5));
+            let lora = (rank > 0).then(|| Lora { a, b: Weights::zeros((outputs, rank), false), s: 2.0 });
+            *layer = Projection { lora, ..layer.merged() };
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! GPT: the decoder alone.
 
+use ndarray::Axis;
+
 use super::BlockWorking;
 use crate::config::Config;
 use crate::engine::Matrix;
@@ -31,7 +33,7 @@ pub struct Gpt {
     pub(crate) embedding: Embedding,
     pub(super) input: Input,
     pub(crate) output: Output,
-    pub(super) config: Config,
+    pub(crate) config: Config,
 }
 
 impl Gpt {
@@ -42,12 +44,20 @@ impl Gpt {
         Ok(working)
     }
 
+    /// The same with logits for these columns alone, such as an answer's.
+    pub(crate) fn forward_at(&self, ids: &[usize], columns: &[usize], pass: &mut Pass) -> Result<GptWorking> {
+        let working = self.read(ids, pass)?;
+        let logits = self.output.forward(&self.embedding, &working.s.select(Axis(1), columns))?;
+        Ok(GptWorking { logits, columns: columns.to_vec(), ..working })
+    }
+
     /// All but the logits, of which writing needs only the last column.
     pub(crate) fn read(&self, ids: &[usize], pass: &mut Pass) -> Result<GptWorking> {
         Head::check_among(pass.heads_off(), || self.heads())?;
         let (x, input) = self.input.forward(&self.embedding, ids, pass)?; // X = E[:, ids] + P
         let EncoderWorking { blocks, u: s, final_norm } = self.stack.forward_with(&x, pass)?; // S
-        Ok(GptWorking { x, blocks, s, logits: Matrix::default((0, 0)), input, final_norm })
+        let (logits, columns) = (Matrix::default((0, 0)), (0..ids.len()).collect());
+        Ok(GptWorking { x, blocks, s, logits, columns, input, final_norm })
     }
 }
 
@@ -62,6 +72,8 @@ pub struct GptWorking {
     pub s: Matrix,
     /// `W_out S`: a score for every token of the vocabulary, vocabulary × t.
     pub logits: Matrix,
+    /// The columns of S that have logits.
+    pub(super) columns: Vec<usize>,
     pub(super) input: InputWorking,
     pub(super) final_norm: Option<NormWorking>,
 }

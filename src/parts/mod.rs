@@ -7,6 +7,7 @@
 //! | 10 | `scoring.rs` with `mask.rs`; `position.rs`; `residual.rs` with `norm.rs` and `dropout.rs`; `around_stack.rs` |
 //! | 19 | `bend.rs` with `gelu.rs`; the learned positions in `input.rs` |
 //! | 20 | `gate.rs`, `rotary.rs` |
+//! | `docs/tuning.md` | `lora.rs` |
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
@@ -17,6 +18,7 @@ mod embedding;
 mod gate;
 mod gelu;
 mod input;
+mod lora;
 mod mask;
 mod norm;
 mod output;
@@ -30,6 +32,7 @@ pub use embedding::Embedding;
 pub use gate::{gate, gate_backward};
 pub use gelu::{gelu, gelu_backward, gelu_tanh, gelu_tanh_backward};
 pub(crate) use input::{Input, InputWorking};
+pub use lora::Lora;
 pub use mask::{Mask, causal_mask};
 pub use norm::{Norm, NormWorking};
 pub(crate) use output::Output;

@@ -2,6 +2,7 @@
 
 use crate::engine::{Matrix, View, Weights, add_to_columns, check};
 use crate::error::Result;
+use crate::parts::Lora;
 
 /// One matrix applied to every token. Keys, values and queries each have their own.
 ///
@@ -22,13 +23,15 @@ use crate::error::Result;
 pub struct Projection {
     pub(crate) w: Weights,
     pub(crate) b: Option<Weights>,
+    pub(crate) lora: Option<Lora>,
 }
 
 impl Projection {
     /// Projects every column of `x`. Columns do not meet, so it takes any number of them.
     pub fn forward(&self, x: &View) -> Result<Matrix> {
         check::tokens("projection", "X", x, self.inputs())?;
-        let y = self.w.times(x)?; // Y = W X
+        let mut y = self.w.times(x)?; // Y = W X
+        self.lora.iter().try_for_each(|lora| lora.forward(x, &mut y))?; // nothing, until a model is tuned
         if let Some(b) = &self.b { add_to_columns(y, b.matrix()) } else { Ok(y) } // + b
     }
 }

@@ -17,35 +17,53 @@ use crate::text::Tokenizer;
 use crate::text::byte_pairs::vocabulary::Vocabulary;
 use crate::text::words::Words;
 
-pub(super) const NEWEST_FORMAT: u64 = 2;
+pub(super) const USUAL_FORMAT: u64 = 2;
+/// Only a tuned model needs it, so every other still opens in older releases.
+pub(super) const TUNED_FORMAT: u64 = 3;
 
 /// A model with its tokenizers, as a checkpoint holds it.
-pub(crate) trait Saved: Sized + Send + Sync {
+pub(crate) trait Saved: Clone + Send + Sync {
     type Model: Parameters + Clone + PartialEq + std::fmt::Debug + Send + Sync;
 
     fn reopen(folder: &Path) -> Result<Self>;
     fn model(&self) -> &Self::Model;
     fn model_mut(&mut self) -> &mut Self::Model;
-    /// The model that its settings describe, with every weight 0.
-    fn blank(&self) -> Result<Self::Model>;
     fn tokenizers(&self) -> Vec<&Tokenizer>;
     /// What `model.json` holds. A pretrained model has none.
     fn description(&self) -> Option<impl Serialize>;
     fn place(parameter: &str) -> Place;
+
+    /// The model whose weights it needs beside its own.
+    fn base(&self) -> Option<&Path> {
+        None
+    }
+}
+
+/// Whether this parameter is trained where there is LoRA: it is LoRA's own, or in a classifier's last layers.
+pub(crate) fn is_adapter(name: &str) -> bool {
+    name.contains(".lora.") || name.starts_with("head.") || name.starts_with("pooler.")
+}
+
+/// All of a model's weights; or if it has LoRA, those that were trained.
+fn stored<W>(mut all: Vec<(String, W)>) -> Vec<(String, W)> {
+    if all.iter().any(|(name, _)| name.contains(".lora.")) {
+        all.retain(|(name, _)| is_adapter(name));
+    }
+    all
 }
 
 /// Reads a model whose tensors' names begin with `prefix`.
 pub(crate) fn read_model<S: Saved>(model: &mut S::Model, file: &mut TensorFile, prefix: &str) -> Result<()> {
-    fill(model, std::slice::from_mut(file), |ours| S::place(ours).after(prefix))
+    fill(stored(model.weights_mut()), std::slice::from_mut(file), |ours| S::place(ours).after(prefix))
 }
 
 pub(crate) fn add_model<S: Saved>(tensors: &mut Tensors, model: &S::Model, prefix: &str) {
-    add_parameters(tensors, model, |ours| S::place(ours).after(prefix));
+    add_parameters(tensors, stored(model.weights()), |ours| S::place(ours).after(prefix));
 }
 
 /// A `model.json` of a format that this release reads.
 pub(super) struct Json {
-    value: serde_json::Value,
+    pub(super) value: serde_json::Value,
     path: PathBuf,
 }
 
@@ -58,9 +76,9 @@ impl Json {
         let mut json = Self { value: serde_json::Value::Null, path: path.to_owned() };
         json.value = serde_json::from_slice(bytes).map_err(|cause| json.damaged(cause))?;
         match json.value["format"].as_u64() {
-            Some(1..=NEWEST_FORMAT) => Ok(json),
+            Some(1..=TUNED_FORMAT) => Ok(json),
             Some(newer @ 1..) => {
-                let mend = format!("this one reads formats up to {NEWEST_FORMAT}, so upgrade");
+                let mend = format!("this one reads formats up to {TUNED_FORMAT}, so upgrade");
                 Err(Error::file(path, format!("it has format {newer}, from a newer transformer-steps; {mend}")))
             }
             _ => Err(json.damaged("it has no format number")),
@@ -68,18 +86,18 @@ impl Json {
     }
 
     pub(super) fn family(&self) -> Family {
-        if self.value.get("vocabulary").is_some() { Family::Writer } else { Family::Translator }
+        match ["labels", "vocabulary", "base", "files"].iter().position(|name| self.value.get(name).is_some()) {
+            Some(0) => Family::Classifier,
+            Some(_) => Family::Writer,
+            None => Family::Translator,
+        }
     }
 
     pub(super) fn parse<Description: DeserializeOwned>(&self, family: Family) -> Result<Description> {
         if self.family() != family {
-            return Err(self.wrong_family());
+            return Err(Error::file(&self.path, self.family().advice_in_place_of(Some(family))));
         }
         Description::deserialize(&self.value).map_err(|cause| self.damaged(cause))
-    }
-
-    pub(super) fn wrong_family(&self) -> Error {
-        Error::file(&self.path, self.family().advice())
     }
 
     pub(super) fn damaged(&self, cause: impl std::fmt::Display) -> Error {
@@ -88,8 +106,8 @@ impl Json {
 }
 
 /// Ties a tensor file to the vocabularies that it was trained with.
-fn vocabulary_mark(saved: &impl Saved) -> String {
-    let tokens = saved.tokenizers().into_iter().map(|side| {
+fn vocabulary_mark(tokenizers: &[&Tokenizer]) -> String {
+    let tokens = tokenizers.iter().map(|side| {
         let token = |id| match side.kind::<Words>() {
             Some(words) => Some(words.token(id)?.trim().to_owned()),
             None => {
@@ -101,8 +119,8 @@ fn vocabulary_mark(saved: &impl Saved) -> String {
     format!("{:016x}", fingerprint(tokens.collect::<Vec<_>>().join("\t").bytes()))
 }
 
-pub(crate) fn check_belongs(file: &TensorFile, saved: &impl Saved) -> Result<()> {
-    if file.note("vocabulary").is_some_and(|mark| mark != vocabulary_mark(saved)) {
+pub(crate) fn check_belongs(file: &TensorFile, tokenizers: &[&Tokenizer]) -> Result<()> {
+    if file.note("vocabulary").is_some_and(|mark| mark != vocabulary_mark(tokenizers)) {
         return Err(Error::file(
             &file.path,
             format!("it was trained with other vocabularies than those in {DESCRIPTION}"),
@@ -113,6 +131,23 @@ pub(crate) fn check_belongs(file: &TensorFile, saved: &impl Saved) -> Result<()>
 
 pub(super) fn weights_in(folder: &Path) -> Result<TensorFile> {
     folder::open(folder, WEIGHTS, TensorFile::open)
+}
+
+/// `blank` is the model that its settings describe.
+pub(super) fn check_layers<Model: Parameters + Clone + PartialEq>(
+    model: &Model,
+    blank: &Model,
+    path: &Path,
+) -> Result<()> {
+    let mut thawed = model.clone();
+    thawed.freeze(|_| false);
+    if thawed.zeroed() != blank.zeroed() {
+        return Err(Error::file(
+            path,
+            "the model's layers are no longer those of its Config, so it would not open as it is",
+        ));
+    }
+    Ok(())
 }
 
 /// Saves `saved` with these weights and, if given, the tensors and the JSON state that resuming needs.
@@ -126,15 +161,7 @@ pub(crate) fn save<S: Saved>(
     let Some(description) = saved.description() else {
         return Err(Error::file(path, "a pretrained model cannot be saved as a checkpoint; it keeps its own files"));
     };
-    let mut thawed = model.clone();
-    thawed.freeze(|_| false);
-    if thawed.zeroed() != saved.blank()?.zeroed() {
-        return Err(Error::file(
-            path,
-            "the model's layers are no longer those of its Config, so it would not open as it is",
-        ));
-    }
-    let (mark, mut files) = (("vocabulary", vocabulary_mark(saved)), Vec::new());
+    let (mark, mut files) = (("vocabulary", vocabulary_mark(&saved.tokenizers())), Vec::new());
     if let Some((tensors, state)) = training {
         files.push((TRAINING, tensors.to_bytes(&[mark.clone(), ("state", state)], path)?));
     }

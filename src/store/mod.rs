@@ -1,7 +1,7 @@
 //! Files: safetensors, PyTorch's names, checkpoints, the shipped models, and pretrained ones.
 //!
 //! Whole models open with [`Translator::load`](crate::translate::Translator::load), and with the `language-models`
-//! feature, `Writer::load` and `Filler::load`.
+//! feature, `Writer::load`, `Filler::load` and `Classifier::load`.
 
 pub(crate) mod checkpoint;
 pub(crate) mod folder;
@@ -25,6 +25,10 @@ mod tokenizer;
 pub(crate) mod torch;
 mod translator;
 
+#[cfg(feature = "language-models")]
+pub use language_models::Export;
+#[cfg(feature = "language-models")]
+pub(crate) use language_models::{get_ready, usual_rank};
 pub use origin::Family;
 pub use tensors::{read_matrices, write_matrices};
 pub use torch::{load_torch, load_weights, save_weights, torch_config};

@@ -24,6 +24,17 @@ pub(super) trait ModelFiles {
         self.first_of(&[file])?.map(|file| self.fetch(file)).transpose()
     }
 
+    /// The text at a path that `fetch` gave.
+    fn read(&self, path: &Path) -> Result<String> {
+        std::fs::read_to_string(path).map_err(Error::io(path))
+    }
+
+    /// Those of a model that is on the hub.
+    #[cfg(feature = "language-models")]
+    fn id_and_commit(&self) -> Option<(&str, String)> {
+        None
+    }
+
     /// An error about the model as a whole.
     fn lack(&self, problem: &str) -> Error;
 

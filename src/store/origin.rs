@@ -16,6 +16,12 @@ pub(super) enum Origin<'a> {
 impl Origin<'_> {
     /// A folder comes before a hub id of the same name.
     pub(super) fn open<T>(model: &Path, load: impl Fn(Origin) -> Result<T>) -> Result<T> {
+        Self::open_at(model, None, load)
+    }
+
+    /// From the hub, it prefers this commit.
+    #[cfg_attr(not(feature = "pretrained"), expect(unused_variables))]
+    pub(super) fn open_at<T>(model: &Path, commit: Option<&str>, load: impl Fn(Origin) -> Result<T>) -> Result<T> {
         if has(model, DESCRIPTION) {
             return load(Origin::Checkpoint(model));
         }
@@ -23,7 +29,7 @@ impl Origin<'_> {
         if model.join(CONFIG).exists() {
             return load(Origin::Pretrained(&Folder(model)));
         } else if let Some(id) = super::hub::as_id(model) {
-            return super::hub::open(id, |hub| load(Origin::Pretrained(hub)));
+            return super::hub::open(id, commit, |hub| load(Origin::Pretrained(hub)));
         }
         let problem = match (model.is_dir(), model.exists()) {
             (true, _) => "this folder holds no model: it has no model.json",
@@ -49,6 +55,8 @@ pub enum Family {
     Writer,
     /// The encoder.
     Filler,
+    /// Either, with a last layer for labels.
+    Classifier,
 }
 
 impl Family {
@@ -58,6 +66,12 @@ impl Family {
             Self::Translator => "it is a translator, for `translate` or Translator::load",
             Self::Writer => "it is a language model, for `generate` or Writer::load",
             Self::Filler => "it is a BERT, for `fill` or Filler::load",
+            Self::Classifier => "it is a classifier, for `classify` or Classifier::load",
         }
+    }
+
+    pub(super) fn advice_in_place_of(self, wanted: Option<Self>) -> String {
+        let can_learn = wanted == Some(Self::Classifier) && self != Self::Translator;
+        format!("{}{}", self.advice(), if can_learn { "; `train --classifier --from` teaches it labels" } else { "" })
     }
 }

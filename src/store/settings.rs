@@ -34,8 +34,8 @@ const TYPES: [(&str, Family, &str); 4] = [
 ];
 
 impl Settings {
-    pub fn read(path: PathBuf) -> Result<Self> {
-        let json = serde_json::from_slice(&std::fs::read(&path).map_err(Error::io(&path))?);
+    pub fn read(files: &dyn ModelFiles, path: PathBuf) -> Result<Self> {
+        let json = serde_json::from_str(&files.read(&path)?);
         let json =
             json.map_err(|cause| Error::file(&path, format!("damaged ({cause}); delete it and fetch it again")))?;
         Ok(Self::new(json, path))
@@ -54,7 +54,7 @@ impl Settings {
 
     /// A file that a model need not have reads as one with no settings.
     pub fn optional(files: &dyn ModelFiles, file: &'static str) -> Result<Self> {
-        files.optional(file)?.map_or(Ok(Self::new(Value::Null, file.into())), Self::read)
+        files.optional(file)?.map_or(Ok(Self::new(Value::Null, file.into())), |path| Self::read(files, path))
     }
 
     pub fn value(&self, name: &str) -> &Value {
@@ -64,13 +64,19 @@ impl Settings {
 
     /// The `config.json` of a model of this family, or of any.
     pub fn of(files: &dyn ModelFiles, wanted: Option<Family>) -> Result<(Self, Family)> {
-        let settings = Self::read(files.fetch(CONFIG)?)?;
+        let settings = Self::read(files, files.fetch(CONFIG)?)?;
         let (name, is_wanted) = (settings.value("model_type"), |family| wanted.is_none_or(|wanted| wanted == family));
-        let mend = match TYPES.iter().find(|(known, ..)| name == known) {
-            Some(&(_, family, _)) if is_wanted(family) => return Ok((settings, family)),
-            Some((_, family, _)) => format!(" here; {}", family.advice()),
+        let sorts = name != "t5" && settings.json["architectures"].to_string().contains("ForSequenceClassification");
+        let family = TYPES.iter().find(|(known, ..)| name == known).map(|&(_, family, _)| family);
+        let mend = match family.map(|family| if sorts { Family::Classifier } else { family }) {
+            Some(family) if is_wanted(family) => return Ok((settings, family)),
+            Some(family) if sorts || wanted == Some(Family::Classifier) => {
+                return Err(Error::file(&settings.path, family.advice_in_place_of(wanted)));
+            }
+            Some(family) => format!(" here; {}", family.advice()),
             None => {
-                let types = TYPES.iter().filter(|(_, family, _)| is_wanted(*family));
+                let can_sort = |family| wanted == Some(Family::Classifier) && family != Family::Translator;
+                let types = TYPES.iter().filter(|(_, family, _)| is_wanted(*family) || can_sort(*family));
                 let types: Vec<String> = types.map(|(known, _, model)| format!("{known:?}, as in {model}")).collect();
                 format!("; expected {}", types.join("; or "))
             }

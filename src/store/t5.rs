@@ -10,6 +10,7 @@ use super::torch::{Form, Place, fill, refuse_leftovers};
 use super::{generation, tokenizer};
 use crate::config::{Config, NormKind, NormPlacement, Positions};
 use crate::error::{Error, Result};
+use crate::parameters::Parameters;
 use crate::steps::Transformer;
 use crate::text::Tokenizer;
 use crate::text::pretrained::Pretrained;
@@ -44,7 +45,7 @@ pub(super) fn load(files: &dyn ModelFiles) -> Result<Translator> {
     let tables @ [source, target, output] = tables(&mut shards, [vocabulary, config.width])?;
     let config = Config { shared_embedding: source == target, tied_output: output == target, ..config };
     let mut model = Transformer::build(&config, vocabulary, vocabulary, &mut settings.unread())?;
-    fill(&mut model, &mut shards, |ours| place(ours, tables))?;
+    fill(model.weights_mut(), &mut shards, |ours| place(ours, tables))?;
     // Some files have a position table for cross-attention, which T5 never uses.
     let matters = |name: &str| !name.ends_with("EncDecAttention.relative_attention_bias.weight");
     shards.iter().try_for_each(|shard| refuse_leftovers(shard, matters))?;

@@ -173,12 +173,10 @@ fn checksum(name: &str, bytes: &[u8]) -> u64 {
 pub(crate) struct Tensors(BTreeMap<String, (Vec<usize>, Vec<u8>)>);
 
 impl Tensors {
-    /// Puts `matrix` below what the tensor of this name already has.
-    pub(super) fn append(&mut self, name: String, shape: Vec<usize>, matrix: &ArrayRef2<f32>) {
-        let entry = self.0.entry(name).and_modify(|(so_far, _)| so_far[0] += shape[0]);
-        let (_, bytes) = entry.or_insert((shape, Vec::new()));
-        bytes.reserve(4 * matrix.len());
+    pub(super) fn insert(&mut self, name: String, shape: Vec<usize>, matrix: &ArrayRef2<f32>) {
+        let mut bytes = Vec::with_capacity(4 * matrix.len());
         matrix.iter().for_each(|number| bytes.extend(number.to_le_bytes()));
+        self.0.insert(name, (shape, bytes));
     }
 
     pub(crate) fn to_bytes(&self, notes: &[(&str, String)], path: &Path) -> Result<Vec<u8>> {
@@ -229,7 +227,7 @@ pub fn write_matrices(path: impl AsRef<Path>, matrices: &[(&str, &Matrix)]) -> R
         if tensors.0.contains_key(*name) {
             return Err(Error::file(path.as_ref(), format!("two matrices are called {name}")));
         }
-        tensors.append((*name).to_owned(), matrix.shape().to_vec(), matrix);
+        tensors.insert((*name).to_owned(), matrix.shape().to_vec(), matrix);
     }
     tensors.write(path.as_ref())
 }

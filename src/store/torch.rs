@@ -3,8 +3,11 @@
 use std::path::Path;
 use std::slice::from_mut;
 
+use ndarray::{Axis, concatenate};
+
 use super::tensors::{TensorFile, Tensors, holder};
 use crate::config::Config;
+use crate::engine::Weights;
 use crate::engine::random::Init;
 use crate::error::{Error, Result};
 use crate::parameters::Parameters;
@@ -71,15 +74,14 @@ pub(super) fn place(ours: &str) -> Place {
     Place { name, form }
 }
 
-/// Fills each of `layer`'s parameters from the place that `place` gives for its name.
+/// Fills each of these parameters from the place that `place` gives for its name.
 pub(super) fn fill(
-    layer: &mut impl Parameters,
+    all: Vec<(String, &mut Weights)>,
     shards: &mut [TensorFile],
     place: impl Fn(&str) -> Place,
 ) -> Result<()> {
-    let heights: Vec<(String, usize)> =
-        layer.weights().iter().map(|(ours, weights)| (place(ours).name, weights.dim().0)).collect();
-    for (index, (ours, weights)) in layer.weights_mut().into_iter().enumerate() {
+    let heights: Vec<(String, usize)> = all.iter().map(|(ours, weights)| (place(ours).name, weights.dim().0)).collect();
+    for (index, (ours, weights)) in all.into_iter().enumerate() {
         let (Place { name, form }, (rows, columns)) = (place(&ours), weights.dim());
         // Two tables with one name are copies of each other, and not stacked.
         let stacked = heights.iter().enumerate().filter(|(_, (other, _))| *other == name && !ours.ends_with("table"));
@@ -95,11 +97,15 @@ pub(super) fn fill(
     Ok(())
 }
 
-pub(super) fn add_parameters(tensors: &mut Tensors, model: &impl Parameters, place: impl Fn(&str) -> Place) {
-    for (ours, weights) in model.weights() {
-        let (Place { name, form }, matrix) = (place(&ours), weights.glimpse());
+pub(super) fn add_parameters(tensors: &mut Tensors, all: Vec<(String, &Weights)>, place: impl Fn(&str) -> Place) {
+    let mut all: Vec<(Place, &Weights)> = all.into_iter().map(|(ours, weights)| (place(&ours), weights)).collect();
+    all.sort_by(|(a, _), (b, _)| a.name.cmp(&b.name));
+    for stacked in all.chunk_by(|(a, _), (b, _)| a.name == b.name) {
+        let (Place { name, form }, parts) =
+            (&stacked[0].0, Vec::from_iter(stacked.iter().map(|(_, part)| part.glimpse())));
+        let matrix = concatenate(Axis(0), &Vec::from_iter(parts.iter().map(|part| part.view()))).expect("one width");
         let stored = if matches!(form, Form::Transposed) { matrix.t() } else { matrix.view() };
-        tensors.append(name, form.shape(weights.dim()), &stored);
+        tensors.insert(name.clone(), form.shape(matrix.dim()), &stored);
     }
 }
 
@@ -145,8 +151,8 @@ pub fn load_torch(path: impl AsRef<Path>, config: &Config) -> Result<(Encoder, D
     let mut file = TensorFile::open(path.as_ref())?;
     let (mut encoder, mut decoder) =
         (Encoder::build(config, &mut Init::zeros()), Decoder::build(config, &mut Init::zeros()));
-    fill(&mut encoder, from_mut(&mut file), |ours| place(&format!("encoder.{ours}")))?;
-    fill(&mut decoder, from_mut(&mut file), |ours| place(&format!("decoder.{ours}")))?;
+    fill(encoder.weights_mut(), from_mut(&mut file), |ours| place(&format!("encoder.{ours}")))?;
+    fill(decoder.weights_mut(), from_mut(&mut file), |ours| place(&format!("decoder.{ours}")))?;
     refuse_leftovers(&file, |name| name.starts_with("encoder.") || name.starts_with("decoder."))?;
     Ok((encoder, decoder))
 }
@@ -164,13 +170,13 @@ pub(super) fn model_in(file: &mut TensorFile, config: &Config) -> Result<Transfo
     let targets = targets.ok_or_else(|| Error::file(&file.path, "it has no tensor target_embedding.weight"))?;
     let sources = rows("source_embedding.weight").unwrap_or(targets);
     let mut model = Transformer::build(config, sources, targets, &mut Init::zeros())?;
-    fill(&mut model, from_mut(file), place)?;
+    fill(model.weights_mut(), from_mut(file), place)?;
     refuse_leftovers(file, |_| true).map(|()| model)
 }
 
 /// Writes what [`load_weights`] reads, replacing any file at `path`.
 pub fn save_weights(path: impl AsRef<Path>, model: &Transformer) -> Result<()> {
     let mut tensors = Tensors::default();
-    add_parameters(&mut tensors, model, place);
+    add_parameters(&mut tensors, model.weights(), place);
     tensors.write(path.as_ref())
 }

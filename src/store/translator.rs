@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::checkpoint::{Json, NEWEST_FORMAT, Saved, check_belongs, save, weights_in};
+use super::checkpoint::{Json, Saved, USUAL_FORMAT, check_belongs, check_layers, save, weights_in};
 use super::folder::Folder;
 use super::origin::{Family, Origin, name};
 use super::tensors::TensorFile;
@@ -47,6 +47,9 @@ impl Translator {
 
     /// Saves what translating needs, into a folder that holds no model yet.
     pub fn save(&self, folder: impl AsRef<Path>) -> Result<()> {
+        let [sources, targets] = [&self.source, &self.target].map(Tokenizer::size);
+        let blank = Transformer::build(self.model.config(), sources, targets, &mut Init::zeros())?;
+        check_layers(&self.model, &blank, folder.as_ref())?;
         save(&Folder::claim(folder.as_ref(), false)?, self, &self.model, None)
     }
 }
@@ -71,7 +74,7 @@ pub(super) fn assemble(json: &Json, weights: impl FnOnce() -> Result<TensorFile>
     if sizes != [translator.source.size(), translator.target.size()] {
         return Err(json.damaged("its vocabularies are not the size of the weights' embeddings"));
     }
-    check_belongs(&weights, &translator).map(|()| translator)
+    check_belongs(&weights, &translator.tokenizers()).map(|()| translator)
 }
 
 impl Saved for Translator {
@@ -89,10 +92,6 @@ impl Saved for Translator {
         &mut self.model
     }
 
-    fn blank(&self) -> Result<Transformer> {
-        Transformer::build(self.model.config(), self.source.size(), self.target.size(), &mut Init::zeros())
-    }
-
     fn tokenizers(&self) -> Vec<&Tokenizer> {
         vec![&self.source, &self.target]
     }
@@ -103,7 +102,7 @@ impl Saved for Translator {
             None => Some(List::Merges(side.kind::<Vocabulary>()?.list.clone())),
         };
         let (source, target) = (list(&self.source)?, list(&self.target)?);
-        Some(Description { format: NEWEST_FORMAT, config: self.model.config().clone(), source, target })
+        Some(Description { format: USUAL_FORMAT, config: self.model.config().clone(), source, target })
     }
 
     fn place(ours: &str) -> Place {

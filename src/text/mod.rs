@@ -13,6 +13,7 @@ pub(crate) mod pieces;
 pub(crate) mod pretrained;
 #[cfg(feature = "corpus")]
 mod reading;
+mod rows;
 pub(crate) mod tokenizer;
 pub(crate) mod words;
 
@@ -27,4 +28,5 @@ pub use phrasebook::{AlignedPair, Direction, Phrasebook};
 pub use pieces::{is_blank, is_unspaced};
 #[cfg(feature = "corpus")]
 pub use reading::{Layout, Reading, TextFile};
+pub use rows::{Conversation, Labelled, Message};
 pub use tokenizer::Tokenizer;

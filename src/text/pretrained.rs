@@ -19,7 +19,7 @@ pub(crate) struct Pretrained {
 }
 
 /// GPT-2's files spell each byte as one visible character: itself if it is one, or else the next from U+0100 on.
-fn spelling_of_bytes() -> Vec<char> {
+pub(crate) fn spelling_of_bytes() -> Vec<char> {
     let mut stand_ins = '\u{100}'..;
     let is_visible = |byte| matches!(byte, 0x21..=0x7e | 0xa1..=0xac | 0xae..=0xff);
     (0..=u8::MAX).filter_map(|byte| if is_visible(byte) { Some(byte.into()) } else { stand_ins.next() }).collect()

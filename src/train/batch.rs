@@ -9,10 +9,12 @@ use crate::parameters::Parameters;
 use crate::parts::Pass;
 use crate::store::checkpoint::Saved;
 
-/// Source and target tokens that go through the model together. It bounds the working's memory.
-pub(super) const TOKENS_AT_ONCE: usize = 1400;
+/// Source and target tokens that go through a model of so many weights together. It bounds the working's memory.
+pub(super) fn tokens_at_once(weights: usize) -> usize {
+    if weights < 50_000_000 { 1400 } else { 384 }
+}
 
-/// What a [`Trainer`](super::Trainer) can train: a translator, or a language model.
+/// What a [`Trainer`](super::Trainer) can train: a translator, a language model or a classifier.
 #[allow(private_bounds, reason = "no other crate can implement it")]
 pub trait Trainable: Learner {}
 
@@ -27,16 +29,18 @@ pub(super) trait Learner: Saved {
 }
 
 /// Examples side by side.
-pub(super) struct Group {
-    pub source: Vec<usize>,
+pub(super) struct Group<'a> {
+    pub sources: Vec<&'a [usize]>,
     pub inputs: Vec<usize>,
+    /// The inputs whose predictions count.
+    pub columns: Vec<usize>,
     right: Vec<usize>,
     smoothing: f32,
     /// One token's share of the batch's loss.
     weight: f32,
 }
 
-impl Group {
+impl Group<'_> {
     /// Its share of the loss, and the logits' gradient.
     pub fn cross_entropy(&self, mut logits: Matrix) -> Result<(f32, Matrix)> {
         Ok((loss::into_gradient(&mut logits, &self.right, self.smoothing, self.weight)?, logits))
@@ -56,14 +60,14 @@ pub(super) fn loss_and_gradient<L: Learner>(
     model: &L::Model,
     examples: &[&Example],
     smoothing: f32,
-    seed: u64,
+    dropout: Option<u64>,
     gradients: &mut [L::Model],
 ) -> Result<f32> {
     let weight = 1.0 / predictions(examples) as f32;
     let jobs = (0..).zip(share_out(examples, gradients.len())).zip(gradients.iter_mut()).collect();
     let losses = threads::map(jobs, usize::MAX, |((index, share), gradient): ((u64, Vec<&Example>), &mut L::Model)| {
         gradient.parameters_mut().into_iter().for_each(|(_, mut g)| g.fill(0.0));
-        run::<L>(model, &share, smoothing, weight, Some((gradient, mix(seed, index))))
+        run::<L>(model, &share, smoothing, weight, Some((gradient, dropout.map(|seed| mix(seed, index)))))
     });
     if let [total, others @ ..] = gradients {
         let others: Vec<_> = others.iter().map(Parameters::parameters).collect();
@@ -86,41 +90,53 @@ fn share_out<'a>(examples: &[&'a Example], shares: usize) -> Vec<Vec<&'a Example
     for example in examples {
         if let Some((work, share)) = shares.iter_mut().min_by_key(|(work, _)| *work) {
             // A target token passes through more layers than a source token.
-            *work += example.source.len() + 3 * example.predictions();
+            *work += example.source.len() + 3 * example.inputs().len();
             share.push(example);
         }
     }
     shares.into_iter().map(|(_, share)| share).collect()
 }
 
-/// One thread's work. With a gradient and a seed it trains; without, it only measures.
+/// One thread's work. With a gradient, and any seed for dropout, it trains; without, it only measures.
 fn run<L: Learner>(
     model: &L::Model,
     examples: &[&Example],
     smoothing: f32,
     weight: f32,
-    mut training: Option<(&mut L::Model, u64)>,
+    mut training: Option<(&mut L::Model, Option<u64>)>,
 ) -> Result<f32> {
     let tokens: usize = examples.iter().map(|example| example.tokens()).sum();
-    let mut total = 0.0;
-    for (index, group) in (0..).zip(share_out(examples, tokens.div_ceil(TOKENS_AT_ONCE).min(examples.len()))) {
-        // The decoder reads the target without its end, and must predict it without its start.
-        let joined = |part: fn(&Example) -> &[usize]| {
-            group.iter().flat_map(|example| part(example)).copied().collect::<Vec<_>>()
-        };
-        let source = joined(|example| &example.source);
-        let inputs = joined(|example| &example.target[..example.predictions()]);
-        let right = joined(|example| &example.target[1..]);
-        let (source_lengths, target_lengths): (Vec<_>, Vec<_>) =
-            group.iter().map(|e| (e.source.len(), e.predictions())).unzip();
-        let pass = Pass::new().batch(&source_lengths, &target_lengths);
+    let (groups, mut total) = (tokens.div_ceil(tokens_at_once(model.parameter_count())).min(examples.len()), 0.0);
+    for (index, examples) in (0..).zip(share_out(examples, groups)) {
+        let start = shared_start(&examples);
+        let (sources, inputs) = (examples.iter().map(|example| &example.source[..]).collect(), start.to_vec());
+        let mut group = Group { sources, inputs, columns: Vec::new(), right: Vec::new(), smoothing, weight };
+        let mut lengths = Vec::from_iter((!start.is_empty()).then_some([0, start.len()]));
+        for example in examples {
+            let counted = example.counted();
+            group.columns.extend(counted.iter().map(|j| group.inputs.len() + j - start.len()));
+            group.right.extend(counted.iter().map(|j| example.target[j + 1]));
+            group.inputs.extend(&example.inputs()[start.len()..]);
+            lengths.push([example.source.len(), example.inputs().len() - start.len()]);
+        }
+        let (sources, targets): (Vec<_>, Vec<_>) = lengths.into_iter().map(<(usize, usize)>::from).unzip();
+        let pass = Pass::new().batch(&sources, &targets).sharing_the_first(!start.is_empty());
         let mut pass = match training {
-            Some((_, seed)) => pass.dropout(mix(seed, index)),
+            Some((_, Some(seed))) => pass.dropout(mix(seed, index)),
+            Some(_) => pass,
             None => pass.without_working(),
         };
-
-        let group = Group { source, inputs, right, smoothing, weight };
         total += L::learn(model, &group, &mut pass, training.as_mut().map(|(gradient, _)| &mut **gradient))?;
     }
     Ok(total)
+}
+
+/// The tokens that all these conversations begin with, such as a template's system prompt. None of them is predicted from.
+fn shared_start<'a>(examples: &[&'a Example]) -> &'a [usize] {
+    let first = examples[0].inputs();
+    let shared = |example: &&Example| {
+        let unpredicted = example.counted.iter().flatten().next().map_or(0, |&column| column);
+        first.iter().zip(example.inputs()).take(unpredicted).take_while(|(a, b)| a == b).count()
+    };
+    &first[..examples.iter().map(shared).min().unwrap_or(0)]
 }

@@ -3,7 +3,7 @@
 use super::batch::Trainable;
 use super::examples::Example;
 use super::history::Best;
-use super::{Trainer, Turn};
+use super::{Progress, Trainer, Turn};
 use crate::error::Result;
 
 /// A rise of the held-out loss by this many nats is more than its wobble from step to step.
@@ -11,6 +11,11 @@ const CLEAR_RISE: f32 = 0.05;
 /// In fewer steps than these a sound run need not yet be better than guessing.
 const TRIAL_STEPS: u64 = 50;
 const SAMPLE_ROWS: usize = 64;
+/// A tuned model whose loss has risen by this many nats has lost what it knew.
+const RUIN: f32 = 1.5;
+/// While it is tuned, a large model is measured on about this many of the held-out tokens.
+#[cfg(feature = "language-models")]
+const DEV_TOKENS: usize = 2048;
 
 impl<T: Trainable> Trainer<T> {
     /// Whether the held-out loss had turned upwards when the run was last saved.
@@ -18,12 +23,54 @@ impl<T: Trainable> Trainer<T> {
         self.turn
     }
 
-    /// Whether the loss on a sample of the training data is below that of an even guess among all tokens.
+    /// The model with the weights that its folder has: the best, where the held-out loss has turned, or else the last.
+    pub fn kept(&self) -> T {
+        let mut kept = self.trained.clone();
+        *kept.model_mut() = self.kept_weights().clone();
+        kept
+    }
+
+    pub(super) fn kept_weights(&self) -> &T::Model {
+        let best = self.best.as_ref().filter(|_| self.turn.is_some_and(|turn| turn.keeps_best));
+        best.map_or(self.trained.model(), |best| &best.model)
+    }
+
+    /// In a run that tunes a model: the loss of the [kept](Self::kept) weights on all that is held out.
+    pub fn dev_loss(&self) -> Result<Option<f32>> {
+        (!self.all_dev.is_empty()).then(|| self.finite_loss(self.kept_weights(), &self.all_dev)).transpose()
+    }
+
+    #[cfg(feature = "language-models")]
+    pub(super) fn hold_out_all(&mut self, all: Vec<Example>) -> Result<()> {
+        let every = all.iter().map(Example::tokens).sum::<usize>().div_ceil(DEV_TOKENS).max(1);
+        self.hold_out(crate::shuffled(all.iter().cloned(), 0).into_iter().step_by(every).collect())?;
+        // A classifier's last layer is new, and has no loss worth knowing yet.
+        let has_learned_before = all.iter().all(|example| example.source.is_empty());
+        self.all_dev = all;
+        if self.progress.step == 0 && has_learned_before {
+            self.history.dev_loss_before = self.dev_loss()?;
+        }
+        Ok(())
+    }
+
+    /// Whether to measure a tuned model now, when each measurement is dear: after a tenth of the run, if it costs a
+    /// twentieth of the training since; and after epochs 1, 2, 4 and so on, since repeating is what overfits.
+    pub(super) fn is_time_to_measure(&self, before: &Progress, after_a_tenth: bool) -> bool {
+        let (now, dear) = (&self.progress, 10 * self.dev.iter().map(Example::tokens).sum::<usize>() as u64);
+        let (since, after_an_epoch) = (now.tokens - self.measured_at, now.epochs.floor() > before.epochs.floor());
+        now.done >= 1.0 || (after_a_tenth && since >= dear) || (after_an_epoch && since >= dear.min(self.measured_at))
+    }
+
+    /// Whether the loss on a sample of the training data is below that of an even guess among all tokens. A tuned
+    /// model passes unless its loss has risen far above its first.
     pub fn beats_guessing(&self) -> Result<bool> {
         Ok(self.loss_now()? < self.guessing())
     }
 
     pub(super) fn guessing(&self) -> f32 {
+        if self.settings.tuning.is_some() {
+            return self.first_loss() + RUIN;
+        }
         self.trained.tokenizers().last().map_or(0.0, |target| (target.size() as f32).ln())
     }
 
@@ -34,6 +81,9 @@ impl<T: Trainable> Trainer<T> {
 
     /// Weights that have blown up settle as the rate falls to 0, so the last batches' loss counts too.
     pub(super) fn loss_now(&self) -> Result<f32> {
+        if self.settings.tuning.is_some() {
+            return Ok(self.progress.loss);
+        }
         let lately = if self.progress.step < TRIAL_STEPS { 0.0 } else { self.progress.loss };
         Ok(self.finite_loss(self.trained.model(), &self.sample())?.max(lately))
     }
@@ -44,7 +94,8 @@ impl<T: Trainable> Trainer<T> {
         let mut tokens: Vec<usize> = self.sample().iter().flat_map(|example| example.target[1..].to_vec()).collect();
         tokens.sort_unstable();
         let shares = tokens.chunk_by(usize::eq).map(|same| same.len() as f32 / tokens.len() as f32);
-        let entropy: f32 = shares.map(|p| -p * p.ln()).sum();
+        let entropy =
+            if self.settings.tuning.is_some() { self.first_loss() } else { shares.map(|p| -p * p.ln()).sum() };
         self.progress.step < TRIAL_STEPS || loss > 0.9 * entropy || loss > to_beat + 5.0 * CLEAR_RISE
     }
 
@@ -69,6 +120,7 @@ impl<T: Trainable> Trainer<T> {
     /// The held-out loss. Only a run that is saved has a use for the best weights.
     pub(super) fn measure(&mut self) -> Result<f32> {
         let loss = self.finite_loss(self.trained.model(), &self.dev)?;
+        self.measured_at = self.progress.tokens;
         if self.home.is_some() && self.best.as_ref().is_none_or(|best| loss < best.loss) {
             self.best = Some(Best { model: self.trained.model().clone(), at: self.progress, loss });
         }
@@ -77,7 +129,11 @@ impl<T: Trainable> Trainer<T> {
 
     pub(super) fn find_turn(&self) -> Result<Option<Turn>> {
         let Some(best) = self.best.as_ref().filter(|_| !self.dev.is_empty()) else { return Ok(None) };
-        let last = self.finite_loss(self.trained.model(), &self.dev)?;
+        let last = match (&self.settings.tuning, self.progress.dev_loss) {
+            (Some(_), None) => return Ok(None),
+            (Some(_), Some(loss)) => loss,
+            _ => self.finite_loss(self.trained.model(), &self.dev)?,
+        };
         if last < best.loss + CLEAR_RISE {
             return Ok(None);
         }

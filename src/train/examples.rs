@@ -7,13 +7,15 @@ use crate::limits::at_most;
 use crate::text::{Corpus, Pair};
 use crate::translate::Translator;
 
-/// A pair, or a stretch of a text.
+/// A pair, a stretch of a text, a conversation, or a text with its label.
 #[derive(Clone, Debug)]
 pub(super) struct Example {
     /// A language model has none.
     pub source: Vec<usize>,
     /// Each of these but the first is predicted. In a pair: the start token, the sentence, and the end token.
     pub target: Vec<usize>,
+    /// In a conversation only the answers are: the columns that predict them.
+    pub counted: Option<Vec<usize>>,
 }
 
 impl Example {
@@ -22,18 +24,36 @@ impl Example {
             let (source, sentence) = (source.encode(&pair.source)?.ids, target.encode(&pair.target)?.ids);
             let what = "the number of tokens in a sentence of the corpus, which must fit the model's context,";
             at_most(what, source.len().max(sentence.len()), model.config().context)?;
-            Ok(Self { source, target: [&[target.start()], &sentence[..]].concat() })
+            Ok(Self { source, target: [&[target.start()], &sentence[..]].concat(), counted: None })
         };
         corpus.pairs.iter().map(example).collect()
     }
 
     pub fn tokens(&self) -> usize {
-        self.source.len() + self.predictions()
+        self.source.len() + self.inputs().len()
+    }
+
+    /// The decoder reads the target without its end, and must predict it without its start.
+    pub fn inputs(&self) -> &[usize] {
+        &self.target[..self.target.len() - 1]
+    }
+
+    pub fn counted(&self) -> Vec<usize> {
+        self.counted.clone().unwrap_or_else(|| (0..self.inputs().len()).collect())
+    }
+
+    pub fn stretch(ids: &[usize]) -> Self {
+        Self { source: Vec::new(), target: ids.to_vec(), counted: None }
     }
 
     pub fn predictions(&self) -> usize {
-        self.target.len() - 1
+        self.counted.as_ref().map_or(self.inputs().len(), Vec::len)
     }
+}
+
+#[cfg(feature = "language-models")]
+pub(super) fn fingerprint_of(rows: &[impl serde::Serialize]) -> u64 {
+    crate::engine::random::fingerprint(serde_json::to_vec(rows).unwrap_or_default())
 }
 
 #[derive(Debug)]
@@ -61,7 +81,7 @@ impl Examples {
             Self::Text { ids, context } => {
                 let (length, shift) = (ids.len().min(context + 1), (epoch_seed % *context as u64) as usize);
                 let start = (row * context).saturating_sub(shift).min(ids.len() - length);
-                Cow::Owned(Example { source: Vec::new(), target: ids[start..start + length].to_vec() })
+                Cow::Owned(Example::stretch(&ids[start..start + length]))
             }
         }
     }

@@ -15,6 +15,9 @@ pub struct Progress {
     pub seconds: f64,
     /// Target tokens learned from, end tokens counted.
     pub target_tokens: u64,
+    /// In a run that tunes a model: every token of the examples that it has learned from.
+    #[serde(default)]
+    pub tokens: u64,
     /// The share of the run that is done, from 0 to 1.
     pub done: f64,
     /// The loss per token, averaged over the last few batches, with label smoothing and dropout.
@@ -38,8 +41,8 @@ impl std::fmt::Display for Progress {
         if let Some(loss) = self.dev_loss {
             write!(f, "  {}", t!("held-out loss {loss}", loss = format!("{loss:.3}")))?;
         }
-        let (speed, time) =
-            (format!("{:.0}", self.target_tokens_per_second()), format!("{}:{:02}", left / 60, left % 60));
+        let speed = if self.tokens > 0 { self.tokens as f64 / self.seconds } else { self.target_tokens_per_second() };
+        let (speed, time) = (format!("{speed:.0}"), format!("{}:{:02}", left / 60, left % 60));
         write!(f, "  {}", t!("{speed} tokens/s  {time} left", speed, time))
     }
 }
@@ -49,6 +52,9 @@ impl std::fmt::Display for Progress {
 pub struct History {
     /// In order.
     pub records: Vec<Progress>,
+    /// A tuned GPT's loss on all that is held out, before the first step.
+    #[serde(default)]
+    pub dev_loss_before: Option<f32>,
 }
 
 /// A held-out loss that has clearly risen from its lowest.

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::batch::{self, Group, Learner, Trainable};
 use super::examples::{Example, Examples};
-use super::trainer::check_memory;
-use super::{Length, Trainer, Training};
+use super::trainer::{check_memory, counts};
+use super::{Length, Task, Trainer, Training};
 use crate::config::Config;
 use crate::engine::random::fingerprint;
 use crate::engine::{check, threads};
@@ -13,7 +13,10 @@ use crate::error::Result;
 use crate::generate::Writer;
 use crate::limits::{MAX_TRAINING_TEXT_BYTES, at_most};
 use crate::models::{Gpt, weights_needed};
+use crate::parameters::Parameters;
 use crate::parts::{AttentionKind, Pass};
+use crate::store::checkpoint::is_adapter;
+use crate::store::get_ready;
 use crate::text::Tokenizer;
 use crate::text::byte_pairs::vocabulary::Vocabulary;
 
@@ -24,7 +27,7 @@ impl Trainable for Writer {}
 
 impl Learner for Writer {
     fn learn(model: &Gpt, group: &Group, pass: &mut Pass, gradient: Option<&mut Gpt>) -> Result<f32> {
-        let mut working = model.forward_with(&group.inputs, pass)?;
+        let mut working = model.forward_at(&group.inputs, &group.columns, pass)?;
         let (loss, d_logits) = group.cross_entropy(std::mem::take(&mut working.logits))?;
         gradient.map_or(Ok(()), |gradient| model.backward(&working, &d_logits, gradient)).map(|()| loss)
     }
@@ -46,7 +49,8 @@ impl Training {
 }
 
 impl Trainer<Writer> {
-    /// Learns a vocabulary from the text, and makes a GPT with random weights. Start from [`Training::language_model`].
+    /// Learns a vocabulary from the text, and makes a GPT with random weights. Start from [`Training::language_model`];
+    /// or from [`Training::tuning`], to go on training a GPT that there is.
     ///
     /// ```
     /// # use transformer_steps::{generate::Writing, prelude::*};
@@ -60,9 +64,17 @@ impl Trainer<Writer> {
     pub fn language_model(text: &str, settings: &Training) -> Result<Self> {
         settings.validate()?;
         check_text(text)?;
-        let tokenizer = Tokenizer::of(Vocabulary::learn(&[text], settings.subwords, false)?);
-        let examples = examples(text, &tokenizer, settings)?;
-        let writer = Writer::new(Gpt::seeded(&settings.config, tokenizer.size(), settings.seed)?, tokenizer);
+        let mut writer = if settings.tuning.is_some() {
+            pretrained(settings, Task::LanguageModel)?
+        } else {
+            let (config, tokenizer) =
+                (&settings.config, Tokenizer::of(Vocabulary::learn(&[text], settings.subwords, false)?));
+            let weights = weights_needed(config, AttentionKind::Decoder, tokenizer.size())?;
+            check_memory(settings, config, [weights; 2], tokenizer.size(), config.context)?;
+            Writer::new(Gpt::seeded(config, tokenizer.size(), settings.seed)?, tokenizer)
+        };
+        settings.tuning.iter().for_each(|_| reads(&mut writer, &[text]));
+        let examples = examples(text, &writer, settings)?;
         Ok(Self::from_model(writer, examples, fingerprint(text.bytes()), settings))
     }
 
@@ -70,12 +82,16 @@ impl Trainer<Writer> {
     pub fn resume_language_model(folder: impl AsRef<Path>, text: &str, settings: &Training) -> Result<Self> {
         check_text(text)?;
         let data = ("the text or its split", fingerprint(text.bytes()));
-        Self::reopen(folder.as_ref(), data, settings, |writer| examples(text, &writer.tokenizer, settings))
+        Self::reopen(folder.as_ref(), data, settings, |writer| examples(text, writer, settings))
     }
 
     /// Measures the loss on about 8,000 tokens of this held-out text after every tenth of the run.
     pub fn with_dev_text(mut self, dev: &str) -> Result<Self> {
         let (ids, context) = (ids(dev, &self.trained.tokenizer)?, self.settings.config.context);
+        if self.settings.tuning.is_some() {
+            let all = stretches(&ids, context.min(self.trained.model.config().context)).collect();
+            return self.hold_out_all(all).map(|()| self);
+        }
         self.hold_out(stretches(&ids, context).step_by(ids.len().div_ceil(DEV_TOKENS)).collect()).map(|()| self)
     }
 
@@ -122,19 +138,36 @@ fn ids(text: &str, tokenizer: &Tokenizer) -> Result<Vec<usize>> {
         Some(vocabulary) => vocabulary.pairs.encode(text),
         None => tokenizer.0.encode(text)?.ids,
     };
-    ids.insert(0, tokenizer.start());
+    if tokenizer.kind::<Vocabulary>().is_some() || ids.first() != Some(&tokenizer.start()) || ids.len() == 1 {
+        ids.insert(0, tokenizer.start());
+    }
     Ok(ids)
 }
 
 /// Each begins with the last token of the one before.
 fn stretches(ids: &[usize], context: usize) -> impl Iterator<Item = Example> {
-    let stretch = move |start: usize| ids[start..ids.len().min(start + context + 1)].to_vec();
-    (0..ids.len() - 1).step_by(context).map(move |start| Example { source: Vec::new(), target: stretch(start) })
+    let stretch = move |start: usize| Example::stretch(&ids[start..ids.len().min(start + context + 1)]);
+    (0..ids.len() - 1).step_by(context).map(stretch)
 }
 
-fn examples(text: &str, tokenizer: &Tokenizer, settings: &Training) -> Result<Examples> {
-    let (weights, context) =
-        (weights_needed(&settings.config, AttentionKind::Decoder, tokenizer.size())?, settings.config.context);
-    check_memory(settings, weights, tokenizer.size(), context)?;
+fn examples(text: &str, Writer { model, tokenizer, .. }: &Writer, settings: &Training) -> Result<Examples> {
+    let context = settings.config.context.min(model.config().context);
+    check_memory(settings, model.config(), counts(model), tokenizer.size(), context)?;
     Ok(Examples::Text { ids: ids(text, tokenizer)?, context })
+}
+
+/// The GPT that a tuned one starts from, with LoRA if that is asked for.
+pub(super) fn pretrained(settings: &Training, task: Task) -> Result<Writer> {
+    let tuning = settings.tuning_for(task)?;
+    let mut writer = Writer::load(&tuning.from)?;
+    get_ready(&mut writer.model.stack, &mut writer.source, tuning.lora, settings.seed)?;
+    writer.model.freeze(|name| tuning.lora > 0 && !is_adapter(name));
+    Ok(writer)
+}
+
+/// A GPT that was made here writes only characters that it has learned from, and these are more.
+pub(super) fn reads(writer: &mut Writer, texts: &[&str]) {
+    if let Some(Vocabulary { list, pairs, .. }) = writer.tokenizer.kind().cloned() {
+        writer.tokenizer = Tokenizer::of(Vocabulary::after_reading(list, pairs, texts));
+    }
 }

@@ -2,6 +2,10 @@
 
 mod batch;
 mod best;
+#[cfg(feature = "language-models")]
+mod chat;
+#[cfg(feature = "language-models")]
+mod classifier;
 mod examples;
 mod history;
 mod home;
@@ -14,6 +18,7 @@ mod saving;
 mod settings;
 mod trainer;
 mod translator;
+mod tuning;
 
 pub use batch::Trainable;
 pub use history::{History, Progress, Turn};
@@ -23,3 +28,4 @@ pub use loss::cross_entropy;
 pub use optimiser::{AdamW, clip};
 pub use settings::{Length, Training};
 pub use trainer::Trainer;
+pub use tuning::{Task, Tuning};

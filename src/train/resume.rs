@@ -37,7 +37,7 @@ impl<T: Trainable> Trainer<T> {
             return Err(Error::file(&run, format!("cannot resume: {data} is not the one this run began with")));
         }
         let examples = examples(&trained)?;
-        check_belongs(&file, &trained)?;
+        check_belongs(&file, &trained.tokenizers())?;
         file.verify()?;
 
         let mut trainer = Self::from_model(trained, examples, fingerprint, settings);
@@ -75,6 +75,9 @@ fn first_change(saved: &Training, asked: &Training) -> Option<String> {
         json["batch"] = settings.batch.into();
         json["seed"] = settings.seed.into();
         json["subwords"] = settings.subwords.into();
+        for (name, value) in serde_json::json!(settings.tuning).as_object().into_iter().flatten() {
+            json[name] = value.clone();
+        }
         json
     };
     let (saved, asked) = (fixed(saved), fixed(asked));

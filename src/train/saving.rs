@@ -26,6 +26,12 @@ impl<T: Trainable> Trainer<T> {
     }
 
     fn claim(mut self, folder: &Path, overwrite: bool) -> Result<Self> {
+        if self.trained.base().is_some_and(|base| folder.canonicalize().is_ok_and(|folder| folder == base)) {
+            return Err(Error::file(
+                folder,
+                "it holds the base model, which LoRA's weights need; choose another folder",
+            ));
+        }
         let run = Home::of_run(folder);
         let is_free = run == folder && is_empty(folder);
         if !is_free && !overwrite {
@@ -100,12 +106,16 @@ impl<T: Trainable> Trainer<T> {
             best: self.best.as_ref().map(|best| best.at),
         };
         let state = serde_json::to_string(&state).map_err(|cause| Error::Setting(cause.to_string()))?;
-        let best = self.best.as_ref().filter(|_| self.turn.is_some_and(|turn| turn.keeps_best));
-        save(folder, &self.trained, best.map_or(last, |best| &best.model), Some((tensors, state)))
+        save(folder, &self.trained, self.kept_weights(), Some((tensors, state)))
     }
 
     fn failure(&self, loss: f32, folder: &Path) -> Error {
         let (first, rate) = (self.first_loss(), self.settings.learning_rate);
+        if self.settings.tuning.is_some() {
+            let problem =
+                format!("training failed: the loss rose from {first:.2} to {loss:.2}, so these weights are not saved");
+            return Error::file(folder, format!("{problem}. The learning rate, {rate}, is likely too high"));
+        }
         let mend = if loss > first || rate > 0.02 {
             format!("The learning rate, {rate}, is likely too high: try 0.002, with the norm and the residuals left in")
         } else {

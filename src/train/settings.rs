@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Tuning;
 use super::loss::check_smoothing;
 use crate::config::{Config, NormPlacement};
 use crate::error::{Error, Result};
-use crate::limits::from_one_to;
+use crate::limits::{MAX_RANK, at_most, from_one_to};
 
 /// In a browser, asking `Instant` for the time panics.
 pub(super) const HAS_CLOCK: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
@@ -20,6 +21,15 @@ pub enum Length {
     Steps(u64),
     /// This many minutes, however far that gets.
     Minutes(f64),
+    /// Enough for a file of any size.
+    Within {
+        /// At least this many times through it,
+        epochs: usize,
+        /// and at least this many batches;
+        steps: u64,
+        /// but for no longer than this.
+        minutes: f64,
+    },
 }
 
 /// The settings of a training run.
@@ -50,6 +60,9 @@ pub struct Training {
     /// Save the last weights even where the held-out loss has [turned](super::Trainer::turn) upwards.
     #[serde(default)]
     pub keep_last: bool,
+    /// The model to start from, where it is not to be one with random weights.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tuning: Option<Tuning>,
     /// Your own record of how the data was read. It is saved with the run, and the library does not look at it.
     #[serde(default)]
     pub reading: serde_json::Value,
@@ -84,6 +97,7 @@ impl Default for Training {
             seed: 0,
             subwords: None,
             keep_last: false,
+            tuning: None,
             reading: serde_json::Value::Null,
             memory: default_memory(),
         }
@@ -108,13 +122,14 @@ impl Training {
         self.config.validate()?;
         check_smoothing(self.label_smoothing)?;
         from_one_to("the batch", self.batch, 1_000_000)?;
+        at_most("the rank of LoRA", self.tuning.as_ref().map_or(0, |tuning| tuning.lora), MAX_RANK)?;
         let length = match self.length {
             Length::Epochs(epochs) => ("the number of epochs", epochs as f64),
             Length::Steps(steps) => ("the number of steps", steps as f64),
             Length::Minutes(_) if !HAS_CLOCK => {
                 return Err(Error::Setting("there is no clock here; give the length in steps or epochs".into()));
             }
-            Length::Minutes(minutes) => ("the number of minutes", minutes),
+            Length::Minutes(minutes) | Length::Within { minutes, .. } => ("the number of minutes", minutes),
         };
         for (name, value) in [length, ("the learning rate", self.learning_rate.into()), ("clip", self.clip.into())] {
             if !(value > 0.0 && value.is_finite()) {

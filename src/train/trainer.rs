@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 use std::time::Instant;
 
-use super::batch::{self, TOKENS_AT_ONCE, Trainable};
+use super::batch::{self, Trainable, tokens_at_once};
 use super::examples::{Example, Examples};
 use super::history::Best;
 use super::home::Home;
 use super::settings::HAS_CLOCK;
 use super::{AdamW, History, Length, Progress, Training, Turn, clip};
-use crate::config::Activation;
+use crate::config::{Activation, Config};
 use crate::engine::random::mix;
 use crate::engine::{memory, shuffled, threads};
 use crate::error::{Error, Result};
@@ -44,10 +44,14 @@ pub struct Trainer<T: Trainable = Translator> {
     pub(super) saved_at: f64,
     pub(super) examples: Examples,
     pub(super) dev: Vec<Example>,
+    /// In a run that tunes a model: what `dev` is a sample of, and the tokens that had been read when it was last measured.
+    pub(super) all_dev: Vec<Example>,
+    pub(super) measured_at: u64,
+    pub(super) notes: Vec<String>,
     /// An epoch, and the order of the examples in it.
-    order: Option<(u64, Vec<usize>)>,
+    pub(super) order: Option<(u64, Vec<usize>)>,
     /// One for each thread.
-    gradients: Vec<T::Model>,
+    pub(super) gradients: Vec<T::Model>,
 }
 
 impl<T: Trainable> Trainer<T> {
@@ -65,6 +69,9 @@ impl<T: Trainable> Trainer<T> {
             turn: None,
             saved_at: 0.0,
             dev: Vec::new(),
+            all_dev: Vec::new(),
+            measured_at: 0,
+            notes: Vec::new(),
             order: None,
             gradients: Vec::new(),
         }
@@ -73,6 +80,16 @@ impl<T: Trainable> Trainer<T> {
     /// Where the run stands.
     pub fn progress(&self) -> Progress {
         self.progress
+    }
+
+    /// Says how many examples were too long, and what became of them.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The model's parameters, and how many of them are trained.
+    pub fn parameters(&self) -> [usize; 2] {
+        counts(self.trained.model())
     }
 
     /// The run so far.
@@ -118,7 +135,8 @@ impl<T: Trainable> Trainer<T> {
         let (model, settings) = (self.trained.model(), &self.settings);
         self.gradients.resize_with(useful_threads(settings), || model.zeroed());
 
-        let seed = mix(mix(settings.seed, 1), before.step);
+        let is_tuned = settings.tuning.is_some();
+        let seed = (!is_tuned).then(|| mix(mix(settings.seed, 1), before.step));
         let loss =
             batch::loss_and_gradient::<T>(model, &examples, settings.label_smoothing, seed, &mut self.gradients)?;
         let length = clip(&mut self.gradients[0], settings.clip);
@@ -126,6 +144,8 @@ impl<T: Trainable> Trainer<T> {
             return Err(Error::Diverged { step: before.step + 1 });
         }
         let predictions = batch::predictions(&examples) as u64;
+        // A classifier reads the source, and a GPT the target.
+        let read: usize = examples.iter().filter(|_| is_tuned).map(|e| e.source.len().max(e.inputs().len())).sum();
         // Saved before they move, these weights are known to give a finite loss.
         if self.home.is_some() && before.seconds - self.saved_at >= SECONDS_BETWEEN_SAVES {
             self.save()?;
@@ -133,6 +153,7 @@ impl<T: Trainable> Trainer<T> {
         let now = &mut self.progress;
         now.step += 1;
         now.target_tokens += predictions;
+        now.tokens += read as u64;
         now.loss += (loss - now.loss) / now.step.min(10) as f32;
         now.seconds = seconds();
         self.measure_done();
@@ -145,7 +166,12 @@ impl<T: Trainable> Trainer<T> {
         // A short text is learned by heart within a tenth of the run, and costs little to measure more often.
         let dev_tokens = || self.dev.iter().map(Example::predictions).sum::<usize>() as f64;
         let is_cheap = || 10.0 * dev_tokens() < self.progress.target_tokens as f64 / (100.0 * done);
-        let (reports, looks) = (passed(10.0), self.home.is_some() && passed(100.0) && is_cheap());
+        let reports = if is_tuned {
+            !self.dev.is_empty() && self.is_time_to_measure(&before, passed(10.0))
+        } else {
+            passed(10.0)
+        };
+        let looks = self.home.is_some() && passed(100.0) && is_cheap();
         self.progress.dev_loss = (reports || looks).then(|| self.measure()).transpose()?.filter(|_| reports);
         self.progress.seconds = seconds();
         if before.step == 0 || passed_a_mark(before.done, self.progress.done, 100.0) {
@@ -189,6 +215,10 @@ impl<T: Trainable> Trainer<T> {
                 Length::Epochs(epochs) => progress.epochs / epochs as f64,
                 Length::Steps(steps) => progress.step as f64 / steps as f64,
                 Length::Minutes(minutes) => progress.seconds / (60.0 * minutes),
+                Length::Within { epochs, steps, minutes } => {
+                    let by_steps = progress.step as f64 / (epochs as f64 * steps_per_epoch).max(steps as f64);
+                    by_steps.max(progress.seconds / (60.0 * minutes))
+                }
             },
         );
     }
@@ -199,20 +229,43 @@ fn passed_a_mark(before: f64, after: f64, marks: f64) -> bool {
     (after * marks).floor() > (before * marks).floor()
 }
 
-/// Each thread needs a gradient of its own, which a share of a few sentences does not repay.
+/// Each thread needs a gradient of its own, which a share of a few sentences does not repay. With one share, the threads
+/// divide each product instead, as they do for a pretrained model unless it has LoRA and each gets a few examples.
 fn useful_threads(settings: &Training) -> usize {
-    threads::available().min(settings.batch.div_ceil(8))
+    match &settings.tuning {
+        Some(tuning)
+            if tuning.lora > 0 && 2 * threads::available() <= settings.batch && std::env::var("ONE").is_err() =>
+        {
+            threads::available()
+        }
+        Some(_) => 1,
+        None => threads::available().min(settings.batch.div_ceil(8)),
+    }
 }
 
-/// For a model of this many weights and target tokens, and examples of up to `longest` tokens.
-pub(super) fn check_memory(settings: &Training, weights: usize, targets: usize, longest: usize) -> Result<()> {
-    let (config, threads) = (&settings.config, useful_threads(settings) as u64);
-    let weights = weights as u64;
+/// All of a model's weights, and those that are not frozen.
+pub(super) fn counts(model: &(impl Parameters + Clone)) -> [usize; 2] {
+    [model.parameter_count(), model.zeroed().parameter_count()]
+}
+
+/// For a model with these [`counts`] and so many target tokens, and examples of up to `longest` tokens.
+pub(super) fn check_memory(
+    settings: &Training,
+    config: &Config,
+    [all, trained]: [usize; 2],
+    targets: usize,
+    longest: usize,
+) -> Result<()> {
+    let (weights, threads) = (trained as u64, useful_threads(settings) as u64);
     let hidden = config.hidden * if config.activation == Activation::Gate { 3 } else { 2 };
     let per_block = 16 * config.width + hidden + config.heads * longest;
     let per_token = (config.encoder_blocks + config.decoder_blocks) * per_block + targets;
     // The model, its best weights and Adam's two copies, twice more while saving; a gradient and a working for each thread.
-    let needed = 4 * (12 * weights + threads * (weights + (TOKENS_AT_ONCE * per_token) as u64));
+    let needed = 4 * (12 * weights + threads * (weights + (tokens_at_once(all).max(longest) * per_token) as u64));
     let work = || format!("training {weights} parameters on {threads} threads");
-    memory::check(work, needed, settings.memory, "lower the width, the hidden width, the blocks or the threads")
+    let mend = match settings.tuning {
+        Some(_) => "lower --context or --threads, and use LoRA",
+        None => "lower the width, the hidden width, the blocks or the threads",
+    };
+    memory::check(work, needed, settings.memory, mend)
 }

@@ -24,7 +24,7 @@ impl Trainable for Translator {}
 
 impl Learner for Translator {
     fn learn(model: &Transformer, group: &Group, pass: &mut Pass, gradient: Option<&mut Transformer>) -> Result<f32> {
-        let mut working = model.forward_with(&group.source, &group.inputs, pass)?;
+        let mut working = model.forward_with(&group.sources.concat(), &group.inputs, pass)?;
         let (loss, d_logits) = group.cross_entropy(std::mem::take(&mut working.logits))?;
         gradient.map_or(Ok(()), |gradient| model.backward(&working, &d_logits, gradient)).map(|()| loss)
     }
@@ -57,6 +57,11 @@ impl Trainer {
     /// Learns the two vocabularies from the corpus, and makes a model with random weights.
     pub fn new(corpus: &Corpus, settings: &Training) -> Result<Self> {
         settings.validate()?;
+        if settings.tuning.is_some() {
+            return Err(Error::Setting(
+                "a translator starts from random weights; only a GPT or a BERT is tuned".into(),
+            ));
+        }
         if corpus.pairs.is_empty() {
             return Err(Error::Setting("the corpus has no sentence pairs to train on".into()));
         }
@@ -106,5 +111,5 @@ impl Trainer {
 
 fn check_room(settings: &Training, source: &Tokenizer, target: &Tokenizer) -> Result<()> {
     let weights = Transformer::weights_needed(&settings.config, source.size(), target.size())?;
-    check_memory(settings, weights, target.size(), MAX_CORPUS_TOKENS)
+    check_memory(settings, &settings.config, [weights; 2], target.size(), MAX_CORPUS_TOKENS)
 }

@@ -34,13 +34,13 @@ pub struct Options {
     /// Swap source and target
     #[arg(long)]
     pub reverse: bool,
-    /// The two columns, each by its number from 1 or by its heading [default: the two that hold sentences]
+    /// The two columns, each by its number from 1 or by its heading; for a classifier, TEXT,LABEL [default: the two that hold sentences]
     #[arg(long, value_name = "SOURCE,TARGET", value_parser = two_columns, conflicts_with = "target_file")]
     columns: Option<(String, String)>,
     /// The first row is a header
     #[arg(long)]
     header: bool,
-    /// The first row is a pair
+    /// The first row is no header
     #[arg(long, conflicts_with = "header")]
     no_header: bool,
     #[command(flatten)]
@@ -102,6 +102,14 @@ impl Files {
             .and_then(Layout::headings)
             .and_then(|[source, target]| Corpus::read_with(path, &self.reading().columns(&source, &target)).ok());
         Ok(self.turned(by_headings.map_or_else(|| Corpus::read_with(path, &self.reading()), Ok)?))
+    }
+
+    /// The one file, and how to read its examples.
+    pub fn examples(&self) -> (&Path, Reading) {
+        if self.target_file.is_some() || self.options.reverse {
+            conflict("a second file and --reverse are for a translator; --columns chooses the columns and their order");
+        }
+        (&self.file, self.reading())
     }
 
     /// The one file, or another beside it, as plain text.

@@ -69,6 +69,9 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
             let writing = Writing::at_most(model.max_tokens.unwrap_or(0)).without_heads(&model.without_head);
             arguments.inspection(&writer.inspect_with(&arguments.text, &writing)?, &writer.tokenizer)
         }
+        Family::Classifier => {
+            anyhow::bail!("{} is a classifier, for `classify`; explain its base model", model.path().display())
+        }
         Family::Filler => {
             let filler = Filler::load(model.path())?;
             arguments

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
-use transformer_steps::generate::{Sampling, Stop, Writer, Writing};
+use transformer_steps::generate::{Sampling, Stop, Writer, Writing, Written};
 use transformer_steps::limits::{MAX_TOKENS, MAX_VOCABULARY, MAX_WRITTEN_TOKENS};
 
 use super::{Threads, from_one_to, say, warn_unknown};
@@ -27,6 +27,20 @@ pub struct Arguments {
     model: PathBuf,
     /// The text to go on from [default: all of standard input]
     prompt: Option<String>,
+    #[command(flatten)]
+    choices: Choices,
+    /// Set the prompt in the model's own chat template, and write the answer
+    #[arg(long)]
+    chat: bool,
+    #[command(flatten)]
+    threads: Threads,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Choices {
     /// The most tokens to write
     #[arg(long, value_name = "N", default_value_t = 200, value_parser = from_one_to(MAX_WRITTEN_TOKENS))]
     max_tokens: usize,
@@ -42,17 +56,9 @@ pub struct Arguments {
     /// Decides the draws [default: a fresh one, which is printed]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Set the prompt in the model's own chat template, and write the answer
-    #[arg(long)]
-    chat: bool,
     /// Work out every key and value again for each token, to see what the cache saves
     #[arg(long)]
     no_cache: bool,
-    #[command(flatten)]
-    threads: Threads,
-    /// Print the result as one JSON object
-    #[arg(long)]
-    json: bool,
 }
 
 fn temperature(text: &str) -> Result<f32, &'static str> {
@@ -63,8 +69,8 @@ fn share(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|&number| number > 0.0 && number <= 1.0).ok_or("expected a number above 0, and at most 1")
 }
 
-impl Arguments {
-    fn writing(&self) -> Writing {
+impl Choices {
+    pub fn writing(&self) -> Writing {
         let is_cut = self.top_k.is_some() || self.top_p.is_some();
         let mut sampling = match self.temperature.or(is_cut.then_some(1.0)) {
             Some(temperature) => Sampling::at_temperature(temperature),
@@ -81,19 +87,26 @@ impl Arguments {
         writing.cache = !self.no_cache;
         writing
     }
+}
 
-    fn hint(&self, writer: &Writer, prompt: &str) {
-        let special = writer.special_tokens_in(prompt);
-        if self.chat && !special.is_empty() {
-            tell!(
-                "note: as in transformers, {} in the question is read as the model's own mark, which can end your turn",
-                special.join(" ")
-            );
-        } else if !self.chat && writer.can_chat() && special.is_empty() {
-            tell!(
-                "note: this is a chat model, and it only goes on with the text; add --chat to have a question answered"
-            );
+pub fn note_special_tokens(writer: &Writer, question: &str) {
+    let special = writer.special_tokens_in(question).join(" ");
+    if !special.is_empty() {
+        tell!(
+            "note: as in transformers, {special} in the question is read as the model's own mark, which can end your turn"
+        );
+    }
+}
+
+pub fn warn_of_an_early_stop(writer: &Writer, written: &Written, is_an_answer: bool) {
+    match written.stop {
+        Stop::ContextFull => {
+            tell!("warning: stopped, for the model reads at most {} tokens", writer.model.config().context)
         }
+        Stop::MaxTokens if is_an_answer => {
+            tell!("warning: stopped after {} tokens; --max-tokens allows more", written.ids.len())
+        }
+        _ => {}
     }
 }
 
@@ -116,8 +129,14 @@ pub fn run(arguments: Arguments) -> Result<()> {
     arguments.threads.run(|| {
         let writer =
             if arguments.chat { Writer::load_chat(&arguments.model)? } else { Writer::load(&arguments.model)? };
-        arguments.hint(&writer, &prompt);
-        let writing = arguments.writing();
+        if arguments.chat {
+            note_special_tokens(&writer, &prompt);
+        } else if writer.can_chat() && writer.special_tokens_in(&prompt).is_empty() {
+            tell!(
+                "note: this is a chat model, and it only goes on with the text; add --chat to have a question answered"
+            );
+        }
+        let writing = arguments.choices.writing();
         // The prompt is shown once it is known to be fit. A pipe gets only the new text.
         let mut before = if std::io::stdout().is_terminal() && !arguments.chat { prompt.as_str() } else { "" };
         let (started, mut first_token, mut shown) = (Instant::now(), None, Ok(()));
@@ -147,15 +166,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
             say("")?
         }
         warn_unknown("", &written.prompt.unknown);
-        match written.stop {
-            Stop::ContextFull => {
-                tell!("warning: stopped, for the model reads at most {} tokens", writer.model.config().context)
-            }
-            Stop::MaxTokens if arguments.chat => {
-                tell!("warning: stopped after {} tokens; --max-tokens allows more", written.ids.len())
-            }
-            _ => {}
-        }
+        warn_of_an_early_stop(&writer, &written, arguments.chat);
         Ok(())
     })
 }

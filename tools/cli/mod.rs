@@ -3,20 +3,26 @@
 
 mod assignment;
 mod bleu_doubts;
+mod chat;
 mod check;
+mod classify;
+mod confusion;
 mod corpus;
 mod counted;
 mod demo;
 mod explain;
+mod export;
 mod fill;
 mod generate;
 mod lab;
+mod lines;
 mod out;
 mod progress;
 mod score;
 mod train;
 mod training_data;
 mod translate;
+mod tune;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -40,7 +46,10 @@ enum Command {
     Train(train::Arguments),
     Translate(translate::Arguments),
     Generate(generate::Arguments),
+    Chat(chat::Arguments),
     Fill(fill::Arguments),
+    Classify(classify::Arguments),
+    Export(export::Arguments),
     Score(score::Arguments),
     Explain(explain::Arguments),
     Assignment(assignment::Arguments),
@@ -58,6 +67,9 @@ pub fn main() -> ExitCode {
         Command::Translate(arguments) => translate::run(arguments),
         Command::Generate(arguments) => generate::run(arguments),
         Command::Fill(arguments) => fill::run(arguments),
+        Command::Chat(arguments) => chat::run(arguments),
+        Command::Classify(arguments) => classify::run(arguments),
+        Command::Export(arguments) => export::run(arguments),
         Command::Score(arguments) => score::run(arguments),
         Command::Explain(arguments) => explain::run(arguments),
         Command::Assignment(arguments) => assignment::run(arguments),

@@ -1,32 +1,45 @@
-//! `train`: a translator from the user's corpus, or a language model from their text.
+//! `train`: a translator from the user's corpus, or a language model from their text. `tune.rs` has `--from`.
 
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
 use transformer_steps::generate::Writer;
-use transformer_steps::limits::{MAX_BLOCKS, MAX_SUBWORDS, MAX_TOKENS, MAX_WIDTH};
+use transformer_steps::limits::{MAX_BLOCKS, MAX_RANK, MAX_SUBWORDS, MAX_TOKENS, MAX_WIDTH};
 use transformer_steps::prelude::{Length, Parameters, Part, Trainer, Training, plot};
-use transformer_steps::train::{Trainable, Turn};
+use transformer_steps::train::{Task, Trainable, Turn};
 
 use super::training_data::{Data, Texts};
-use super::{Threads, conflict, from_one_to, progress, say};
+use super::{Threads, conflict, from_one_to, progress, say, tune};
 
 /// Without a stated length, a small corpus is repeated until the run has this many steps.
 const FEWEST_STEPS: usize = 300;
 
-/// Train a translator on your own sentence pairs, or a language model on your own text
+/// Train a translator or a language model on your own data, or teach a pretrained model your labels, text or answers
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("task").args(["language_model", "classifier", "chat"]))]
 pub struct Arguments {
     #[command(flatten)]
-    data: Data,
+    pub data: Data,
     /// The folder to save the model in
     #[arg(long, value_name = "DIR")]
-    out: PathBuf,
+    pub out: PathBuf,
     /// Train a GPT to go on with FILE, which is plain text. Its tokens are characters, unless --subwords is given
     #[arg(long)]
     language_model: bool,
-    /// The most tokens that a language model reads at once [default: 64]
+    /// With --from: learn labels. Each row of FILE has a text and its label
+    #[arg(long)]
+    classifier: bool,
+    /// With --from: learn to answer. FILE has questions with their answers, or conversations
+    #[arg(long)]
+    chat: bool,
+    /// Start from this GPT-2, Llama, BERT or GPT of your own, and not from random weights
+    #[arg(long, value_name = "DIR|HUB_ID")]
+    from: Option<PathBuf>,
+    /// With --from: the rank of LoRA; 0 trains every weight [default: 8; 0 for a GPT of your own]
+    #[arg(long, value_name = "RANK", value_parser = clap::builder::RangedU64ValueParser::<usize>::from(0..=MAX_RANK as u64))]
+    lora: Option<usize>,
+    /// The most tokens that a language model reads at once [default: 64; with --from 512, or 256 of plain text]
     #[arg(long, value_name = "TOKENS", value_parser = from_one_to(MAX_TOKENS))]
     context: Option<usize>,
     /// Learn a byte-pair vocabulary of this many tokens, for each side [default: words, or characters]
@@ -35,7 +48,7 @@ pub struct Arguments {
     /// Train for this many minutes in all
     #[arg(long, value_name = "N", conflicts_with = "epochs", value_parser = above_zero)]
     minutes: Option<f64>,
-    /// Go through the corpus this many times in all [default: 20, or more for a small corpus; 2,000 steps of a language model]
+    /// Go through the corpus this many times in all [default: 20, or more for a small corpus; 2,000 steps of a language model; with --from 2 or 3, within 8 minutes]
     #[arg(long, value_name = "N", value_parser = from_one_to(1_000_000))]
     epochs: Option<usize>,
     /// Rows of each token's vector [default: 128]
@@ -50,10 +63,10 @@ pub struct Arguments {
     /// Rows inside each dense layer [default: 4 times the width]
     #[arg(long, value_name = "N", value_parser = from_one_to(MAX_WIDTH))]
     hidden: Option<usize>,
-    /// Sentences in each step [default: 128], or stretches of text [default: 12]
+    /// Sentences in each step [default: 128], or stretches of text [default: 12]; with --from, 16 rows, 8 conversations or 4 stretches
     #[arg(long, value_name = "SENTENCES", value_parser = from_one_to(1_000_000))]
     batch: Option<usize>,
-    /// The learning rate at its peak [default: 0.003; 0.002 in a language model]
+    /// The learning rate at its peak [default: 0.003; 0.002 in a language model; with --from, see docs/tuning.md]
     #[arg(long, value_name = "X", value_parser = above_zero)]
     learning_rate: Option<f64>,
     /// The share of numbers that dropout zeroes [default: 0.1; 0 in a language model]
@@ -69,7 +82,7 @@ pub struct Arguments {
     threads: Threads,
     /// Go on with the run in DIR. Settings that you leave out stay as they were
     #[arg(long)]
-    resume: bool,
+    pub resume: bool,
     /// Replace the model in DIR, once the run has ended well
     #[arg(long)]
     overwrite: bool,
@@ -78,7 +91,7 @@ pub struct Arguments {
     keep_last: bool,
     /// Print the result as one JSON object
     #[arg(long)]
-    json: bool,
+    pub json: bool,
 }
 
 fn above_zero(text: &str) -> Result<f64, &'static str> {
@@ -86,12 +99,41 @@ fn above_zero(text: &str) -> Result<f64, &'static str> {
 }
 
 impl Arguments {
-    fn settings(&self) -> Result<Training> {
-        let mut settings = match (self.resume, self.language_model) {
-            (true, _) => Training::saved_in(&self.out)?,
-            (_, true) => Training::language_model(),
-            _ => Training::default(),
+    /// Those that the kind of run has, or had.
+    fn usual_settings(&self) -> Result<Training> {
+        let flags =
+            [(self.classifier, Task::Classifier), (self.language_model, Task::LanguageModel), (self.chat, Task::Chat)];
+        let task = flags.into_iter().find_map(|(is_given, task)| is_given.then_some(task));
+        let needs_a_start = self.classifier || self.chat || self.lora.is_some();
+        let mut settings = match (&self.from, task) {
+            _ if self.resume => Training::saved_in(&self.out)?,
+            (Some(from), Some(task)) => Training::tuning(from, task, self.lora),
+            (Some(_), None) => conflict("say what --from is to learn: --classifier, --language-model or --chat"),
+            _ if needs_a_start => conflict(
+                "--classifier, --chat and --lora need a model to start from, as in --from bert-base-chinese or --from SmolLM2-135M-Instruct",
+            ),
+            (None, Some(_)) => Training::language_model(),
+            (None, None) => Training::default(),
         };
+        let Some(tuning) = &mut settings.tuning else {
+            let problem = "did not start from a pretrained model; --overwrite starts a new one";
+            ensure!(!needs_a_start && self.from.is_none(), "the run in {} {problem}", self.out.display());
+            return Ok(settings);
+        };
+        let sizes = [self.width, self.heads, self.blocks, self.hidden, self.subwords];
+        if sizes.iter().any(Option::is_some) || self.dropout.is_some() || !self.without.is_empty() {
+            conflict(
+                "a model that there is keeps its design and its tokens, and is tuned without dropout; leave out --width, --heads, --blocks, --hidden, --subwords, --dropout and --without",
+            );
+        }
+        // Resuming refuses any of these that has changed.
+        (tuning.task, tuning.lora) = (task.unwrap_or(tuning.task), self.lora.unwrap_or(tuning.lora));
+        self.from.iter().for_each(|from| tuning.from.clone_from(from));
+        Ok(settings)
+    }
+
+    fn settings(&self) -> Result<Training> {
+        let mut settings = self.usual_settings()?;
         let config = &mut settings.config;
         if config.encoder_blocks > 0 {
             ensure!(
@@ -134,7 +176,9 @@ fn free_memory() -> Option<u64> {
 pub fn run(arguments: Arguments) -> Result<()> {
     arguments.threads.run(|| {
         let settings = arguments.settings()?;
-        if settings.config.encoder_blocks == 0 {
+        if let Some(tuning) = &settings.tuning {
+            tune::run(&arguments, &settings, tuning.task)
+        } else if settings.config.encoder_blocks == 0 {
             language_model(&arguments, &settings)
         } else {
             translator(&arguments, &settings)
@@ -169,12 +213,7 @@ fn translator(arguments: &Arguments, settings: &Training) -> Result<()> {
 }
 
 fn language_model(arguments: &Arguments, settings: &Training) -> Result<()> {
-    let (trainer, Texts { text, dev, is_held_out }) = arguments.data.text(settings, |text, settings| {
-        Ok(match arguments.resume {
-            true => Trainer::resume_language_model(&arguments.out, text, &settings)?,
-            false => Trainer::language_model(text, &settings)?,
-        })
-    })?;
+    let (trainer, Texts { text, dev, is_held_out }) = arguments.text(settings)?;
     let mut trainer = arguments.claim(trainer)?;
     let (parameters, tokens) = (trainer.writer().model.parameter_count(), trainer.writer().tokenizer.size());
     let (characters, held_out) = (text.chars().count(), if is_held_out { dev.chars().count() } else { 0 });
@@ -195,7 +234,16 @@ fn language_model(arguments: &Arguments, settings: &Training) -> Result<()> {
 }
 
 impl Arguments {
-    fn claim<T: Trainable>(&self, trainer: Trainer<T>) -> Result<Trainer<T>> {
+    pub fn text(&self, settings: &Training) -> Result<(Trainer<Writer>, Texts)> {
+        self.data.text(settings, |text, settings| {
+            Ok(match self.resume {
+                true => Trainer::resume_language_model(&self.out, text, &settings)?,
+                false => Trainer::language_model(text, &settings)?,
+            })
+        })
+    }
+
+    pub fn claim<T: Trainable>(&self, trainer: Trainer<T>) -> Result<Trainer<T>> {
         let mut trainer = match (self.resume, self.overwrite) {
             (true, _) => trainer,
             (_, true) => trainer.overwriting(&self.out)?,
@@ -204,7 +252,7 @@ impl Arguments {
         progress::begin(&mut trainer, &self.out).map(|()| trainer)
     }
 
-    fn train(&self, trainer: &mut Trainer<impl Trainable>) -> Result<()> {
+    pub fn train(&self, trainer: &mut Trainer<impl Trainable>) -> Result<()> {
         let saved_in = trainer.folder().unwrap_or(&self.out).to_owned();
         if trainer.progress().done >= 1.0 {
             tell!("this run is already finished; a larger --epochs or --minutes trains it further");
@@ -223,6 +271,9 @@ impl Arguments {
             let kept = match (keeps_best, Training::saved_in(&self.out)?.keep_last) {
                 (true, _) => "that epoch's weights, the best, are kept",
                 (_, true) => "the last weights are kept, as asked",
+                _ if trainer.progress().tokens > 0 => {
+                    "that epoch's weights get fewer labels right, so the last are kept"
+                }
                 _ => "that epoch's weights do not translate clearly better, so the last are kept",
             };
             tell!("the held-out loss rose from {lowest:.3} at epoch {epochs:.1} to {last:.3}; {kept}");
@@ -231,7 +282,7 @@ impl Arguments {
         Ok(plot::loss(trainer.history())?.save(self.out.join("loss.svg"))?)
     }
 
-    fn report(&self, trainer: &Trainer<impl Trainable>, mut result: Value, held_out: &str) -> Result<()> {
+    pub fn report(&self, trainer: &Trainer<impl Trainable>, mut result: Value, held_out: &str) -> Result<()> {
         let (end, out) = (trainer.progress(), self.out.display());
         if !self.json {
             let run = format!("{:.1} epochs in {:.0} s, loss {:.3}{held_out}", end.epochs, end.seconds, end.loss);

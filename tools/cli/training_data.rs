@@ -1,25 +1,27 @@
 //! What `train` learns from and what it holds out, read as the run first read it.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use transformer_steps::generate::Writer;
 use transformer_steps::prelude::{Corpus, Pair, Trainer, Training};
-use transformer_steps::text::{TextFile, is_blank};
+use transformer_steps::text::{Reading, TextFile, is_blank};
 
 use super::corpus::{Files, Found, Options, report};
 
 /// The most that is held out when there is no --dev.
 const MOST_HELD_OUT_PAIRS: usize = 250;
 const MOST_HELD_OUT_BYTES: usize = 100_000;
+/// A pretrained model is far slower to measure.
+const MOST_HELD_OUT_BYTES_WHEN_TUNING: usize = 20_000;
 
 #[derive(clap::Args)]
 pub struct Data {
     #[command(flatten)]
     files: Files,
-    /// Pairs or text to measure the loss on, read with the same options [default: 5%, at most 250 pairs or 100 KB]
+    /// Held-out data to measure on, read with the same options [default: a part of FILE]
     #[arg(long, value_name = "FILE")]
     dev: Option<PathBuf>,
     /// Train even if a side is all numbers or one repeated code
@@ -33,6 +35,8 @@ struct Record {
     options: Options,
     found: Found,
 }
+
+type Reader<T> = fn(PathBuf, &Reading) -> transformer_steps::Result<(Vec<T>, Vec<String>)>;
 
 /// A text to learn from, and one to measure the loss on.
 pub struct Texts {
@@ -112,6 +116,18 @@ impl Data {
         Ok(report(corpus, 10))
     }
 
+    /// The file's examples, any of --dev, and the settings with their record of the reading.
+    pub fn rows<T>(&self, settings: &Training, read: Reader<T>) -> Result<(Vec<T>, Option<Vec<T>>, Training)> {
+        let mut files = self.files.clone();
+        if let Ok(Record { options, .. }) = Record::deserialize(&settings.reading) {
+            files.options = files.options.or(options);
+        }
+        let (file, reading) = files.examples();
+        let told =
+            |path: &Path| read(path.into(), &reading).map(|(rows, notes)| (tell!("{}", notes.join("\n")), rows).1);
+        Ok((told(file)?, self.dev.as_deref().map(told).transpose()?, recorded(settings, &files, Found::default())?))
+    }
+
     /// A language model's run.
     pub fn text(
         &self,
@@ -130,7 +146,9 @@ impl Data {
                     file.text
                 }
                 None => {
-                    text.split_off(text.ceil_char_boundary(text.len() - (text.len() / 20).min(MOST_HELD_OUT_BYTES)))
+                    let most =
+                        if settings.tuning.is_some() { MOST_HELD_OUT_BYTES_WHEN_TUNING } else { MOST_HELD_OUT_BYTES };
+                    text.split_off(text.ceil_char_boundary(text.len() - (text.len() / 20).min(most)))
                 }
             };
             Ok((start(&text, recorded(settings, files, found)?)?, said, text, dev))
@@ -172,7 +190,9 @@ fn described(file: &TextFile) -> String {
 fn with_plain_text_hint(error: anyhow::Error) -> anyhow::Error {
     match error.downcast_ref() {
         Some(transformer_steps::Error::File { .. }) => {
-            anyhow::anyhow!("{error}\n(For plain text and not pairs, add --language-model.)")
+            anyhow::anyhow!(
+                "{error}\n(For plain text and not pairs, add --language-model. For labels or answers, see --from.)"
+            )
         }
         _ => error,
     }

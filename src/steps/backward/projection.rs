@@ -12,6 +12,10 @@ impl Projection {
         if let Some((_, d_b)) = check::matching(self.b.as_ref(), gradient.b.as_mut())? {
             d_b.add_columns(d_y)?; // db += Σ_i dy_i, if there is a bias
         }
-        self.w.transposed_times(d_y) // dX = Wᵀ dY
+        let mut d_x = self.w.transposed_times(d_y)?; // dX = Wᵀ dY
+        if let Some((lora, d_lora)) = check::matching(self.lora.as_ref(), gradient.lora.as_mut())? {
+            lora.backward(x, d_y, &mut d_x, d_lora)?; // nothing, until a model is tuned
+        }
+        Ok(d_x)
     }
 }

@@ -15,6 +15,8 @@ use self::cache::Cache;
 use self::client::Client;
 use self::failure::{Failure, MAX_TRIES};
 use self::remote::Remote;
+#[cfg(feature = "language-models")]
+pub(super) use self::remote::hash;
 use super::model_files::{CONFIG, INDEX, ModelFiles, WHOLE};
 use crate::error::{Error, Result};
 
@@ -46,8 +48,8 @@ fn failure(id: &str, problem: impl Into<String>) -> Error {
     Error::Download { model: id.to_owned(), problem: problem.into() }
 }
 
-/// Loads from one commit: the one in the cache; or the newest, if a file is missing and the hub no longer has that one.
-pub(super) fn open<T>(id: &str, load: impl Fn(&Hub) -> Result<T>) -> Result<T> {
+/// Loads from one commit: the `wanted` one, or that in the cache; or the newest, if a file is missing and the hub no longer has that one.
+pub(super) fn open<T>(id: &str, wanted: Option<&str>, load: impl Fn(&Hub) -> Result<T>) -> Result<T> {
     let folder =
         settings::cache().ok_or_else(|| failure(id, "there is no home folder for the model cache; set HF_HOME"))?;
     let cache = &Cache::new(&folder, id);
@@ -55,7 +57,7 @@ pub(super) fn open<T>(id: &str, load: impl Fn(&Hub) -> Result<T>) -> Result<T> {
         let commit = commit.map_or_else(OnceCell::new, OnceCell::from);
         Hub { id, cache, commit, link: OnceCell::new(), has_moved: Cell::new(false) }
     };
-    let cached = at(cache.main());
+    let cached = at(wanted.map(String::from).or_else(|| cache.main()));
     let loaded = load(&cached);
     if !cached.has_moved.get() {
         return loaded;
@@ -190,6 +192,11 @@ impl ModelFiles for Hub<'_> {
         // A cache that cannot be written only costs another question.
         note.and_then(|note| std::fs::create_dir_all(note.parent()?).and_then(|()| std::fs::write(&note, "")).ok());
         Ok(None)
+    }
+
+    #[cfg(feature = "language-models")]
+    fn id_and_commit(&self) -> Option<(&str, String)> {
+        self.commit.get().map(|commit| (self.id, commit.clone()))
     }
 
     fn lack(&self, problem: &str) -> Error {

@@ -110,7 +110,7 @@ impl Remote {
     }
 }
 
-fn hash(mut digest: impl Digest, mut file: File) -> io::Result<String> {
+pub(in crate::store) fn hash(mut digest: impl Digest, mut file: impl Read) -> io::Result<String> {
     let mut piece = vec![0; 1 << 16];
     while let count @ 1.. = file.read(&mut piece)? {
         digest.update(&piece[..count]);

@@ -9,6 +9,13 @@ use crate::limits::MAX_TOKENS;
 use crate::store::settings::Settings;
 use crate::store::torch::Form;
 
+/// Other classes, such as BertModel, have no layer that guesses tokens.
+pub(super) fn check_guesses(settings: &Settings) -> Result<()> {
+    let classes: Vec<String> = settings.get("architectures", vec!["BertForMaskedLM".into()], "a list of names")?;
+    let guesses = classes.iter().any(|class| ["BertForMaskedLM", "BertForPreTraining"].contains(&class.as_str()));
+    if guesses { Ok(()) } else { Err(settings.unsupported("architectures", "BertForMaskedLM or BertForPreTraining")) }
+}
+
 pub(super) fn architecture(settings: &Settings) -> Result<Architecture> {
     settings.require(&[
         ("position_embedding_type", json!("absolute")),
@@ -17,11 +24,6 @@ pub(super) fn architecture(settings: &Settings) -> Result<Architecture> {
         ("is_decoder", json!(false)),
         ("tie_word_embeddings", json!(true)),
     ])?;
-    // Other classes, such as BertModel and the classifiers, have no layer that guesses tokens.
-    let classes: Vec<String> = settings.get("architectures", vec!["BertForMaskedLM".into()], "a list of names")?;
-    if !classes.iter().any(|class| ["BertForMaskedLM", "BertForPreTraining"].contains(&class.as_str())) {
-        return Err(settings.unsupported("architectures", "BertForMaskedLM or BertForPreTraining"));
-    }
     let context = settings.number("max_position_embeddings", 512)?;
     if context > MAX_TOKENS {
         return Err(settings.unsupported("max_position_embeddings", format!("a number up to {MAX_TOKENS}")));
@@ -34,7 +36,7 @@ pub(super) fn architecture(settings: &Settings) -> Result<Architecture> {
         ..Config::bert().sized(width, heads, settings.number("num_hidden_layers", 12)?)
     };
     // The first two tell whether one sentence follows another.
-    let unused = &["pooler.", "cls.seq_relationship.", "position_ids", "cls.predictions.decoder.bias"];
+    let unused = vec!["pooler.", "cls.seq_relationship.", "position_ids", "cls.predictions.decoder.bias"];
     let (vocabulary, harmless) = (settings.number("vocab_size", 30_522)?, "directionality pooler_* output_past");
     Ok(Architecture { config, vocabulary, module, prefix: "bert.", unused, harmless })
 }
@@ -58,6 +60,8 @@ fn module(ours: &[&str]) -> (String, Option<Form>) {
         ["positions", _] => "embeddings.position_embeddings",
         ["sentences", _] => "embeddings.token_type_embeddings",
         ["first_norm", _] => "embeddings.LayerNorm",
+        ["pooler", _] => "pooler.dense",
+        ["head", _] => "classifier",
         ["w_p", _] => "cls.predictions.transform.dense",
         ["guess_norm", _] => "cls.predictions.transform.LayerNorm",
         ["output", _] => "cls.predictions.decoder",

@@ -33,7 +33,7 @@ pub(super) fn architecture(settings: &Settings) -> Result<Architecture> {
         ("num_hidden_layers", json!(config.decoder_blocks)),
     ])?;
     // Older files store the causal mask.
-    let unused = &[".attn.bias", ".attn.masked_bias"];
+    let unused = vec![".attn.bias", ".attn.masked_bias"];
     Ok(Architecture {
         config,
         vocabulary: settings.number("vocab_size", 50_257)?,
@@ -53,12 +53,13 @@ fn activation(settings: &Settings) -> Result<Activation> {
     }
 }
 
-fn module(ours: &[&str]) -> (String, Option<Form>) {
+pub(super) fn module(ours: &[&str]) -> (String, Option<Form>) {
     let ["blocks", block, layer, part, leaf] = *ours else {
         let name = match ours[0] {
             "embedding" => "wte",
             "positions" => "wpe",
             "final_norm" => "ln_f",
+            "head" => "score",
             _ => "lm_head",
         };
         return (name.into(), None);

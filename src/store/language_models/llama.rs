@@ -29,7 +29,7 @@ pub(super) fn architecture(settings: &Settings) -> Result<Architecture> {
         context: settings.number("max_position_embeddings", 2048)?.min(MAX_TOKENS),
         ..Config::smollm2().sized(width, heads, settings.number("num_hidden_layers", 32)?)
     };
-    let unused = &["rotary_emb.inv_freq"];
+    let unused = vec!["rotary_emb.inv_freq"];
     let (vocabulary, harmless) = (settings.number("vocab_size", 32_000)?, "pretraining_tp is_llama_config is_decoder");
     Ok(Architecture { config, vocabulary, module, prefix: "model.", unused, harmless })
 }
@@ -63,6 +63,7 @@ fn module(ours: &[&str]) -> (String, Option<Form>) {
         }
         ["embedding", _] => "embed_tokens",
         ["final_norm", _] => "norm",
+        ["head", _] => "score",
         _ => "lm_head",
     };
     (name.into(), None)

@@ -14,7 +14,7 @@ use super::settings::Settings;
 use crate::error::{Error, Result};
 use crate::text::pretrained::Pretrained;
 
-const FILE: &str = "tokenizer.json";
+pub(super) const FILE: &str = "tokenizer.json";
 pub(super) const TOKENIZER_CONFIG: &str = "tokenizer_config.json";
 
 /// Read elsewhere, by another class only, or for batches, pairs and lengths, which are the caller's affair.
@@ -35,7 +35,7 @@ pub(super) fn read(files: &dyn ModelFiles, model: &Settings, vocabulary: usize) 
         )));
     }
     let path = files.fetch(FILE)?;
-    let (mut file, own) = (Settings::read(path.clone())?.json, Settings::optional(files, TOKENIZER_CONFIG)?);
+    let (mut file, own) = (Settings::read(files, path.clone())?.json, Settings::optional(files, TOKENIZER_CONFIG)?);
     let damaged = |cause: &dyn std::fmt::Display| {
         Error::file(&path, format!("not a whole tokenizer ({cause}); delete it and fetch it again"))
     };

@@ -2,7 +2,7 @@
 
 mod counts;
 pub(crate) mod vocabulary;
-mod words;
+pub(crate) mod words;
 
 use std::collections::HashMap;
 

@@ -38,22 +38,29 @@ fn continues(byte: &u8) -> bool {
 impl Vocabulary {
     /// Of `size` tokens in all; or with no size, a token for each character.
     pub(crate) fn learn(texts: &[&str], size: Option<usize>, ends: bool) -> Result<Self> {
-        let (mut characters, special) = (BTreeSet::new(), 2 * usize::from(ends));
-        characters.extend(texts.iter().flat_map(|text| text.chars()));
-        let mut pairs = BytePairs::bytes_only();
+        let (mut pairs, special) = (BytePairs::bytes_only(), 2 * usize::from(ends));
         if let Some(size) = size {
             check_size(size, special)?;
             pairs = BytePairs::learn(texts.iter().copied(), size - special)?;
         } else {
-            for character in &characters {
+            let mut characters = BTreeSet::new();
+            characters.extend(texts.iter().flat_map(|text| text.chars()));
+            for character in characters {
                 character.to_string().bytes().map(usize::from).reduce(|start, byte| pairs.add((start, byte)));
             }
         }
-        let mut is_used = vec![false; pairs.size()];
+        let unused = (0..pairs.size() + usize::from(ends)).collect();
+        let list = MergeList { merges: pairs.merges.clone(), ends, characters: String::new(), unused };
+        Ok(Self::after_reading(list, pairs, texts))
+    }
+
+    /// The same tokens, for a model that has learned from these texts too.
+    pub(crate) fn after_reading(mut list: MergeList, pairs: BytePairs, texts: &[&str]) -> Self {
+        let (mut characters, mut is_used) = (BTreeSet::from_iter(list.characters.chars()), vec![false; pairs.size()]);
+        characters.extend(texts.iter().flat_map(|text| text.chars()));
         texts.iter().flat_map(|text| pairs.encode(text)).for_each(|id| is_used[id] = true);
-        let unused = (0..pairs.size()).filter(|&id| !is_used[id]).chain(ends.then_some(pairs.size())).collect();
-        let list = MergeList { merges: pairs.merges.clone(), ends, characters: characters.iter().collect(), unused };
-        Ok(Self::new(list, pairs))
+        list.unused.retain(|&id| is_used.get(id) != Some(&true));
+        Self::new(MergeList { characters: characters.iter().collect(), ..list }, pairs)
     }
 
     pub(crate) fn from_list(list: MergeList) -> Option<Self> {

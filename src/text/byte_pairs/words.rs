@@ -6,6 +6,10 @@ use std::collections::HashMap;
 const LONGEST_WORD: usize = 32;
 pub(super) const LONGEST_WORD_BYTES: usize = 1 + 4 * LONGEST_WORD;
 
+/// [`words`] as a regular expression, for other programs.
+#[cfg(feature = "language-models")]
+pub(crate) const WORD: &str = r" ?(?:[[\p{Alphabetic}\p{M}]&&\P{N}]{1,32}|[\p{Alphabetic}&&\p{N}]{1,32}|[\p{N}&&\P{Alphabetic}]{1,32}|\s{1,32}|[^\p{Alphabetic}\p{M}\p{N}\s]{1,32})";
+
 /// A word is made of characters of one kind.
 fn kind(c: char) -> [bool; 3] {
     [c.is_alphabetic() || unicode_normalization::char::is_combining_mark(c), c.is_numeric(), c.is_whitespace()]

@@ -55,8 +55,9 @@ const OTHER_LANGUAGES: &str = "afrikaans albanian amharic armenian azerbaijani b
     catalan estonian gaelic galician georgian gujarati hausa hawaiian icelandic igbo irish javanese kabyle kannada kurdish \
     lao latin latvian lithuanian macedonian malayalam maltese maori marathi nepali pashto punjabi sanskrit sinhala somali \
     tamil telugu uzbek xhosa yiddish yoruba zulu";
-const SOURCE: &str = "source src input original question front prompt 原文 源语言 源文 源文本";
-const TARGET: &str = "target tgt trg output translation translated answer back response completion 释义 译文 譯文 翻译 目标语言 目标文本";
+const SOURCE: &str =
+    "source src input original question front prompt query user human 问题 提问 原文 源语言 源文 源文本";
+const TARGET: &str = "target tgt trg output translation translated answer back response completion reply assistant 答案 回答 回复 释义 译文 譯文 翻译 目标语言 目标文本";
 const NEUTRAL: &str =
     "text sentence phrase word term meaning language lang column col simplified traditional 句子 文本 单词";
 
@@ -70,7 +71,7 @@ pub(super) enum Heading {
     Target,
 }
 
-fn has(list: &str, word: &str) -> bool {
+pub(super) fn has(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|known| known == word)
 }
 

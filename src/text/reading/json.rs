@@ -13,6 +13,7 @@ const MOST_RECORD_BYTES: usize = 1 << 20;
 enum Value {
     Text(String),
     Number(serde_json::Number),
+    Truth(bool),
     List(Vec<Value>),
     Object(IndexMap<String, Value>),
     Other(serde::de::IgnoredAny),
@@ -68,6 +69,7 @@ fn flatten(name: String, value: Value, fields: &mut Vec<(String, String)>) {
         }
         Value::Text(text) => fields.push((name, text)),
         Value::Number(number) => fields.push((name, number.to_string())),
+        Value::Truth(truth) => fields.push((name, truth.to_string())),
         _ => {}
     }
 }

@@ -2,15 +2,18 @@
 
 mod columns;
 mod content;
+mod conversations;
 mod delimited;
 mod file;
 mod form;
 mod header;
 mod headings;
 mod json;
+mod labels;
 mod layout;
 mod options;
 mod row;
+mod sheet;
 mod tally;
 mod tmx;
 mod unpack;

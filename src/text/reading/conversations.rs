@@ -1,0 +1,110 @@
+//! Reads questions with their answers.
+
+use std::path::Path;
+
+use super::form::Form;
+use super::row::{MOST_COLUMNS, Row};
+use super::sheet::{CUT, DAMAGED, Sheet};
+use super::{Layout, Reading, TextFile, json};
+use crate::error::Result;
+use crate::text::{Conversation, Message};
+
+type Fields = [(String, String)];
+type Turns = Result<Vec<Message>, &'static str>;
+
+impl Conversation {
+    /// Reads `instruction`, `input` and `output`; `messages`; ShareGPT's `conversations`; or two columns, the question
+    /// first. It says what it chose and skipped.
+    pub fn read(path: impl AsRef<Path>, reading: &Reading) -> Result<(Vec<Self>, Vec<String>)> {
+        Sheet::read(path.as_ref(), reading, take)
+    }
+}
+
+fn take(sheet: &mut Sheet, file: &TextFile, reading: &Reading) -> Result<Vec<Conversation>, String> {
+    let rows = sheet.rows(file)?;
+    let has_instruction = |row: &&Row| row.cells.iter().any(|cell| cell.trim().eq_ignore_ascii_case("instruction"));
+    let names = sheet.form.names().map(|names| Row::new(0, names));
+    let header = names.as_ref().or(rows.iter().take(10).find(has_instruction));
+    let has_roles = names.iter().flat_map(|names| &names.cells).any(|name| speaker_in(&name.to_lowercase()).is_some());
+    let read: Vec<(usize, Turns)> = match header.filter(|_| reading.columns.is_none()) {
+        Some(header) if has_roles || has_instruction(&header) => {
+            let (how, turns): (_, fn(&Fields) -> Turns) =
+                if has_roles { ("turns with roles", with_roles) } else { ("instruction, input and output", alpaca) };
+            sheet.notes.push(format!("{}; each row is read as {how}", sheet.form.note()));
+            let lower = |fields: Vec<(String, String)>| {
+                Vec::from_iter(fields.into_iter().map(|(name, text)| (name.trim().to_lowercase(), text)))
+            };
+            let in_table = |row: &Row| match row.filled().next_back() >= Some(header.cells.len()) {
+                true => Err(CUT),
+                false => turns(&lower(header.cells.iter().cloned().zip(row.cells.clone()).collect())),
+            };
+            match sheet.form {
+                Form::Json(_) => json::records(&file.text)
+                    .map(|record| (record.line, record.fault.map_or_else(|| turns(&lower(record.fields)), Err)))
+                    .collect(),
+                _ => Vec::from_iter(rows.iter().filter(|row| row.line > header.line && row.cells != header.cells))
+                    .into_iter()
+                    .map(|row| (row.line, in_table(row)))
+                    .collect(),
+            }
+        }
+        _ => {
+            let layout = Layout::of(file, reading)?;
+            sheet.notes.extend([layout.note()].into_iter().chain(layout.doubt()));
+            let pair = |row: &Row| Conversation::new(row.cell(layout.sides[0]), row.cell(layout.sides[1])).0;
+            rows.iter().map(|row| (row.line, layout.objection(row).map_or_else(|| Ok(pair(row)), Err))).collect()
+        }
+    };
+    let kept = |(line, turns): (usize, Turns)| turns.and_then(checked).map_err(|reason| sheet.skip(line, reason)).ok();
+    Ok(read.into_iter().filter_map(kept).collect())
+}
+
+/// A last question that has no answer teaches nothing.
+fn checked(mut turns: Vec<Message>) -> Result<Conversation, &'static str> {
+    turns.retain(|turn| turn.role != "system" || !turn.content.is_empty());
+    turns.truncate(turns.iter().rposition(|turn| turn.role == "assistant").map_or(0, |last| last + 1));
+    match Conversation(turns) {
+        all if all.question().is_empty() || all.0.iter().any(|turn| turn.content.is_empty()) => {
+            Err("a question or an answer is missing")
+        }
+        all if all.0.iter().any(|turn| turn.content.contains('\u{fffd}')) => Err(DAMAGED),
+        all => Ok(all),
+    }
+}
+
+fn field<'a>(fields: &'a Fields, names: &[&str]) -> &'a str {
+    fields.iter().find(|(name, _)| names.contains(&name.as_str())).map_or("", |(_, text)| text.trim())
+}
+
+/// `history` is a list of earlier questions, each with its answer.
+fn alpaca(fields: &Fields) -> Turns {
+    let question = [field(fields, &["instruction"]), field(fields, &["input", "context"])];
+    let question = Vec::from_iter(question.into_iter().filter(|part| !part.is_empty())).join("\n\n");
+    let earlier = fields.iter().filter(|(name, _)| name.starts_with("history.")).map(|(_, text)| text.trim());
+    let said = earlier.chain([&question, field(fields, &["output", "response", "answer"])]);
+    let turns = ["user", "assistant"].iter().cycle().zip(said).map(|(role, text)| Message::new(role, text));
+    Ok([Message::new("system", field(fields, &["system"]))].into_iter().chain(turns).collect())
+}
+
+/// `messages.002.` of `messages.002.role`.
+fn speaker_in(name: &str) -> Option<&str> {
+    name.strip_suffix("role").or(name.strip_suffix("from")).filter(|turn| turn.ends_with('.'))
+}
+
+fn with_roles(fields: &Fields) -> Turns {
+    if fields.len() >= MOST_COLUMNS {
+        return Err("over 120 turns");
+    }
+    let mut turns = vec![Message::new("system", field(fields, &["system"]))];
+    for (turn, speaker) in fields.iter().filter_map(|(name, speaker)| Some((speaker_in(name)?, speaker))) {
+        let role = match speaker.trim().to_lowercase().as_str() {
+            "system" | "developer" => "system",
+            "user" | "human" => "user",
+            "assistant" | "gpt" | "bot" | "model" => "assistant",
+            _ => return Err("a role other than system, user or human, and assistant or gpt"),
+        };
+        let names = ["content", "value", "content.text"].map(|name| format!("{turn}{name}"));
+        turns.push(Message::new(role, field(fields, &names.each_ref().map(String::as_str))));
+    }
+    Ok(turns)
+}

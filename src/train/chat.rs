@@ -1,0 +1,105 @@
+//! Teaching a GPT to answer. It reads whole conversations, and the loss is on the answers alone.
+
+use std::path::Path;
+
+use super::examples::{Example, Examples, fingerprint_of};
+use super::language_model::{pretrained, reads};
+use super::trainer::{check_memory, counts};
+use super::{Task, Trainer, Training};
+use crate::engine::threads;
+use crate::error::{Error, Result};
+use crate::generate::Writer;
+use crate::generate::template::PLAIN;
+use crate::text::Conversation;
+
+impl Trainer<Writer> {
+    /// Starts from [`Training::tuning`]. A model that has no chat template gets a plain one.
+    ///
+    /// ```no_run
+    /// # use transformer_steps::{generate::*, prelude::*, text::Conversation, train::Task};
+    /// let rows = [Conversation::new("What is your name?", "I am Pip.")];
+    /// let mut trainer = Trainer::chat(&rows, &Training::tuning("HuggingFaceTB/SmolLM2-135M-Instruct", Task::Chat, None))?;
+    /// trainer.run(|progress| println!("{progress}"))?;
+    /// println!("{}", trainer.kept().write("Who are you?", &Writing::at_most(20))?.text);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn chat(rows: &[Conversation], settings: &Training) -> Result<Self> {
+        let mut writer = pretrained(settings, Task::Chat)?;
+        if !writer.model.config().causal_mask {
+            return Err(Error::Setting("a model without the mask would read the answers that it is to predict".into()));
+        }
+        if !writer.can_chat() {
+            let start = if writer.tokenizer.encode("")?.ids.is_empty() { "" } else { "{{ bos_token }}" };
+            writer.set_template(&format!("{start}{PLAIN}"));
+        }
+        writer.answers = true;
+        let said = rows.iter().flat_map(|row| &row.0).map(|turn| &*turn.content);
+        reads(&mut writer, &Vec::from_iter(said.chain(["System: User: Assistant:\n\u{3}"])));
+        let (examples, notes) = examples(&writer, rows, settings, "")?;
+        Ok(Self { notes, ..Self::from_model(writer, Examples::Pairs(examples), fingerprint_of(rows), settings) })
+    }
+
+    /// Like [`resume`](Trainer::resume), for these conversations.
+    pub fn resume_chat(folder: impl AsRef<Path>, rows: &[Conversation], settings: &Training) -> Result<Self> {
+        let data = ("the file of conversations", fingerprint_of(rows));
+        let all = |writer: &Writer| Ok(Examples::Pairs(examples(writer, rows, settings, "")?.0));
+        let mut trainer = Self::reopen(folder.as_ref(), data, settings, all)?;
+        trainer.trained.answers = true;
+        Ok(trainer)
+    }
+
+    /// Measures the loss on these held-out answers now and then, and before the first step.
+    pub fn with_dev_chats(mut self, dev: &[Conversation]) -> Result<Self> {
+        let (dev, notes) = examples(&self.trained, dev, &self.settings, "held-out ")?;
+        self.notes.extend(notes);
+        self.hold_out_all(dev).map(|()| self)
+    }
+}
+
+/// With notes on those that are too long.
+fn examples(
+    writer: &Writer,
+    rows: &[Conversation],
+    settings: &Training,
+    kind: &str,
+) -> Result<(Vec<Example>, Vec<String>)> {
+    let (config, mut notes) = (writer.model.config(), Vec::new());
+    let most = settings.config.context.min(config.context);
+    let all = threads::map(rows.iter().collect(), usize::MAX, |row| example(writer, row, most));
+    let (mut all, is_cut): (Vec<Example>, Vec<bool>) = all.into_iter().collect::<Result<_>>()?;
+    all.retain(|example| example.predictions() > 0);
+    let (lost, cut) = (rows.len() - all.len(), is_cut.iter().filter(|&&is_cut| is_cut).count());
+    if cut > 0 {
+        let mend = if most < config.context { "--context allows more" } else { "the model reads no more" };
+        notes.push(format!(
+            "{cut} of {} {kind}conversations have over {most} tokens, and are cut there; of those, {lost} are left out, for no answer has begun by then; {mend}",
+            rows.len()
+        ));
+    }
+    let longest = all.iter().map(Example::tokens).max();
+    let longest =
+        longest.ok_or_else(|| Error::Setting(notes.pop().unwrap_or(format!("there are no {kind}answers"))))?;
+    check_memory(settings, config, counts(&writer.model), writer.tokenizer.size(), longest).map(|()| (all, notes))
+}
+
+/// An answer runs from where the model would begin to write, to the token that ends its turn.
+fn example(writer: &Writer, Conversation(turns): &Conversation, most: usize) -> Result<(Example, bool)> {
+    let mut ids = writer.encode_turns(turns, false)?.ids;
+    let mut counted = Vec::new();
+    for turn in (1..turns.len()).filter(|&turn| turns[turn].role == "assistant") {
+        let prompt = writer.encode_turns(&turns[..turn], true)?.ids;
+        let first = prompt.iter().zip(&ids).take_while(|(a, b)| a == b).count().max(1);
+        let is_last = turn + 1 == turns.len();
+        let mut after = if is_last { ids.len() } else { writer.encode_turns(&turns[..=turn], false)?.ids.len() };
+        match (first..after.min(ids.len())).rfind(|&j| writer.ends.contains(&ids[j])) {
+            Some(end) => after = end + 1,
+            None if is_last => (ids, after) = ([&ids[..], &[writer.tokenizer.end()]].concat(), after + 1),
+            None => {}
+        }
+        counted.extend(first - 1..after.min(ids.len()) - 1); // column j predicts token j + 1
+    }
+    let is_cut = counted.last() >= Some(&most);
+    counted.retain(|&j| j < most);
+    ids.truncate(counted.last().map_or(1, |last| last + 2));
+    Ok((Example { source: Vec::new(), target: ids, counted: Some(counted) }, is_cut))
+}

@@ -1,0 +1,112 @@
+//! Teaching a GPT or a BERT to give texts their labels.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::batch::{Group, Learner, Trainable};
+use super::examples::{Example, Examples, fingerprint_of};
+use super::trainer::{check_memory, counts};
+use super::{Task, Trainer, Training};
+use crate::engine::threads;
+use crate::error::{Error, Result};
+use crate::generate::Classifier;
+use crate::generate::classify::likeliest;
+use crate::limits::{MAX_LABELS, at_most};
+use crate::models::Sorter;
+use crate::parameters::Parameters;
+use crate::parts::Pass;
+use crate::store::checkpoint::is_adapter;
+use crate::store::get_ready;
+use crate::text::Labelled;
+
+impl Trainable for Classifier {}
+
+impl Learner for Classifier {
+    fn learn(model: &Sorter, group: &Group, pass: &mut Pass, gradient: Option<&mut Sorter>) -> Result<f32> {
+        let mut working = model.forward(&group.sources, pass.clone())?;
+        let (loss, d_logits) = group.cross_entropy(std::mem::take(&mut working.logits))?;
+        gradient.map_or(Ok(()), |gradient| model.backward(&working, &d_logits, gradient)).map(|()| loss)
+    }
+
+    /// A classifier's loss rises as it grows sure of itself, even while more labels come out right. So the earlier
+    /// weights must not get fewer right.
+    fn is_outdone_by(&self, earlier: &Sorter, dev: &[Example]) -> Result<bool> {
+        let right = |model: &Sorter| -> Result<usize> {
+            let is_right = |row: &Example| {
+                let logits = model.forward(&[&row.source], Pass::new().without_working())?.logits;
+                Ok(usize::from(likeliest(logits.column(0)) == row.target[1]))
+            };
+            threads::map(dev.iter().collect(), usize::MAX, is_right).into_iter().sum()
+        };
+        Ok(right(earlier)? >= right(&self.model)?)
+    }
+}
+
+impl Trainer<Classifier> {
+    /// Starts from [`Training::tuning`], with a new last layer for the rows' labels.
+    ///
+    /// ```no_run
+    /// # use transformer_steps::{prelude::*, text::Labelled, train::Task};
+    /// let rows = [Labelled::new("很好吃", "好评"), Labelled::new("太难吃了", "差评")];
+    /// let mut trainer = Trainer::classifier(&rows, &Training::tuning("bert-base-chinese", Task::Classifier, None))?;
+    /// trainer.run(|progress| println!("{progress}"))?;
+    /// println!("{}", trainer.kept().classify("味道不错")?.label);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn classifier(rows: &[Labelled], settings: &Training) -> Result<Self> {
+        let tuning = settings.tuning_for(Task::Classifier)?;
+        let labels = Vec::from_iter(BTreeSet::from_iter(rows.iter().map(|row| row.label.clone())));
+        at_most("the number of different labels", labels.len(), MAX_LABELS)?;
+        if labels.len() < 2 {
+            let problem = format!("the only label of all {} rows is {:?}", rows.len(), labels.concat());
+            return Err(Error::Setting(format!("{problem}; a classifier needs examples of at least two")));
+        }
+        let mut new = Classifier::on(&tuning.from, labels, settings.seed)?;
+        get_ready(&mut new.model.stack, &mut new.source, tuning.lora, settings.seed)?;
+        new.model.freeze(|name| tuning.lora > 0 && !is_adapter(name));
+        let (examples, notes) = examples(&new, rows, settings, "")?;
+        Ok(Self { notes, ..Self::from_model(new, Examples::Pairs(examples), fingerprint_of(rows), settings) })
+    }
+
+    /// Like [`resume`](Trainer::resume), for these rows.
+    pub fn resume_classifier(folder: impl AsRef<Path>, rows: &[Labelled], settings: &Training) -> Result<Self> {
+        let all = |classifier: &Classifier| Ok(Examples::Pairs(examples(classifier, rows, settings, "")?.0));
+        Self::reopen(folder.as_ref(), ("the file of texts and labels", fingerprint_of(rows)), settings, all)
+    }
+
+    /// Measures the loss on these held-out rows now and then.
+    pub fn with_dev_rows(mut self, dev: &[Labelled]) -> Result<Self> {
+        let (dev, notes) = examples(&self.trained, dev, &self.settings, "held-out ")?;
+        self.notes.extend(notes);
+        self.hold_out_all(dev).map(|()| self)
+    }
+}
+
+/// A row is a pair whose target is one token, its label. With a note on those that are too long.
+fn examples(
+    model: &Classifier,
+    rows: &[Labelled],
+    settings: &Training,
+    kind: &str,
+) -> Result<(Vec<Example>, Vec<String>)> {
+    let (config, labels) = (&model.model.config, &model.labels);
+    let most = settings.config.context.min(config.context);
+    let example = |Labelled { text, label }: &Labelled| {
+        let id = labels.iter().position(|known| known == label).ok_or_else(|| {
+            let count = rows.iter().filter(|row| row.label == *label).count();
+            Error::Setting(format!(
+                "the label {label:?} is in {count} of the {kind}rows and in none that is trained on, so it cannot be learned; train on some, or take those rows out"
+            ))
+        })?;
+        let (encoded, is_cut) = model.encode(text, most)?;
+        Ok((Example { source: encoded.ids, target: vec![0, id], counted: None }, is_cut))
+    };
+    let all = threads::map(rows.iter().collect(), usize::MAX, example);
+    let (all, is_cut): (Vec<Example>, Vec<bool>) = all.into_iter().collect::<Result<_>>()?;
+    let cut = is_cut.iter().filter(|&&is_cut| is_cut).count();
+    let mend = if most < config.context { "--context allows more" } else { "the model reads no more" };
+    let note = format!("{cut} of {} {kind}texts have over {most} tokens, and are cut there; {mend}", rows.len());
+    let longest = all.iter().map(|row| row.source.len()).max().unwrap_or(0);
+    check_memory(settings, config, counts(&model.model), 0, longest)
+        .map(|()| (all, Vec::from_iter((cut > 0).then_some(note))))
+}
