@@ -12,7 +12,7 @@ use super::prefetch::{Ahead, STREAMS};
 use super::simd::{Instructions, Kernel};
 use super::slices::all;
 use super::tile::{COLUMNS, DEPTH, Grid, Tile};
-use super::tiled_product::has_columns;
+use super::tiled_product::{self, has_columns};
 use super::vector::{UPPER, Vector};
 
 /// How many words of each plane are asked for before they are needed.
@@ -72,18 +72,31 @@ impl Halves {
         a
     }
 
-    /// Writes `A B` for the rows of `A` from `first` on, which is a multiple of 32.
-    pub(super) fn multiply(&self, mut c: ArrayViewMut2<MaybeUninit<f32>>, first: usize, b: ArrayView2<f32>) {
-        let ((m, n), (rows, k), wide) = (c.dim(), self.dim, self.instructions.wide());
+    /// Writes `A B`, or `Aᵀ B`, from row `first` on, which is a multiple of 32.
+    pub(super) fn multiply(
+        &self,
+        transposed: bool,
+        mut c: ArrayViewMut2<MaybeUninit<f32>>,
+        first: usize,
+        b: ArrayView2<f32>,
+    ) {
+        let ((m, n), wide) = (c.dim(), self.instructions.wide());
+        let (rows, k) = if transposed { (self.dim.1, self.dim.0) } else { self.dim };
         assert!(
             b.dim() == (k, n) && has_columns(&c) && first + m <= rows && (m == 0 || first.is_multiple_of(2 * wide))
         );
-        let words = self.words[self.start..].as_ptr().cast();
+        let (words, strip) = (self.words[self.start..].as_ptr().cast(), self.dim.1 / STREAMS);
         let a = Grid { first: words, down: self.plane as isize, across: wide as isize };
-        let c = Grid { first: c.as_mut_ptr().cast(), down: 1, ..Grid::of(&c) };
-        let a = a.from(0, first / (2 * wide) * k / STREAMS);
+        let (b, c) = (Grid::of(&b), Grid { first: c.as_mut_ptr().cast(), down: 1, ..Grid::of(&c) });
         // SAFETY: the shapes were checked above, and the strips were made for these instructions.
-        unsafe { self.instructions.run(Product { c, a, b: Grid::of(&b), m, k, n }) }
+        unsafe {
+            if transposed {
+                let (a, strip) = (a.from(0, first / STREAMS), strip * wide);
+                self.instructions.run(tiled_product::Product { c, a, b, m, k, n, add: false, strip })
+            } else {
+                self.instructions.run(Product { c, a: a.from(0, first / (2 * wide) * strip), b, m, k, n })
+            }
+        }
     }
 }
 

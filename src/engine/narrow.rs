@@ -75,8 +75,8 @@ impl Narrow {
         check_shapes((rows, n), (rows, inner), x.dim())?;
         match self {
             _ if n == 0 => return Ok(zeros(rows, 0)),
-            Self::Upper(halves) if !transposed => return Ok(product_of_halves(halves, x.view())),
-            _ => {}
+            Self::Upper(halves) => return Ok(product_of_halves(halves, transposed, x.view())),
+            Self::Half(_) => {}
         }
         let mut y = zeros(rows, n);
         if transposed {

@@ -41,9 +41,10 @@ pub(crate) fn add_product(c: &mut ArrayRef2<f32>, a: &ArrayRef2<f32>, b: &ArrayR
     Ok(())
 }
 
-/// `A B` for an `A` in 16 bits. `B` fits it, and is not empty.
-pub(super) fn product_of_halves(a: &Halves, b: ArrayView2<f32>) -> Matrix {
-    fresh(a.dim.0, b.ncols(), |c| share(c, b, |c, first, b| a.multiply(c, first, b)))
+/// `A B` or `Aᵀ B`, for an `A` in 16 bits. `B` fits it, and is not empty.
+pub(super) fn product_of_halves(a: &Halves, transposed: bool, b: ArrayView2<f32>) -> Matrix {
+    let rows = if transposed { a.dim.1 } else { a.dim.0 };
+    fresh(rows, b.ncols(), |c| share(c, b, |c, first, b| a.multiply(transposed, c, first, b)))
 }
 
 pub(super) fn tiled<C: Entry>(c: ArrayViewMut2<C>, a: ArrayView2<f32>, b: ArrayView2<f32>) {
@@ -191,20 +192,21 @@ mod tests {
 
     #[test]
     fn halves_change_no_digit_at_any_width() {
-        for (m, k, n) in [(2, 8, 1), (33, 48, 2), (100, 264, 4), (70, 576, 5), (129, 512, 13)] {
+        for (m, k, n) in [(2, 8, 1), (33, 48, 2), (100, 264, 4), (300, 72, 7), (70, 576, 5), (129, 512, 13)] {
             let a = random_matrix(m, k, 1).unwrap().mapv(|a| f32::from_bits(a.to_bits() & 0xffff_0000));
-            for (b, with) in orders(random_matrix(k, n, 2).unwrap())
-                .iter()
-                .flat_map(|b| Instructions::all().map(move |with| (b, with)))
-            {
-                let mut right = Matrix::zeros((m, n));
-                tiled_product::multiply(right.view_mut(), a.view(), b.view(), with);
-                let halves = Halves::of(&a.view(), with).unwrap();
+            for (with, transposed) in Instructions::all().flat_map(|with| [(with, false), (with, true)]) {
+                let (halves, wide) = (Halves::of(&a.view(), with).unwrap(), if transposed { a.t() } else { a.view() });
                 assert_eq!(halves.rows(1..m), a.slice(s![1.., ..]));
-                for threads in [1, 2, 3, 7] {
-                    let mut c = Array2::from_elem((m, n).f(), MaybeUninit::new(f32::NAN));
-                    halve(c.view_mut(), 0, b.view(), threads, &|c, first, b| halves.multiply(c, first, b));
-                    assert_eq!(filled(c), right);
+                for b in orders(random_matrix(wide.ncols(), n, 2).unwrap()) {
+                    let mut right = Matrix::zeros((wide.nrows(), n));
+                    tiled_product::multiply(right.view_mut(), wide, b.view(), with);
+                    for threads in [1, 2, 3, 7] {
+                        let mut c = Array2::from_elem(right.dim().f(), MaybeUninit::new(f32::NAN));
+                        halve(c.view_mut(), 0, b.view(), threads, &|c, first, b| {
+                            halves.multiply(transposed, c, first, b)
+                        });
+                        assert_eq!(filled(c), right);
+                    }
                 }
             }
         }

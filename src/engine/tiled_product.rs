@@ -9,7 +9,7 @@ use std::mem::MaybeUninit;
 
 use ndarray::{ArrayRef2, ArrayView2, ArrayViewMut2};
 
-use super::prefetch::{Ahead, LINE};
+use super::prefetch::{Ahead, LINE, STREAMS};
 use super::simd::{Instructions, Kernel};
 use super::tile::{COLUMNS, DEPTH, Grid, Tile};
 use super::vector::Vector;
@@ -47,7 +47,7 @@ pub(super) fn multiply<C: Entry>(c: ArrayViewMut2<C>, a: ArrayView2<f32>, b: Arr
     assert!(b.nrows() == k && c.dim() == (m, n) && has_columns(&c) && k > 0);
     let c = Grid { first: c.as_mut_ptr().cast(), down: 1, ..Grid::of(&c) };
     // SAFETY: the shapes were checked above, and `C` is read only if it holds numbers.
-    unsafe { with.run(Product { c, a: Grid::of(&a), b: Grid::of(&b), m, k, n, add: C::ADD }) }
+    unsafe { with.run(Product { c, a: Grid::of(&a), b: Grid::of(&b), m, k, n, add: C::ADD, strip: 0 }) }
 }
 
 pub(super) fn has_columns<T>(x: &ArrayRef2<T>) -> bool {
@@ -56,28 +56,34 @@ pub(super) fn has_columns<T>(x: &ArrayRef2<T>) -> bool {
 
 /// `C` is m × n, and `A` is m × k. Running it requires that the grids hold those entries.
 #[derive(Clone, Copy)]
-struct Product {
-    c: Grid,
-    a: Grid,
-    b: Grid,
-    m: usize,
-    k: usize,
-    n: usize,
-    add: bool,
+pub(super) struct Product {
+    pub c: Grid,
+    pub a: Grid,
+    pub b: Grid,
+    pub m: usize,
+    pub k: usize,
+    pub n: usize,
+    pub add: bool,
+    /// Unless it is 0, `A` is the transpose of some [`Halves`](super::halves::Halves), whose strips are so far apart.
+    pub strip: usize,
 }
 
 impl Kernel for Product {
     #[inline(always)]
     unsafe fn run<V: Vector>(self) {
-        let Self { c, a, b, m, k, n, add } = self;
+        let Self { c, a, b, m, k, n, add, strip } = self;
         let (copy, tall) = (COPY.with_borrow_mut(Vec::as_mut_ptr).cast::<V>(), V::TALL * V::WIDE);
         let mut panel = MaybeUninit::<[f32; COLUMNS * DEPTH]>::uninit();
         let (mut i, mut l) = (0, 0);
         while i < m {
             let (rows, depth) = (ROWS.min(m - i), DEPTH.min(k - l));
             let too_little_read = n <= 2 * COLUMNS || rows * depth <= 4096;
-            let in_place = a.down == 1 && rows % V::WIDE == 0 && too_little_read;
-            let block = if in_place { a.from(i, l) } else { unsafe { copied(a.from(i, l), rows, depth, copy) } };
+            let in_place = strip == 0 && a.down == 1 && rows % V::WIDE == 0 && too_little_read;
+            let block = match strip {
+                0 if in_place => a.from(i, l),
+                0 => unsafe { copied(a.from(i, l), rows, depth, copy) },
+                _ => unsafe { widened(a.from(0, i / STREAMS), strip, (rows, l, depth), copy) },
+            };
             let next = if l + depth < k { (i, l + depth) } else { (i + rows, 0) };
             let mut ahead = self.ahead(next, rows.div_ceil(tall) * n.div_ceil(COLUMNS) * depth.div_ceil(LINE));
             for j in (0..n.div_ceil(COLUMNS)).map(|tile| tile * COLUMNS) {
@@ -111,6 +117,7 @@ impl Product {
     fn ahead(self, (i, l): (usize, usize), calls: usize) -> Ahead {
         let (a, rows, depth) = (self.a.from(i, l), ROWS.min(self.m - i), DEPTH.min(self.k - l));
         match a.across {
+            _ if self.strip > 0 => Ahead::new(a.first, 0, 0, 0, calls),
             1 => Ahead::new(a.first, depth, a.down, rows, calls),
             _ => Ahead::new(a.first, rows, a.across, depth, calls),
         }
@@ -157,13 +164,7 @@ unsafe fn copied<V: Vector>(a: Grid, rows: usize, depth: usize, copy: *mut V) ->
                 for i in 0..V::WIDE {
                     square[i] = a.from(i.min(last), done).first.cast::<V>().read_unaligned();
                 }
-                // Four perfect shuffles transpose sixteen rows of sixteen, and three do eight of eight.
-                for _ in 0..V::WIDE.ilog2() {
-                    let before = square;
-                    for i in 0..V::WIDE / 2 {
-                        [square[2 * i], square[2 * i + 1]] = before[i].interleave(before[i + V::WIDE / 2]);
-                    }
-                }
+                let square = transposed(square);
                 for l in 0..V::WIDE {
                     copy.add((done + l) * V::TALL).write(square[l]);
                 }
@@ -177,4 +178,39 @@ unsafe fn copied<V: Vector>(a: Grid, rows: usize, depth: usize, copy: *mut V) ->
         }
     }
     Grid { first: copy.cast(), down: depth as isize, across: (V::TALL * V::WIDE) as isize }
+}
+
+/// The same for the block that starts at term `l`, from 16 bits. A register of pairs holds two terms of each row.
+#[inline(always)]
+unsafe fn widened<V: Vector>(a: Grid, strip: usize, (rows, l, depth): (usize, usize, usize), copy: *mut V) -> Grid {
+    for done in (0..depth).step_by(2 * V::WIDE) {
+        for band in 0..rows.div_ceil(V::WIDE) {
+            unsafe {
+                let (mut square, first) = ([V::splat(0.0); 16], (l + done) / (2 * V::WIDE) * strip);
+                for i in 0..V::WIDE {
+                    let row = (band * V::WIDE + i).min(rows - 1);
+                    square[i] = a.from(row % STREAMS, row / STREAMS).first.add(first).cast::<V>().read_unaligned();
+                }
+                let (square, copy) = (transposed(square), copy.add(band / V::TALL * V::TALL * depth + band % V::TALL));
+                for (term, half) in (0..2 * V::WIDE).map(|term| (term, term / V::WIDE)) {
+                    if done + term < depth {
+                        copy.add((done + term) * V::TALL).write(square[term % V::WIDE].halves()[half]);
+                    }
+                }
+            }
+        }
+    }
+    Grid { first: copy.cast(), down: depth as isize, across: (V::TALL * V::WIDE) as isize }
+}
+
+/// Four perfect shuffles transpose sixteen rows of sixteen, and three do eight of eight.
+#[inline(always)]
+unsafe fn transposed<V: Vector>(mut square: [V; 16]) -> [V; 16] {
+    for _ in 0..V::WIDE.ilog2() {
+        let before = square;
+        for i in 0..V::WIDE / 2 {
+            [square[2 * i], square[2 * i + 1]] = unsafe { before[i].interleave(before[i + V::WIDE / 2]) };
+        }
+    }
+    square
 }

@@ -11,7 +11,7 @@ use crate::store::checkpoint::Saved;
 
 /// Source and target tokens that go through a model of so many weights together. It bounds the working's memory.
 pub(super) fn tokens_at_once(weights: usize) -> usize {
-    if weights < 50_000_000 { 1400 } else { 384 }
+    if weights < 50_000_000 { 1400 } else { 450 }
 }
 
 /// What a [`Trainer`](super::Trainer) can train: a translator, a language model or a classifier.
@@ -105,9 +105,8 @@ fn run<L: Learner>(
     weight: f32,
     mut training: Option<(&mut L::Model, Option<u64>)>,
 ) -> Result<f32> {
-    let tokens: usize = examples.iter().map(|example| example.tokens()).sum();
-    let (groups, mut total) = (tokens.div_ceil(tokens_at_once(model.parameter_count())).min(examples.len()), 0.0);
-    for (index, examples) in (0..).zip(share_out(examples, groups)) {
+    let mut total = 0.0;
+    for (index, examples) in (0..).zip(groups(examples, tokens_at_once(model.parameter_count()))) {
         let start = shared_start(&examples);
         let (sources, inputs) = (examples.iter().map(|example| &example.source[..]).collect(), start.to_vec());
         let mut group = Group { sources, inputs, columns: Vec::new(), right: Vec::new(), smoothing, weight };
@@ -131,9 +130,20 @@ fn run<L: Learner>(
     Ok(total)
 }
 
+/// As few groups as have about `most` tokens each, or else one example.
+fn groups<'a>(examples: &[&'a Example], most: usize) -> Vec<Vec<&'a Example>> {
+    let tokens = |some: &[&Example]| {
+        some.iter().map(|example| example.tokens()).sum::<usize>()
+            - some.len().saturating_sub(1) * shared_start(some).len()
+    };
+    let mut dealt = (tokens(examples).div_ceil(most)..examples.len()).map(|count| share_out(examples, count));
+    let fit = dealt.find(|all| all.iter().all(|some| some.len() == 1 || 4 * tokens(some) <= 5 * most));
+    fit.unwrap_or_else(|| share_out(examples, examples.len()))
+}
+
 /// The tokens that all these conversations begin with, such as a template's system prompt. None of them is predicted from.
 fn shared_start<'a>(examples: &[&'a Example]) -> &'a [usize] {
-    let first = examples[0].inputs();
+    let first = examples.first().map_or(&[][..], |example| example.inputs());
     let shared = |example: &&Example| {
         let unpredicted = example.counted.iter().flatten().next().map_or(0, |&column| column);
         first.iter().zip(example.inputs()).take(unpredicted).take_while(|(a, b)| a == b).count()

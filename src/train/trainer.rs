@@ -233,11 +233,7 @@ fn passed_a_mark(before: f64, after: f64, marks: f64) -> bool {
 /// divide each product instead, as they do for a pretrained model unless it has LoRA and each gets a few examples.
 fn useful_threads(settings: &Training) -> usize {
     match &settings.tuning {
-        Some(tuning)
-            if tuning.lora > 0 && 2 * threads::available() <= settings.batch && std::env::var("ONE").is_err() =>
-        {
-            threads::available()
-        }
+        Some(tuning) if tuning.lora > 0 && 2 * threads::available() <= settings.batch => threads::available(),
         Some(_) => 1,
         None => threads::available().min(settings.batch.div_ceil(8)),
     }

@@ -55,7 +55,7 @@ fn classifier(arguments: &Arguments, settings: &Training) -> Result<()> {
 fn chat(arguments: &Arguments, settings: &Training) -> Result<()> {
     let (rows, dev, settings) = arguments.data.rows(settings, Conversation::read)?;
     let [rows, dev] = match dev {
-        Some(dev) => apart(rows, dev, |row| format!("{:?}", &row.0[..row.0.len() - 1])),
+        Some(dev) => apart(rows, dev, |row| format!("{row:?}")),
         None => Conversation::split(&rows),
     };
     if let [.., question, answer] = &rows[0].0[..] {
