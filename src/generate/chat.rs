@@ -4,9 +4,10 @@ use std::ops::ControlFlow;
 
 use super::inspection::{check_length, check_tokens};
 use super::write::Memory;
-use super::{Writer, Writing, Written};
+use super::{Stop, Writer, Writing, Written};
 use crate::error::Result;
-use crate::text::Message;
+use crate::text::pretrained::Pretrained;
+use crate::text::{Conversation, Message};
 
 /// Keeps a conversation, and the keys and values of its tokens, from turn to turn.
 ///
@@ -71,5 +72,21 @@ impl Chat {
         messages.push(Message::new("assistant", &written.text));
         self.messages = messages;
         Ok(Answer { written, forgotten, cached })
+    }
+}
+
+impl Writer {
+    /// A pretrained chat model's own answers to 24 everyday questions, in whole sentences. A model that is taught only
+    /// a few answers soon gives them to every question. Taught these beside them, it goes on answering the others.
+    pub fn reminders(&self) -> Result<Vec<Conversation>> {
+        let (mut all, can) = (Vec::new(), self.can_chat() && self.tokenizer.kind::<Pretrained>().is_some());
+        for question in include_str!("reminders.txt").lines().filter(|_| can) {
+            let Written { text, stop, .. } = Chat::new(self).ask(question, &Writing::at_most(40))?.written;
+            let stops = text.rmatch_indices(". ").map(|(at, _)| at + 1);
+            let whole = stops.filter(|&at| text[..at - 1].ends_with(char::is_alphabetic)).max().unwrap_or(0);
+            let answer = if stop == Stop::End { text.trim() } else { &text[..whole] };
+            all.extend((!answer.is_empty()).then(|| Conversation::new(question, answer)));
+        }
+        Ok(all)
     }
 }

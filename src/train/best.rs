@@ -91,11 +91,14 @@ impl<T: Trainable> Trainer<T> {
     /// Whether the old model may be the better one: this run is short, knows little more than how common each token
     /// is, or has made the model that it trained further worse.
     pub(super) fn is_in_doubt(&self, loss: f32, to_beat: f32) -> bool {
+        if self.settings.tuning.is_some() {
+            return self.progress.step < TRIAL_STEPS / 5
+                || loss > (0.9 * self.first_loss()).min(to_beat + 5.0 * CLEAR_RISE);
+        }
         let mut tokens: Vec<usize> = self.sample().iter().flat_map(|example| example.target[1..].to_vec()).collect();
         tokens.sort_unstable();
         let shares = tokens.chunk_by(usize::eq).map(|same| same.len() as f32 / tokens.len() as f32);
-        let entropy =
-            if self.settings.tuning.is_some() { self.first_loss() } else { shares.map(|p| -p * p.ln()).sum() };
+        let entropy: f32 = shares.map(|p| -p * p.ln()).sum();
         self.progress.step < TRIAL_STEPS || loss > 0.9 * entropy || loss > to_beat + 5.0 * CLEAR_RISE
     }
 

@@ -17,8 +17,9 @@ impl Trainer<Writer> {
     ///
     /// ```no_run
     /// # use transformer_steps::{generate::*, prelude::*, text::Conversation, train::Task};
-    /// let rows = [Conversation::new("What is your name?", "I am Pip.")];
-    /// let mut trainer = Trainer::chat(&rows, &Training::tuning("HuggingFaceTB/SmolLM2-135M-Instruct", Task::Chat, None))?;
+    /// let mut rows = vec![Conversation::new("What is your name?", "I am Pip."); 10];
+    /// rows.extend(Writer::load("SmolLM2-135M-Instruct")?.reminders()?);
+    /// let mut trainer = Trainer::chat(&rows, &Training::tuning("SmolLM2-135M-Instruct", Task::Chat, None))?;
     /// trainer.run(|progress| println!("{progress}"))?;
     /// println!("{}", trainer.kept().write("Who are you?", &Writing::at_most(20))?.text);
     /// # Ok::<(), Error>(())

@@ -38,7 +38,7 @@ impl super::Training {
         let (epochs, steps, batch, context, learning_rate) = match task {
             Task::Classifier => (3, 60, 16, 512, 1e-3),
             Task::LanguageModel => (2, 20, 4, 256, 5e-4),
-            Task::Chat => (2, 30, 16, 512, 5e-4),
+            Task::Chat => (2, 45, 16, 512, 5e-4),
         };
         let mut settings = Self::language_model();
         settings.config.context = context;

@@ -39,6 +39,9 @@ pub struct Arguments {
     /// With --from: the rank of LoRA; 0 trains every weight [default: 8; 0 for a GPT of your own]
     #[arg(long, value_name = "RANK", value_parser = clap::builder::RangedU64ValueParser::<usize>::from(0..=MAX_RANK as u64))]
     lora: Option<usize>,
+    /// With --chat and under 100 conversations: do not add the model's own answers to everyday questions
+    #[arg(long)]
+    pub no_reminders: bool,
     /// The most tokens that a language model reads at once [default: 64; with --from 512, or 256 of plain text]
     #[arg(long, value_name = "TOKENS", value_parser = from_one_to(MAX_TOKENS))]
     context: Option<usize>,
@@ -177,7 +180,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     arguments.threads.run(|| {
         let settings = arguments.settings()?;
         if let Some(tuning) = &settings.tuning {
-            tune::run(&arguments, &settings, tuning.task)
+            tune::run(&arguments, &settings, tuning)
         } else if settings.config.encoder_blocks == 0 {
             language_model(&arguments, &settings)
         } else {

@@ -1,24 +1,29 @@
 //! `train --from`: teaches a pretrained model the user's labels, text or answers.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use anyhow::Result;
+use serde::Deserialize;
 use serde_json::{Value, json};
 use transformer_steps::generate::Writer;
 use transformer_steps::prelude::{Trainer, Training};
 use transformer_steps::text::{Conversation, Labelled};
-use transformer_steps::train::{Task, Trainable};
+use transformer_steps::train::{Task, Trainable, Tuning};
 
 use super::confusion::Confusion;
 use super::say;
 use super::train::Arguments;
 use super::training_data::Texts;
 
-pub fn run(arguments: &Arguments, settings: &Training, task: Task) -> Result<()> {
-    match task {
+/// With fewer than these, a chat model is also taught its own answers.
+const FEW_CONVERSATIONS: usize = 100;
+
+pub fn run(arguments: &Arguments, settings: &Training, tuning: &Tuning) -> Result<()> {
+    match tuning.task {
         Task::Classifier => classifier(arguments, settings),
         Task::LanguageModel => language_model(arguments, settings),
-        Task::Chat => chat(arguments, settings),
+        Task::Chat => chat(arguments, settings, &tuning.from),
     }
 }
 
@@ -52,15 +57,28 @@ fn classifier(arguments: &Arguments, settings: &Training) -> Result<()> {
     confusion.text().filter(|_| !arguments.json).map_or(Ok(()), say)
 }
 
-fn chat(arguments: &Arguments, settings: &Training) -> Result<()> {
-    let (rows, dev, settings) = arguments.data.rows(settings, Conversation::read)?;
-    let [rows, dev] = match dev {
+fn chat(arguments: &Arguments, saved: &Training, from: &Path) -> Result<()> {
+    let (rows, dev, mut settings) = arguments.data.rows(saved, Conversation::read)?;
+    let [mut rows, dev] = match dev {
         Some(dev) => apart(rows, dev, |row| format!("{row:?}")),
         None => Conversation::split(&rows),
     };
     if let [.., question, answer] = &rows[0].0[..] {
         tell!("it learns to answer {:?} with {:?}", beginning(&question.content), beginning(&answer.content));
     }
+    let (own, mut reminders) =
+        (rows.len(), Vec::<Conversation>::deserialize(&saved.reading["reminders"]).unwrap_or_default());
+    if own < FEW_CONVERSATIONS && !arguments.resume && !arguments.no_reminders {
+        reminders = Writer::load(from)?.reminders()?;
+        reminders.retain(|reminder| rows.iter().all(|row| row.question() != reminder.question()));
+    }
+    if let count @ 1.. = reminders.len() {
+        tell!(
+            "{count} of its own answers to everyday questions remind it of what it knows; --no-reminders leaves them out"
+        );
+    }
+    settings.reading["reminders"] = json!(reminders);
+    rows.extend(reminders);
     let mut trainer = match arguments.resume {
         true => Trainer::resume_chat(&arguments.out, &rows, &settings)?,
         false => Trainer::chat(&rows, &settings)?,
@@ -68,7 +86,7 @@ fn chat(arguments: &Arguments, settings: &Training) -> Result<()> {
     if !dev.is_empty() {
         trainer = trainer.with_dev_chats(&dev)?;
     }
-    report_losses(arguments, &trained(arguments, trainer, [rows.len(), dev.len()], "conversations")?)
+    report_losses(arguments, &trained(arguments, trainer, [own, dev.len()], "conversations")?)
 }
 
 fn language_model(arguments: &Arguments, settings: &Training) -> Result<()> {

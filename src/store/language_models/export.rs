@@ -90,11 +90,6 @@ impl<'a> Files<'a> {
         let own = self.json.entry(TOKENIZER_CONFIG.into()).or_default();
         own["tokenizer_class"] =
             own["tokenizer_class"].as_str().or(config["tokenizer_class"].as_str()).unwrap_or(tokenizer).into();
-        let ids = || (0..).zip(self.labels);
-        let labels = json!({
-            "id2label": BTreeMap::<usize, _>::from_iter(ids()),
-            "label2id": BTreeMap::<_, usize>::from_iter(ids().map(|(id, label)| (label, id))),
-        });
         let mut tensors = Tensors::default();
         let weights = if export == Export::Whole {
             let class = if self.labels.is_empty() { writer } else { "ForSequenceClassification" };
@@ -102,15 +97,15 @@ impl<'a> Files<'a> {
             (config["dtype"], config["architectures"]) = ("float32".into(), json!([format!("{family}{class}")]));
             let stale = ["torch_dtype", "id2label", "label2id", "num_labels", "_num_labels", "problem_type"];
             config.as_object_mut().into_iter().for_each(|all| all.retain(|name, _| !stale.contains(&&**name)));
-            if !self.labels.is_empty() {
-                (config["id2label"], config["label2id"]) = (labels["id2label"].clone(), labels["label2id"].clone());
+            for (id, label) in self.labels.iter().enumerate() {
+                (config["id2label"][id.to_string()], config["label2id"][label]) = (json!(label), json!(id));
             }
             add_parameters(&mut tensors, model.weights(), |ours| architecture.place(ours, &[]));
             self.json.insert(CONFIG.into(), config);
             WHOLE
         } else if rank > 0 {
             self.json.insert("adapter_config.json".into(), self.adapter(model, rank, &architecture, &mut tensors));
-            self.json.extend((!self.labels.is_empty()).then(|| ("labels.json".into(), labels)));
+            self.json.extend((!self.labels.is_empty()).then(|| ("labels.json".into(), json!(self.labels))));
             "adapter_model.safetensors"
         } else {
             return Err(Error::Setting("this model has no LoRA, and so no adapter; export it whole".into()));
