@@ -18,7 +18,7 @@ HERE = Path(__file__).parent
 BINARY = HERE.parent / "target/release/transformer-steps"
 WORK = ["cargo", "bench", "--quiet", "--manifest-path", HERE.parent / "Cargo.toml", "--bench", "work", "--"]
 INFERENCE = [sys.executable, HERE / "peer_inference.py"]
-PARTS = ["forward", "t5", "smollm2", "long", "training", "gpt", "scaling", "loss", "bleu"]
+PARTS = ["forward", "t5", "smollm2", "long", "training", "gpt", "scaling", "loss", "bleu", "answers", "labels"]
 # What keeps each engine from AVX-512. llama.cpp is told when it is compiled.
 AVX2 = {
     "TRANSFORMER_STEPS_NO_AVX512": "1",
@@ -58,6 +58,9 @@ class Bench:
         self.news, self.model = self.first_lines(arguments.news, 30), scratch / "model"
         self.train = [BINARY, "train", "--out", self.model, "--overwrite", "--json"]
         self.peer_train = [sys.executable, HERE / "peer_train.py"]
+        self.peer_tune = [sys.executable, HERE / "peer_tune.py"]
+        self.instructions = [arguments.instructions / name for name in ("train.json", "dev.json")]
+        self.reviews = [arguments.reviews / name for name in ("train.tsv", "dev.tsv")]
 
     def in_turn(self, works: dict[str, str], ours: Run, peers: dict[str, Run]) -> None:
         """`works` gives the title of each figure's rows."""
@@ -117,9 +120,9 @@ class Bench:
         row("the GPT's held-out loss after 3 minutes", [ours()["dev_loss"]], "PyTorch", [torch()["dev_loss"]])
 
     def measured(self, *command: object) -> Figures:
-        output("/usr/bin/time", "-f", "%e %M", "-o", self.scratch / "time", *command)
+        said = output("/usr/bin/time", "-f", "%e %M", "-o", self.scratch / "time", *command)
         seconds, kilobytes = map(float, (self.scratch / "time").read_text().split())
-        return {"s": seconds, "MB": kilobytes * 1024 / 1e6}
+        return {"s": seconds, "MB": kilobytes * 1024 / 1e6, **(json.loads(said) if said.startswith("{") else {})}
 
     def scaling(self) -> None:
         small, large = self.scratch / "small.tsv", self.scratch / "large.tsv"
@@ -142,12 +145,30 @@ class Bench:
         torch = figures(*self.peer_train, *self.pairs, 10)
         self.in_turn({"bleu": "BLEU after 4 minutes"}, self.our_bleu, {"PyTorch after 10": torch})
 
+    def tuned(self, files: list[Path], *flags: object) -> Run:
+        return partial(self.measured, *self.train, files[0], "--dev", files[1], "--threads", 2, *flags)
+
+    def answers(self) -> None:
+        ours = self.tuned(self.instructions, "--chat", "--from", "SmolLM2-135M-Instruct", "--epochs", 1)
+        names = {"tokens_per_second": "tokens/s", "MB": "peak MB", "dev_loss": "held-out loss"}
+        works = {key: f"SmolLM2 with LoRA, one epoch, {name}" for key, name in names.items()}
+        self.in_turn(works, ours, {"peft": partial(self.measured, *self.peer_tune, "chat", *self.instructions, 8)})
+
+    def labels(self) -> None:
+        ours = self.tuned(self.reviews, "--classifier", "--from", "bert-base-uncased", "--minutes", 3)
+        peer = partial(partial, self.measured, *self.peer_tune, "classifier", *self.reviews)
+        names = {"dev_accuracy": "held-out accuracy", "tokens_per_second": "tokens/s", "MB": "peak MB"}
+        works = {key: f"BERT on SST-2, 3 minutes, {name}" for key, name in names.items()}
+        self.in_turn(works, ours, {"peft": peer(8), "PyTorch, every weight": peer(0)})
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pairs", type=Path, help="a folder with train.txt and dev.txt: English<TAB>Chinese pairs")
     parser.add_argument("text", type=Path, help="a folder with train.txt and dev.txt: text for the language model")
     parser.add_argument("news", type=Path, help="English sentences; the first 30 are translated")
+    parser.add_argument("instructions", type=Path, help="a folder with train.json and dev.json, as Alpaca has them")
+    parser.add_argument("reviews", type=Path, help="a folder with train.tsv and dev.tsv: 0 or 1, a tab and a sentence")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--avx2", action="store_true", help="keep every engine from using AVX-512")

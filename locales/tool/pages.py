@@ -10,7 +10,7 @@ from passages import Translate
 
 ROOT = Path(__file__).resolve().parents[2]
 MANUAL = ["README.md"] + [
-    f"docs/{name}.md" for name in ("notation", "lab", "troubleshooting", "teaching", "questions", "projects")
+    f"docs/{name}.md" for name in ("notation", "lab", "troubleshooting", "teaching", "questions", "projects", "tuning")
 ]
 # The kernel and the cells look for these in the notebook's own folder.
 BESIDE_LESSONS = [f"notebooks/{name}" for name in ("evcxr.toml", "ablation.tsv", "my-corpus.tsv", "my-text.txt")]

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 
-pub(super) const DESCRIPTION: &str = "model.json";
-pub(super) const WEIGHTS: &str = "model.safetensors";
+pub(crate) const DESCRIPTION: &str = "model.json";
+pub(crate) const WEIGHTS: &str = "model.safetensors";
 pub(crate) const TRAINING: &str = "training.safetensors";
 const FILES: [&str; 3] = [DESCRIPTION, WEIGHTS, TRAINING];
 const WRITING: &str = ".writing";

@@ -53,9 +53,10 @@ impl Conversation {
         Self(vec![Message::new("user", question), Message::new("assistant", answer)])
     }
 
-    /// What the user says first.
+    /// The longest thing that the user says.
     pub fn question(&self) -> &str {
-        self.0.iter().find(|turn| turn.role == "user").map_or("", |turn| &turn.content)
+        let said = self.0.iter().filter(|turn| turn.role == "user").map(|turn| turn.content.as_str());
+        said.max_by_key(|text| text.len()).unwrap_or_default()
     }
 
     /// Those to learn from, and a twentieth to hold out; at most 50. Of under 60 questions, every one is needed.

@@ -69,7 +69,7 @@ impl<T: Trainable> Trainer<T> {
 
     pub(super) fn guessing(&self) -> f32 {
         if self.settings.tuning.is_some() {
-            return self.first_loss() + RUIN;
+            return self.first_loss().max(self.history.dev_loss_before.unwrap_or(0.0)) + RUIN;
         }
         self.trained.tokenizers().last().map_or(0.0, |target| (target.size() as f32).ln())
     }

@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use super::examples::{Example, Examples, fingerprint_of};
+use super::examples::{Example, Examples};
 use super::language_model::{pretrained, reads};
-use super::trainer::{check_memory, counts};
+use super::rows::{Cut, cut_to_fit, fingerprint_of};
 use super::{Task, Trainer, Training};
-use crate::engine::threads;
 use crate::error::{Error, Result};
 use crate::generate::Writer;
 use crate::generate::template::PLAIN;
@@ -25,6 +24,9 @@ impl Trainer<Writer> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn chat(rows: &[Conversation], settings: &Training) -> Result<Self> {
+        if rows.is_empty() || rows.iter().any(|row| row.0.iter().skip(1).all(|turn| turn.role != "assistant")) {
+            return Err(Error::Setting("there must be conversations, each with a turn of the assistant".into()));
+        }
         let mut writer = pretrained(settings, Task::Chat)?;
         if !writer.model.config().causal_mask {
             return Err(Error::Setting("a model without the mask would read the answers that it is to predict".into()));
@@ -36,14 +38,14 @@ impl Trainer<Writer> {
         writer.answers = true;
         let said = rows.iter().flat_map(|row| &row.0).map(|turn| &*turn.content);
         reads(&mut writer, &Vec::from_iter(said.chain(["System: User: Assistant:\n\u{3}"])));
-        let (examples, notes) = examples(&writer, rows, settings, "")?;
+        let (examples, notes) = examples(&writer, rows, settings, "conversations")?;
         Ok(Self { notes, ..Self::from_model(writer, Examples::Pairs(examples), fingerprint_of(rows), settings) })
     }
 
     /// Like [`resume`](Trainer::resume), for these conversations.
     pub fn resume_chat(folder: impl AsRef<Path>, rows: &[Conversation], settings: &Training) -> Result<Self> {
         let data = ("the file of conversations", fingerprint_of(rows));
-        let all = |writer: &Writer| Ok(Examples::Pairs(examples(writer, rows, settings, "")?.0));
+        let all = |writer: &Writer| Ok(Examples::Pairs(examples(writer, rows, settings, "conversations")?.0));
         let mut trainer = Self::reopen(folder.as_ref(), data, settings, all)?;
         trainer.trained.answers = true;
         Ok(trainer)
@@ -51,36 +53,14 @@ impl Trainer<Writer> {
 
     /// Measures the loss on these held-out answers now and then, and before the first step.
     pub fn with_dev_chats(mut self, dev: &[Conversation]) -> Result<Self> {
-        let (dev, notes) = examples(&self.trained, dev, &self.settings, "held-out ")?;
+        let (dev, notes) = examples(&self.trained, dev, &self.settings, "held-out conversations")?;
         self.notes.extend(notes);
         self.hold_out_all(dev).map(|()| self)
     }
 }
 
-/// With notes on those that are too long.
-fn examples(
-    writer: &Writer,
-    rows: &[Conversation],
-    settings: &Training,
-    kind: &str,
-) -> Result<(Vec<Example>, Vec<String>)> {
-    let (config, mut notes) = (writer.model.config(), Vec::new());
-    let most = settings.config.context.min(config.context);
-    let all = threads::map(rows.iter().collect(), usize::MAX, |row| example(writer, row, most));
-    let (mut all, is_cut): (Vec<Example>, Vec<bool>) = all.into_iter().collect::<Result<_>>()?;
-    all.retain(|example| example.predictions() > 0);
-    let (lost, cut) = (rows.len() - all.len(), is_cut.iter().filter(|&&is_cut| is_cut).count());
-    if cut > 0 {
-        let mend = if most < config.context { "--context allows more" } else { "the model reads no more" };
-        notes.push(format!(
-            "{cut} of {} {kind}conversations have over {most} tokens, and are cut there; of those, {lost} are left out, for no answer has begun by then; {mend}",
-            rows.len()
-        ));
-    }
-    let longest = all.iter().map(Example::tokens).max();
-    let longest =
-        longest.ok_or_else(|| Error::Setting(notes.pop().unwrap_or(format!("there are no {kind}answers"))))?;
-    check_memory(settings, config, counts(&writer.model), writer.tokenizer.size(), longest).map(|()| (all, notes))
+fn examples(writer: &Writer, rows: &[Conversation], settings: &Training, kind: &str) -> Result<Cut> {
+    cut_to_fit(rows, settings, (writer.model.config(), &writer.model), kind, |row, most| example(writer, row, most))
 }
 
 /// An answer runs from where the model would begin to write, to the token that ends its turn.

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::batch::{Group, Learner, Trainable};
-use super::examples::{Example, Examples, fingerprint_of};
-use super::trainer::{check_memory, counts};
+use super::examples::{Example, Examples};
+use super::rows::{Cut, cut_to_fit, fingerprint_of};
 use super::{Task, Trainer, Training};
 use crate::engine::threads;
 use crate::error::{Error, Result};
@@ -64,49 +64,33 @@ impl Trainer<Classifier> {
         let mut new = Classifier::on(&tuning.from, labels, settings.seed)?;
         get_ready(&mut new.model.stack, &mut new.source, tuning.lora, settings.seed)?;
         new.model.freeze(|name| tuning.lora > 0 && !is_adapter(name));
-        let (examples, notes) = examples(&new, rows, settings, "")?;
+        let (examples, notes) = examples(&new, rows, settings, "texts")?;
         Ok(Self { notes, ..Self::from_model(new, Examples::Pairs(examples), fingerprint_of(rows), settings) })
     }
 
     /// Like [`resume`](Trainer::resume), for these rows.
     pub fn resume_classifier(folder: impl AsRef<Path>, rows: &[Labelled], settings: &Training) -> Result<Self> {
-        let all = |classifier: &Classifier| Ok(Examples::Pairs(examples(classifier, rows, settings, "")?.0));
+        let all = |classifier: &Classifier| Ok(Examples::Pairs(examples(classifier, rows, settings, "texts")?.0));
         Self::reopen(folder.as_ref(), ("the file of texts and labels", fingerprint_of(rows)), settings, all)
     }
 
     /// Measures the loss on these held-out rows now and then.
     pub fn with_dev_rows(mut self, dev: &[Labelled]) -> Result<Self> {
-        let (dev, notes) = examples(&self.trained, dev, &self.settings, "held-out ")?;
+        let (dev, notes) = examples(&self.trained, dev, &self.settings, "held-out texts")?;
         self.notes.extend(notes);
         self.hold_out_all(dev).map(|()| self)
     }
 }
 
-/// A row is a pair whose target is one token, its label. With a note on those that are too long.
-fn examples(
-    model: &Classifier,
-    rows: &[Labelled],
-    settings: &Training,
-    kind: &str,
-) -> Result<(Vec<Example>, Vec<String>)> {
-    let (config, labels) = (&model.model.config, &model.labels);
-    let most = settings.config.context.min(config.context);
-    let example = |Labelled { text, label }: &Labelled| {
-        let id = labels.iter().position(|known| known == label).ok_or_else(|| {
+/// A row is a pair whose target is one token, its label.
+fn examples(classifier: &Classifier, rows: &[Labelled], settings: &Training, kind: &str) -> Result<Cut> {
+    cut_to_fit(rows, settings, (&classifier.model.config, &classifier.model), kind, |Labelled { text, label }, most| {
+        let id = classifier.labels.iter().position(|known| known == label).ok_or_else(|| {
             let count = rows.iter().filter(|row| row.label == *label).count();
-            Error::Setting(format!(
-                "the label {label:?} is in {count} of the {kind}rows and in none that is trained on, so it cannot be learned; train on some, or take those rows out"
-            ))
+            let mend = "so it cannot be learned; train on some, or take those rows out";
+            Error::Setting(format!("the label {label:?} is on {count} {kind} and on none that is trained on, {mend}"))
         })?;
-        let (encoded, is_cut) = model.encode(text, most)?;
+        let (encoded, is_cut) = classifier.encode(text, most)?;
         Ok((Example { source: encoded.ids, target: vec![0, id], counted: None }, is_cut))
-    };
-    let all = threads::map(rows.iter().collect(), usize::MAX, example);
-    let (all, is_cut): (Vec<Example>, Vec<bool>) = all.into_iter().collect::<Result<_>>()?;
-    let cut = is_cut.iter().filter(|&&is_cut| is_cut).count();
-    let mend = if most < config.context { "--context allows more" } else { "the model reads no more" };
-    let note = format!("{cut} of {} {kind}texts have over {most} tokens, and are cut there; {mend}", rows.len());
-    let longest = all.iter().map(|row| row.source.len()).max().unwrap_or(0);
-    check_memory(settings, config, counts(&model.model), 0, longest)
-        .map(|()| (all, Vec::from_iter((cut > 0).then_some(note))))
+    })
 }

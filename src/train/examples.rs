@@ -51,11 +51,6 @@ impl Example {
     }
 }
 
-#[cfg(feature = "language-models")]
-pub(super) fn fingerprint_of(rows: &[impl serde::Serialize]) -> u64 {
-    crate::engine::random::fingerprint(serde_json::to_vec(rows).unwrap_or_default())
-}
-
 #[derive(Debug)]
 pub(super) enum Examples {
     Pairs(Vec<Example>),

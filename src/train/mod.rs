@@ -14,6 +14,8 @@ mod language_model;
 mod loss;
 mod optimiser;
 mod resume;
+#[cfg(feature = "language-models")]
+mod rows;
 mod saving;
 mod settings;
 mod trainer;

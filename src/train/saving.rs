@@ -7,8 +7,11 @@ use super::batch::Trainable;
 use super::home::{BEST, Home, PREFIXES, State, is_empty};
 use crate::error::{Error, Result};
 use crate::store::checkpoint::{add_model, save};
-use crate::store::folder::Folder;
+use crate::store::folder::{DESCRIPTION, Folder, WEIGHTS, has};
 use crate::store::tensors::Tensors;
+
+/// An empty file in a checkpoint that some LoRA needs. Such a model is set aside when it is replaced.
+const IS_A_BASE: &str = ".is-a-base";
 
 impl<T: Trainable> Trainer<T> {
     /// Saves to this folder now, every minute and at the end. A folder that holds a trained model is refused.
@@ -26,12 +29,13 @@ impl<T: Trainable> Trainer<T> {
     }
 
     fn claim(mut self, folder: &Path, overwrite: bool) -> Result<Self> {
-        if self.trained.base().is_some_and(|base| folder.canonicalize().is_ok_and(|folder| folder == base)) {
-            return Err(Error::file(
-                folder,
-                "it holds the base model, which LoRA's weights need; choose another folder",
-            ));
+        let is_the_base = self.trained.base().is_some_and(|base| folder.canonicalize().is_ok_and(|own| own == base));
+        if is_the_base || (folder.join("config.json").exists() && has(folder, WEIGHTS) && !has(folder, DESCRIPTION)) {
+            return Err(Error::file(folder, "it holds the base model, or a pretrained one; choose another folder"));
         }
+        // A base that cannot be written to cannot be replaced either.
+        let base = self.trained.base().filter(|base| has(base, DESCRIPTION));
+        base.inspect(|base| drop(std::fs::write(base.join(IS_A_BASE), "")));
         let run = Home::of_run(folder);
         let is_free = run == folder && is_empty(folder);
         if !is_free && !overwrite {
@@ -57,7 +61,7 @@ impl<T: Trainable> Trainer<T> {
     }
 
     /// Says once where a copy was put: of an unfinished run that this one starts afresh, or of a model that it
-    /// replaced without having clearly learned.
+    /// replaced without having clearly learned, or that is a LoRA's base.
     pub fn take_set_aside(&mut self) -> Option<PathBuf> {
         self.home.as_mut()?.set_aside.take()
     }
@@ -80,8 +84,10 @@ impl<T: Trainable> Trainer<T> {
             }
             return Err(self.failure(loss, &home.folder.path));
         }
-        if is_over && home.unfinished.is_some() && self.is_in_doubt(loss, home.to_beat) {
+        let mark = home.folder.path.join(IS_A_BASE);
+        if is_over && (mark.exists() || (home.unfinished.is_some() && self.is_in_doubt(loss, home.to_beat))) {
             home.set_aside = Some(home.folder.set_aside(&home.folder.path)?);
+            std::fs::remove_file(mark).ok();
         }
         self.turn = self.find_turn()?;
         self.write_to(if is_over { &home.folder } else { home.saving_in() })?;

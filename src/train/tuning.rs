@@ -35,26 +35,21 @@ impl super::Training {
         let from = from.into();
         let (usual, is_own) = crate::store::usual_rank(&from);
         let lora = lora.unwrap_or(usual);
-        let (epochs, steps, batch, context, learning_rate) = match task {
-            Task::Classifier => (3, 60, 16, 512, 1e-3),
-            Task::LanguageModel => (2, 20, 4, 256, 5e-4),
-            Task::Chat => (2, 45, 16, 512, 5e-4),
+        let (epochs, steps, batch, context) = match task {
+            Task::Classifier => (3, 80, 8, 512),
+            Task::LanguageModel => (2, 20, 4, 256),
+            Task::Chat => (2, 36, 16, 512),
         };
+        let learning_rate = if lora == 0 { 5e-5 } else { 5e-4 };
         let mut settings = Self::language_model();
         settings.config.context = context;
         Self {
             length: super::Length::Within { epochs, steps: if is_own { 300 } else { steps }, minutes: 8.0 },
             batch,
-            learning_rate: if is_own {
-                1e-3
-            } else if lora == 0 {
-                5e-5
-            } else {
-                learning_rate
-            },
+            learning_rate: if is_own { 1e-3 } else { learning_rate },
             warm_up: 0.1,
             weight_decay: 0.01,
-            tuning: Some(Tuning { from, task, lora }),
+            tuning: Some(Tuning { from: from.canonicalize().unwrap_or(from), task, lora }),
             ..settings
         }
     }

@@ -9,6 +9,7 @@ mod language_models;
 mod nothing_lost;
 mod training;
 mod translating;
+mod tuning;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -71,6 +71,18 @@ fn a_run_resumes_after_ctrl_c_and_after_an_early_kill() {
 }
 
 #[test]
+fn a_tuned_run_resumes_after_ctrl_c_with_the_columns_and_reminders_that_it_had() {
+    let desk = Desk::for_tuning();
+    for (out, task) in [("a", "rows.tsv --classifier --from bert"), ("b", "chats.csv --chat --from llama")] {
+        let said = desk.signal("INT", &format!("train {task} --columns 2,1 --out {out} --minutes 5"));
+        assert!(said.contains("--resume"), "{said}");
+        let file = task.split(' ').next().unwrap();
+        let result = desk.run(&format!("train {file} --out {out} --resume --epochs 300 --json")).ends(0, &[]).json();
+        assert_eq!(result["epochs"], 300.0);
+    }
+}
+
+#[test]
 fn the_old_model_outlasts_an_overwrite_that_is_stopped_or_finds_the_disk_full() {
     let desk = desk_with_pairs();
     desk.run(&format!("train pairs.tsv --out m --epochs 80 {SMALL}")).ends(0, &[]);

@@ -134,7 +134,7 @@ fn damaged_and_newer_files_are_named() {
     let edited = |from: &str, to: &str| {
         changed("model.json", &|bytes| *bytes = String::from_utf8_lossy(bytes).replace(from, to).into())
     };
-    assert_error(edited("\"format\": 1", "\"format\": 3"), &["format 3", "upgrade"]);
+    assert_error(edited("\"format\": 1", "\"format\": 4"), &["format 4", "upgrade"]);
     assert_error(edited("\"deux\"", "\"zwei\""), &["other vocabularies"]);
     assert!(edited("\"shared_embedding\": false,", "").is_ok(), "an absent setting is off");
     assert_error(Translator::load(fixture("missing")), &["no such folder"]);

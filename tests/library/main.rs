@@ -9,6 +9,8 @@ mod corpus_forms;
 mod decoding;
 mod diagrams;
 mod errors;
+#[cfg(feature = "corpus")]
+mod example_files;
 #[cfg(feature = "language-models")]
 mod families;
 mod figures;
@@ -26,6 +28,8 @@ mod spelling;
 #[cfg(feature = "pretrained")]
 mod t5;
 mod training;
+#[cfg(feature = "language-models")]
+mod tuning;
 mod values;
 
 use std::path::{Path, PathBuf};

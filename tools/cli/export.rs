@@ -33,6 +33,14 @@ pub fn run(Arguments { model, out, adapter }: Arguments) -> Result<()> {
             model.display()
         ),
     };
-    let opener = if adapter { "peft's AutoPeftModelFor" } else { "transformers' AutoModelFor" };
-    say(format!("{} is written; {opener}{task}.from_pretrained opens it, as docs/tuning.md shows", out.display()))
+    if adapter {
+        return say(format!(
+            "{} is written; peft opens it beside its base model, as docs/tuning.md shows",
+            out.display()
+        ));
+    }
+    say(format!(
+        "{} is written; transformers' AutoModelFor{task}.from_pretrained opens it, as docs/tuning.md shows",
+        out.display()
+    ))
 }

@@ -33,9 +33,9 @@ pub fn end(trainer: &mut Trainer<impl Trainable>) -> Result<()> {
             "note: so few steps only try the command out, and the model is no better than guessing; train for longer"
         );
     }
-    trainer
-        .take_set_aside()
-        .inspect(|aside| tell!("the old model may be the better one, and is kept in {}", aside.display()));
+    trainer.take_set_aside().inspect(|aside| {
+        tell!("the old model may be the better one, or the base of a LoRA, and is kept in {}", aside.display())
+    });
     Ok(())
 }
 

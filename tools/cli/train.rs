@@ -66,7 +66,7 @@ pub struct Arguments {
     /// Rows inside each dense layer [default: 4 times the width]
     #[arg(long, value_name = "N", value_parser = from_one_to(MAX_WIDTH))]
     hidden: Option<usize>,
-    /// Sentences in each step [default: 128], or stretches of text [default: 12]; with --from, 16 rows or 4 stretches
+    /// Sentences in each step [default: 128], or stretches of text [default: 12]; with --from, 8 texts, 16 conversations or 4 stretches
     #[arg(long, value_name = "SENTENCES", value_parser = from_one_to(1_000_000))]
     batch: Option<usize>,
     /// The learning rate at its peak [default: 0.003; 0.002 in a language model; with --from, see docs/tuning.md]
@@ -131,7 +131,7 @@ impl Arguments {
         }
         // Resuming refuses any of these that has changed.
         (tuning.task, tuning.lora) = (task.unwrap_or(tuning.task), self.lora.unwrap_or(tuning.lora));
-        self.from.iter().for_each(|from| tuning.from.clone_from(from));
+        self.from.iter().for_each(|from| tuning.from = from.canonicalize().unwrap_or(from.clone()));
         Ok(settings)
     }
 

@@ -31,10 +31,10 @@ fn classifier(arguments: &Arguments, settings: &Training) -> Result<()> {
     let (rows, dev, settings) = arguments.data.rows(settings, Labelled::read)?;
     let [rows, dev] = match dev {
         Some(mut dev) => {
-            // As within one file, letter case makes no other label.
+            // As within one file, another spelling makes no other label.
             let labels = HashSet::<&String>::from_iter(rows.iter().map(|row| &row.label));
             for row in &mut dev {
-                let same = labels.iter().find(|label| label.to_lowercase() == row.label.to_lowercase());
+                let same = labels.iter().find(|label| Labelled::plain(label) == Labelled::plain(&row.label));
                 same.inspect(|label| row.label.clone_from(label));
             }
             apart(rows, dev, |row| row.text.clone())
@@ -79,14 +79,11 @@ fn chat(arguments: &Arguments, saved: &Training, from: &Path) -> Result<()> {
     }
     settings.reading["reminders"] = json!(reminders);
     rows.extend(reminders);
-    let mut trainer = match arguments.resume {
+    let trainer = match arguments.resume {
         true => Trainer::resume_chat(&arguments.out, &rows, &settings)?,
         false => Trainer::chat(&rows, &settings)?,
     };
-    if !dev.is_empty() {
-        trainer = trainer.with_dev_chats(&dev)?;
-    }
-    report_losses(arguments, &trained(arguments, trainer, [own, dev.len()], "conversations")?)
+    report_losses(arguments, &trained(arguments, trainer.with_dev_chats(&dev)?, [own, dev.len()], "conversations")?)
 }
 
 fn language_model(arguments: &Arguments, settings: &Training) -> Result<()> {

@@ -27,9 +27,9 @@ fn sha256(source: &Source) -> Result<String> {
 
 /// The base of the checkpoint in `folder`. One that is no longer in its own place may have moved with the checkpoint.
 pub(super) fn open(base: Base, folder: &Path) -> Result<Opened> {
-    let beside = folder.join("..").join(base.model.file_name().unwrap_or_default());
-    let is_moved = base.commit.is_none() && !base.model.exists() && beside.exists();
-    let model = if is_moved { &beside } else { &base.model };
+    let mut beside = ["..", "../.."].into_iter().filter_map(|up| Some(folder.join(up).join(base.model.file_name()?)));
+    let moved = beside.find(|beside| base.commit.is_none() && !base.model.exists() && beside.exists());
+    let model = moved.as_ref().unwrap_or(&base.model);
     let name =
         format!("{}{}", base.model.display(), base.commit.as_ref().map_or(String::new(), |at| format!(" at {at}")));
     let refusal = |why: &str| {

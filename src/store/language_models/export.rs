@@ -15,6 +15,7 @@ use crate::engine::Matrix;
 use crate::error::{Error, Result};
 use crate::generate::{Classifier, Source, Writer};
 use crate::parameters::Parameters;
+use crate::steps::Encoder;
 use crate::store::checkpoint::is_adapter;
 use crate::store::model_files::{CONFIG, WHOLE};
 use crate::store::settings::Settings;
@@ -35,28 +36,20 @@ pub enum Export {
 impl Writer {
     /// Writes a folder for transformers or for peft. It must be new, or empty.
     pub fn export(&self, folder: impl AsRef<Path>, export: Export) -> Result<()> {
-        let (mut model, mut files) =
-            (self.model.clone(), Files::of(&self.source, &self.model.config, &self.tokenizer, &self.ends)?);
+        let (model, ends) = (&self.model, Some(&self.ends).filter(|ends| !ends.is_empty()));
+        let mut files = Files::of(&self.source, &model.config, &self.tokenizer, &self.ends)?;
         files.template = self.template.as_ref().map(|template| &*template.jinja);
-        let writing =
-            json!({"bos_token_id": self.start, "eos_token_id": Some(&self.ends).filter(|ends| !ends.is_empty())});
-        files.json.insert(GENERATION.into(), writing);
-        if export == Export::Whole {
-            model.stack.renew_lora(0, 0);
-        }
-        files.write(&model, model.stack.rank(), folder.as_ref(), export)
+        files.json.insert(GENERATION.into(), json!({"bos_token_id": self.start, "eos_token_id": ends}));
+        files.write(model.clone(), |gpt| &mut gpt.stack, folder.as_ref(), export)
     }
 }
 
 impl Classifier {
     /// Writes a folder for transformers or for peft. It must be new, or empty.
     pub fn export(&self, folder: impl AsRef<Path>, export: Export) -> Result<()> {
-        let (mut model, files) =
-            (self.model.clone(), Files::of(&self.source, &self.model.config, &self.tokenizer, &[])?);
-        if export == Export::Whole {
-            model.stack.renew_lora(0, 0);
-        }
-        Files { labels: &self.labels, ..files }.write(&model, model.stack.rank(), folder.as_ref(), export)
+        let files =
+            Files { labels: &self.labels, ..Files::of(&self.source, &self.model.config, &self.tokenizer, &[])? };
+        files.write(self.model.clone(), |sorter| &mut sorter.stack, folder.as_ref(), export)
     }
 }
 
@@ -76,7 +69,13 @@ impl<'a> Files<'a> {
         Ok(Self { json, source, template: None, labels: &[] })
     }
 
-    fn write(mut self, model: &impl Parameters, rank: usize, folder: &Path, export: Export) -> Result<()> {
+    fn write<M: Parameters>(
+        mut self,
+        mut model: M,
+        stack: fn(&mut M) -> &mut Encoder,
+        folder: &Path,
+        export: Export,
+    ) -> Result<()> {
         if fs::read_dir(folder).map_or(folder.exists(), |mut entries| entries.next().is_some()) {
             return Err(Error::file(folder, "it is not an empty folder; choose a new one"));
         }
@@ -90,7 +89,7 @@ impl<'a> Files<'a> {
         let own = self.json.entry(TOKENIZER_CONFIG.into()).or_default();
         own["tokenizer_class"] =
             own["tokenizer_class"].as_str().or(config["tokenizer_class"].as_str()).unwrap_or(tokenizer).into();
-        let mut tensors = Tensors::default();
+        let (mut tensors, rank) = (Tensors::default(), stack(&mut model).rank());
         let weights = if export == Export::Whole {
             let class = if self.labels.is_empty() { writer } else { "ForSequenceClassification" };
             // Were it left at the base model's 16 bits, transformers would round what was learned.
@@ -100,11 +99,12 @@ impl<'a> Files<'a> {
             for (id, label) in self.labels.iter().enumerate() {
                 (config["id2label"][id.to_string()], config["label2id"][label]) = (json!(label), json!(id));
             }
+            stack(&mut model).renew_lora(0, 0);
             add_parameters(&mut tensors, model.weights(), |ours| architecture.place(ours, &[]));
             self.json.insert(CONFIG.into(), config);
             WHOLE
-        } else if rank > 0 {
-            self.json.insert("adapter_config.json".into(), self.adapter(model, rank, &architecture, &mut tensors));
+        } else if rank > 0 && self.source.is_tuned {
+            self.json.insert("adapter_config.json".into(), self.adapter(&model, rank, &architecture, &mut tensors));
             self.json.extend((!self.labels.is_empty()).then(|| ("labels.json".into(), json!(self.labels))));
             "adapter_model.safetensors"
         } else {

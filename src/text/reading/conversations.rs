@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use super::form::Form;
-use super::row::{MOST_COLUMNS, Row};
+use super::row::{MOST_COLUMNS, Record, Row};
 use super::sheet::{CUT, DAMAGED, Sheet};
 use super::{Layout, Reading, TextFile, json};
 use crate::error::Result;
 use crate::text::{Conversation, Message};
+
+const ANSWER: [&str; 4] = ["output", "response", "answer", "completion"];
 
 type Fields = [(String, String)];
 type Turns = Result<Vec<Message>, &'static str>;
@@ -22,37 +23,44 @@ impl Conversation {
 
 fn take(sheet: &mut Sheet, file: &TextFile, reading: &Reading) -> Result<Vec<Conversation>, String> {
     let rows = sheet.rows(file)?;
-    let has_instruction = |row: &&Row| row.cells.iter().any(|cell| cell.trim().eq_ignore_ascii_case("instruction"));
+    let has = |row: &Row, name: &str| row.cells.iter().any(|cell| cell.trim().eq_ignore_ascii_case(name));
+    let is_alpaca =
+        |row: &&Row| has(row, "instruction") || (has(row, "system") && ANSWER.iter().any(|name| has(row, name)));
     let names = sheet.form.names().map(|names| Row::new(0, names));
-    let header = names.as_ref().or(rows.iter().take(10).find(has_instruction));
+    if names.as_ref().or(rows.first()).is_some_and(|row| has(row, "role") && has(row, "content")) {
+        return Err(
+            r#"each row is one turn; give each conversation one record, as in {"messages": [turn, turn]}"#.into()
+        );
+    }
+    let header = names.as_ref().or(rows.iter().take(10).find(is_alpaca));
     let has_roles = names.iter().flat_map(|names| &names.cells).any(|name| speaker_in(&name.to_lowercase()).is_some());
     let read: Vec<(usize, Turns)> = match header.filter(|_| reading.columns.is_none()) {
-        Some(header) if has_roles || has_instruction(&header) => {
-            let (how, turns): (_, fn(&Fields) -> Turns) =
-                if has_roles { ("turns with roles", with_roles) } else { ("instruction, input and output", alpaca) };
+        Some(header) if has_roles || is_alpaca(&header) => {
+            let how = if has_roles { "turns with roles" } else { "instruction, input and output" };
             sheet.notes.push(format!("{}; each row is read as {how}", sheet.form.note()));
-            let lower = |fields: Vec<(String, String)>| {
-                Vec::from_iter(fields.into_iter().map(|(name, text)| (name.trim().to_lowercase(), text)))
+            let turns = |mut fields: Vec<(String, String)>| {
+                fields.iter_mut().for_each(|(name, _)| *name = name.trim().to_lowercase());
+                if has_roles { with_roles(&fields) } else { alpaca(&fields) }
             };
-            let in_table = |row: &Row| match row.filled().next_back() >= Some(header.cells.len()) {
-                true => Err(CUT),
-                false => turns(&lower(header.cells.iter().cloned().zip(row.cells.clone()).collect())),
+            let in_json = |record: Record| (record.line, record.fault.map_or_else(|| turns(record.fields), Err));
+            let in_table = |row: &Row| match row.reach() > header.reach() {
+                true => (row.line, Err(CUT)),
+                false => (row.line, turns(header.cells.iter().cloned().zip(row.cells.clone()).collect())),
             };
-            match sheet.form {
-                Form::Json(_) => json::records(&file.text)
-                    .map(|record| (record.line, record.fault.map_or_else(|| turns(&lower(record.fields)), Err)))
-                    .collect(),
-                _ => Vec::from_iter(rows.iter().filter(|row| row.line > header.line && row.cells != header.cells))
-                    .into_iter()
-                    .map(|row| (row.line, in_table(row)))
-                    .collect(),
+            let below = rows.iter().filter(|row| row.line > header.line && row.cells != header.cells);
+            if names.is_some() {
+                json::records(&file.text).map(in_json).collect()
+            } else {
+                below.map(in_table).collect()
             }
         }
         _ => {
             let layout = Layout::of(file, reading)?;
             sheet.notes.extend([layout.note()].into_iter().chain(layout.doubt()));
+            let is_cut = |row: &Row| layout.header.as_ref().is_some_and(|header| row.reach() > header.reach());
+            let objection = |row: &Row| layout.objection(row).or(is_cut(row).then_some(CUT));
             let pair = |row: &Row| Conversation::new(row.cell(layout.sides[0]), row.cell(layout.sides[1])).0;
-            rows.iter().map(|row| (row.line, layout.objection(row).map_or_else(|| Ok(pair(row)), Err))).collect()
+            rows.iter().map(|row| (row.line, objection(row).map_or_else(|| Ok(pair(row)), Err))).collect()
         }
     };
     let kept = |(line, turns): (usize, Turns)| turns.and_then(checked).map_err(|reason| sheet.skip(line, reason)).ok();
@@ -78,10 +86,11 @@ fn field<'a>(fields: &'a Fields, names: &[&str]) -> &'a str {
 
 /// `history` is a list of earlier questions, each with its answer.
 fn alpaca(fields: &Fields) -> Turns {
-    let question = [field(fields, &["instruction"]), field(fields, &["input", "context"])];
+    let question =
+        ["instruction", "input", "context", "question", "prompt", "query"].map(|name| field(fields, &[name]));
     let question = Vec::from_iter(question.into_iter().filter(|part| !part.is_empty())).join("\n\n");
     let earlier = fields.iter().filter(|(name, _)| name.starts_with("history.")).map(|(_, text)| text.trim());
-    let said = earlier.chain([&question, field(fields, &["output", "response", "answer"])]);
+    let said = earlier.chain([&question, field(fields, &ANSWER)]);
     let turns = ["user", "assistant"].iter().cycle().zip(said).map(|(role, text)| Message::new(role, text));
     Ok([Message::new("system", field(fields, &["system"]))].into_iter().chain(turns).collect())
 }

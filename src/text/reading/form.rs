@@ -35,7 +35,8 @@ impl Form {
             if fields.iter().filter(|name| name.ends_with(".0")).count() >= 2 {
                 return Err("this JSON holds whole columns; in pandas, save it with to_json(orient=\"records\")".into());
             }
-            if fields.iter().any(|name| name.contains(".003")) && json::records(text).nth(1).is_none() {
+            let has_turns = fields.iter().any(|name| name.ends_with(".role") || name.ends_with(".from"));
+            if fields.iter().any(|name| name.contains(".003")) && !has_turns && json::records(text).nth(1).is_none() {
                 return Err(
                     "this JSON is one object with lists inside; save it as a list with a record for each pair".into()
                 );

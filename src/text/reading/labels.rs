@@ -23,13 +23,18 @@ impl Labelled {
     pub fn read(path: impl AsRef<Path>, reading: &Reading) -> Result<(Vec<Self>, Vec<String>)> {
         Sheet::read(path.as_ref(), reading, take)
     }
+
+    /// What tells a file's labels apart: `Good` is `good`, and `1.0`, as pandas writes it, is `1`.
+    pub fn plain(label: &str) -> String {
+        label.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok()).unwrap_or(label).to_lowercase()
+    }
 }
 
-/// How often each value is in a column, whatever its letter case.
+/// How often each value is in a column.
 fn counts(rows: &[Row], column: usize) -> HashMap<String, usize> {
     let mut counts = HashMap::new();
     let cells = rows.iter().filter(|row| row.is_wide() && !row.cell(column).is_empty());
-    cells.for_each(|row| *counts.entry(row.cell(column).to_lowercase()).or_default() += 1);
+    cells.for_each(|row| *counts.entry(Labelled::plain(row.cell(column))).or_default() += 1);
     counts
 }
 
@@ -37,13 +42,17 @@ fn take(sheet: &mut Sheet, file: &TextFile, reading: &Reading) -> Result<Vec<Lab
     let (rows, names) = (sheet.rows(file)?, sheet.form.names().map(|names| Row::new(0, names)));
     let top: Vec<&Row> = rows.iter().filter(|row| row.is_wide()).take(MOST_TITLES + 1).collect();
     let has_any = |row: &Row, words: &str| row.filled().any(|column| has(words, &row.cell(column).to_lowercase()));
-    let wanted = reading.columns.iter().flatten().filter(|name| name.parse::<usize>().is_err());
-    let wanted = wanted.map(|name| name.to_lowercase()).collect::<Vec<_>>();
+    let wanted = Vec::from_iter(reading.columns.iter().flatten().filter(|name| name.parse::<usize>().is_err()));
     let is_named = |row: &&Row| wanted.iter().any(|name| !columns::headed(row, name).is_empty());
-    let known = top.iter().copied().find(|row| is_named(row) || (has_any(row, TEXT) && has_any(row, LABEL)));
+    let known = top
+        .iter()
+        .copied()
+        .find(|row| is_named(row) || (has_any(row, LABEL) && (has_any(row, TEXT) || row.line == top[0].line)));
     let known = names.as_ref().or(known.filter(|_| reading.header != Some(false)));
     if top.is_empty() {
-        return Err("no row has both a text and a label, with a tab, comma or semicolon between them".into());
+        return Err(
+            "no row has both a text and one label; in a table, a tab, comma or semicolon stands between them".into()
+        );
     }
     let [text, label] = match &reading.columns {
         Some(wanted) => columns::named(wanted, known, &rows)?,
@@ -51,30 +60,35 @@ fn take(sheet: &mut Sheet, file: &TextFile, reading: &Reading) -> Result<Vec<Lab
     };
     // Above the examples, no row has a label that another row has.
     let labels = counts(&rows, label);
-    let lone = top.iter().take_while(|row| labels.get(&row.cell(label).to_lowercase()).is_none_or(|&rows| rows == 1));
-    let is_word = |cell: &str| !ends_a_sentence(cell) && cell.split(' ').count() <= 2 && cell.len() <= 20;
-    let mut headers = lone.filter(|row| is_word(row.cell(text)) && top.len() > 4);
-    let header = match reading.header {
-        Some(false) => known,
-        Some(true) => known.or(headers.last().or(top.first()).copied()),
-        None => known.or_else(|| headers.find(|row| !is_number(row.cell(label))).copied()),
+    let lone = top.iter().take_while(|row| labels.get(&Labelled::plain(row.cell(label))).is_none_or(|&rows| rows == 1));
+    let could_head = |row: &&&Row| !ends_a_sentence(row.cell(text)) && !is_number(row.cell(label));
+    let unknown = lone.filter(could_head).last().copied().filter(|_| labels.values().any(|&rows| rows > 1));
+    let header = match (reading.header, known, unknown) {
+        (Some(true), ..) => known.or(unknown).or(Some(top[0])),
+        (None, None, Some(row)) if !row.cell(text).contains(' ') && row.cell(text).len() <= 12 => unknown,
+        (None, None, Some(row)) => {
+            let (line, label) = (row.line, row.text(label));
+            return Err(format!(
+                "only line {line} has the label {label:?}; say if it is a header, with --header or --no-header"
+            ));
+        }
+        _ => known,
     };
     let [of_text, of_label] = [text, label].map(|column| columns::label(header, column));
     sheet.notes.push(format!("{}; texts are in column {of_text}, and labels in {of_label}", sheet.form.note()));
 
-    let reach = |row: &Row| row.filled().next_back().map_or(0, |last| last + 1);
-    let usual = commonest(&Vec::from_iter(rows.iter().take(SAMPLE).map(reach))).map_or(0, |(width, _)| width);
-    let (width, mut spellings, mut examples) = (usual.max(header.map_or(0, reach)), HashMap::new(), Vec::new());
+    let usual = commonest(&Vec::from_iter(rows.iter().take(SAMPLE).map(Row::reach))).map_or(0, |(width, _)| width);
+    let (width, mut spellings, mut examples) = (header.map_or(usual, Row::reach), HashMap::new(), Vec::new());
     for row in &rows {
         let reason = match header {
             Some(header) if row.line < header.line => "a title",
             Some(header) if row.cells == header.cells => "a header; --no-header reads it as an example",
             _ if let Some(fault) = row.fault => fault,
             _ if row.cell(text).is_empty() || row.cell(label).is_empty() => "no text, or no label",
-            _ if reach(row) > width.max(text.max(label) + 1) => CUT,
+            _ if row.reach() > width.max(text.max(label) + 1) => CUT,
             _ if row.cells.iter().any(|cell| cell.contains('\u{fffd}')) => DAMAGED,
             _ => {
-                let first = spellings.entry(row.text(label).to_lowercase()).or_insert_with(|| row.text(label));
+                let first = spellings.entry(Labelled::plain(&row.text(label))).or_insert_with(|| row.text(label));
                 examples.push(Labelled::new(row.cell(text), first));
                 continue;
             }
@@ -91,8 +105,11 @@ fn choose(rows: &[Row], known: Option<&Row>, top: &[&Row]) -> Result<[usize; 2],
         (0..top.iter().map(|row| row.cells.len()).max().unwrap_or(0)).map(|column| (column, counts(rows, column)));
     let full: Vec<_> = all.filter(|(_, counts)| 2 * counts.values().sum::<usize>() > wide).collect();
     let fewest = full.iter().map(|(_, counts)| counts.len()).min().unwrap_or(0);
+    let length = |counts: &HashMap<String, _>| counts.keys().map(String::len).sum::<usize>();
     let is_label = |counts: &HashMap<_, _>| match full.len() {
-        2 => counts.len() == fewest && fewest < wide,
+        2 if fewest < wide => counts.len() == fewest,
+        // A few rows may have no label twice.
+        2 => wide <= 20 && full.iter().any(|(_, other)| length(other) > 2 * length(counts)),
         _ => 2 * counts.len() <= wide + 2,
     };
     let is_text = |counts: &HashMap<String, _>| 2 * counts.keys().filter(|cell| is_number(cell)).count() < counts.len();

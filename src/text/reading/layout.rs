@@ -55,9 +55,8 @@ impl Layout {
             None if rows.is_empty() => [0, 1],
             None => columns::choose(header.as_ref(), &rows, &columns::declared_aside(&lone))?,
         };
-        let reach = |row: &Row| row.filled().next_back().map_or(0, |last| last + 1);
-        let widths: Vec<usize> = rows.iter().map(reach).collect();
-        let width = header.as_ref().map(reach).max(commonest(&widths).map(|(width, _)| width));
+        let widths: Vec<usize> = rows.iter().map(Row::reach).collect();
+        let width = header.as_ref().map(Row::reach).max(commonest(&widths).map(|(width, _)| width));
         let is_doubtful = header.is_none() && reading.header.is_none() && header::is_doubtful(&rows, sides);
         Ok(Self {
             form,

@@ -50,6 +50,11 @@ impl Row {
         (0..self.cells.len()).filter(|&column| !self.cell(column).is_empty())
     }
 
+    /// The columns up to its last that has something in it.
+    pub(super) fn reach(&self) -> usize {
+        self.filled().next_back().map_or(0, |last| last + 1)
+    }
+
     pub(super) fn is_wide(&self) -> bool {
         self.filled().count() >= 2
     }

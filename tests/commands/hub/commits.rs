@@ -63,3 +63,25 @@ fn a_cache_that_python_filled_works_offline_under_each_of_its_names() {
     assert!(hub.requests().is_empty() && !desk.folder.join("~").exists());
     Desk::new().chat(&hub.address, &[("TRANSFORMERS_OFFLINE", "1")]).ends(1, &["TRANSFORMERS_OFFLINE is set"]);
 }
+
+#[test]
+fn a_lora_checkpoint_names_its_bases_commit_and_loads_that_one() {
+    let run = |desk: &Desk, hub: &Mock, cache: &str, line: &str| {
+        finish(desk.command(line).env_clear().env("HF_HOME", cache).env("HF_ENDPOINT", &hub.address), b"")
+    };
+    let (desk, write) = (Desk::for_tuning(), "generate --model a --chat cat --temperature 0 --max-tokens 3");
+    let first = Mock::serving(files("llama"), |_, answer| answer);
+    run(&desk, &first, "hf", "train chats.csv --chat --from mock/t5 --out a --epochs 2").ends(0, &[]);
+    let base = serde_json::from_str::<serde_json::Value>(&desk.read("a/model.json")).unwrap()["base"].take();
+    assert_eq!([&base["model"], &base["commit"]], ["mock/t5", "abc"]);
+    let right = run(&desk, &first, "hf", write).ends(0, &[]).out;
+    let changed = |keeps_old_commits| {
+        Mock::serving(files("llama"), move |request, old| match request.path.contains("/abc/") {
+            true if keeps_old_commits => old,
+            true => Answer::plain(404, b""),
+            false => Answer::right(request, &files("gpt2")).with("X-Repo-Commit", "def"),
+        })
+    };
+    assert_eq!(run(&desk, &changed(true), "fresh", write).ends(0, &[]).out, right);
+    run(&desk, &changed(false), "other", write).ends(1, &["mock/t5 at abc", "is now another"]);
+}
