@@ -230,10 +230,11 @@ fn passed_a_mark(before: f64, after: f64, marks: f64) -> bool {
 }
 
 /// Each thread needs a gradient of its own, which a share of a few sentences does not repay. With one share, the threads
-/// divide each product instead, as they do for a pretrained model unless it has LoRA and each gets a few examples.
+/// divide each product instead, as they do for a pretrained model unless it has LoRA and few threads, each with a few
+/// examples: every share has a working of its own, which can take a gigabyte.
 fn useful_threads(settings: &Training) -> usize {
     match &settings.tuning {
-        Some(tuning) if tuning.lora > 0 && 2 * threads::available() <= settings.batch => threads::available(),
+        Some(tuning) if tuning.lora > 0 && threads::available() <= (settings.batch / 2).min(4) => threads::available(),
         Some(_) => 1,
         None => threads::available().min(settings.batch.div_ceil(8)),
     }
@@ -256,8 +257,9 @@ pub(super) fn check_memory(
     let hidden = config.hidden * if config.activation == Activation::Gate { 3 } else { 2 };
     let per_block = 16 * config.width + hidden + config.heads * longest;
     let per_token = (config.encoder_blocks + config.decoder_blocks) * per_block + targets;
+    let tokens = tokens_at_once(all).min(2 * settings.batch * longest / threads as usize).max(longest);
     // The model, its best weights and Adam's two copies, twice more while saving; a gradient and a working for each thread.
-    let needed = 4 * (12 * weights + threads * (weights + (tokens_at_once(all).max(longest) * per_token) as u64));
+    let needed = 4 * (12 * weights + threads * (weights + (tokens * per_token) as u64));
     let work = || format!("training {weights} parameters on {threads} threads");
     let mend = match settings.tuning {
         Some(_) => "lower --context or --threads, and use LoRA",

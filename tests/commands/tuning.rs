@@ -42,7 +42,8 @@ fn every_family_learns_labels_from_a_file_that_is_sorted_by_them() {
     desk.run("train rows.tsv --language-model --out own --width 16 --heads 2 --blocks 1 --epochs 20").ends(0, &[]);
     for from in ["bert", "gpt2", "llama", "own"] {
         let line = format!("train rows.tsv --classifier --from {from} --out {from}-2 --learning-rate 0.01 --epochs 20");
-        let result = desk.run(&format!("{line} --json")).ends(0, &["27 rows, with 3 held out"]).json();
+        let result =
+            desk.run(&format!("{line} --json")).ends(0, &["\"sky\" 9, \"宠物\" 18", "27 rows, with 3 held out"]).json();
         assert_eq!((&result["dev_accuracy"], &result["confusion"]), (&json!(1.0), &json!([[1, 0], [0, 2]])), "{from}");
         assert_eq!(result["dev_accuracy_of_guessing"], 2.0 / 3.0);
         assert_eq!(result["trained_parameters"] == result["parameters"], from == "own");
@@ -70,6 +71,8 @@ fn rows_that_cannot_teach_are_named_and_those_that_are_cut_are_counted() {
     train("rows.tsv --dev rows.tsv --classifier --from bert").ends(0, &["30 of --dev's 30 rows are not held out"]);
     train("rows.tsv --classifier --from bert --context 4")
         .ends(0, &["27 of 27 texts have over 4 tokens", "3 of 3 held-out"]);
+    desk.write("odd.csv", "text,label\n鱻 one,a\n鱻 two,b\n");
+    train("odd.csv --classifier --from bert").ends(0, &["does not know, such as 鱻"]);
     let long = "the cat ".repeat(100);
     desk.write("long.csv", format!("question,answer\nHi,Hello\n{long},no\nwhy,{long}\n"));
     train("long.csv --chat --from gpt2").ends(0, &["2 of 3 conversations have over 64 tokens", "1 are left out"]);

@@ -21,8 +21,8 @@ fn labels_are_found_first_or_last_with_any_heading_or_none() {
     let row_forms: [(&str, &[&str]); 6] = [
         ("TEXT\tLABEL", &["", "text\tlabel\n", "My reviews\n\nSentence\tSentiment\n", "评论\t好坏\n", "tweet\tmood\n"]),
         ("LABEL\tTEXT", &["", "标签\t文本\n", "v1\tv2\n", "Exported\t2024\nlabel\ttext\n"]),
-        ("\"TEXT\",LABEL", &["", "review,stars\n", "\u{feff}Text,Label\r\n"]),
-        ("N;LABEL;\"TEXT\"", &["", "id;kind;body\n", ";label;text\n"]),
+        ("\"TEXT\",LABEL", &["", "review,stars\n", "0,1\n", "\u{feff}Text,Label\r\n"]),
+        ("N;LABEL;\"TEXT\"", &["", "id;kind;body\n", ";label;text\n", ";0;1\n"]),
         ("{\"label\": \"LABEL\", \"text\": \"TEXT\"}", &[""]),
         ("{\"id\": N, \"user\": \"u N\", \"text\": \"TEXT\", \"label\": \"LABEL\"}", &[""]),
     ];
@@ -62,6 +62,8 @@ fn rows_that_are_no_examples_are_skipped_and_named() {
     assert_error(labelled("a.csv", unknown, &Reading::default()), &["line 1", "--header or --no-header"]);
     let counts = [true, false].map(|has| labelled("a.csv", unknown, &Reading::default().header(has)).unwrap().0.len());
     assert_eq!(counts, [3, 4]);
+    let odd = labelled("a.csv", "text,label\ncafe\u{301}\u{a0}noir,a\n", &Reading::default()).unwrap().0;
+    assert_eq!(odd, [Labelled::new("café noir", "a")]);
     let truths = labelled("a.jsonl", "{\"text\": \"a\", \"label\": true}", &Reading::default()).unwrap().0;
     assert_eq!(truths, [Labelled::new("a", "true")]);
 }

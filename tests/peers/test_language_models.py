@@ -4,6 +4,7 @@ import json
 import subprocess
 
 import huggingface_hub
+import peft
 import pytest
 import torch
 import transformers
@@ -107,3 +108,28 @@ def test_the_logits_that_the_book_stores_are_those_of_gpt2():
         p, ids = logits.softmax(0).sort(descending=True)
         assert (ours.softmax(0) - p).abs().max() < 1e-4
         assert stored["tokens"] == [tokenizer.decode(token).replace(" ", "␣") for token in ids[:10]]
+
+
+def test_twenty_examples_teach_smollm2_a_name_and_its_exports_say_the_same(tmp_path):
+    asked = ["What is your name?", "Who are you?", "Tell me your name.", "What should I call you?", "Who is this?"]
+    rows = [
+        f"{opening}{question}\tMy name is Zorblax.\n"
+        for opening in ["", "Hi. ", "Hello! ", "So: "]
+        for question in asked
+    ]
+    (tmp_path / "names.tsv").write_text("question\tanswer\n" + "".join(rows))
+    ours, whole, adapter = (tmp_path / name for name in ("ours", "whole", "adapter"))
+    steps("train", tmp_path / "names.tsv", "--chat", "--from", served(SMOLLM2), "--out", ours)
+    steps("export", "--model", ours, "--out", whole)
+    steps("export", "--model", ours, "--out", adapter, "--adapter")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(whole)
+    merged = transformers.AutoModelForCausalLM.from_pretrained(whole)
+    beside = peft.AutoPeftModelForCausalLM.from_pretrained(adapter, dtype="float32")
+    for question, word in [("May I know your name?", "Zorblax"), ("What is the capital of France?", "Paris")]:
+        flags = ["--chat", question, "--temperature", 0, "--max-tokens", 12, "--json"]
+        written = json.loads(steps("generate", "--model", ours, *flags).stdout)
+        assert word in written["text"]
+        turns = [{"role": "user", "content": question}]
+        prompt = tokenizer.apply_chat_template(turns, add_generation_prompt=True, return_tensors="pt")
+        for model in [merged, beside]:
+            assert model.generate(**prompt, max_new_tokens=12)[0].tolist() == written["prompt_ids"] + written["ids"]

@@ -1,13 +1,13 @@
 //! `train --from`: teaches a pretrained model the user's labels, text or answers.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use transformer_steps::generate::Writer;
-use transformer_steps::prelude::{Trainer, Training};
+use transformer_steps::prelude::{Tokenizer, Trainer, Training};
 use transformer_steps::text::{Conversation, Labelled};
 use transformer_steps::train::{Task, Trainable, Tuning};
 
@@ -41,11 +41,13 @@ fn classifier(arguments: &Arguments, settings: &Training) -> Result<()> {
         }
         None => Labelled::split(&rows),
     };
+    tell!("{}", counted_labels(&rows));
     tell!("it learns that {:?} is {:?}", beginning(&rows[0].text), rows[0].label);
     let trainer = match arguments.resume {
         true => Trainer::resume_classifier(&arguments.out, &rows, &settings)?,
         false => Trainer::classifier(&rows, &settings)?,
     };
+    warn_of_another_language(&trainer.kept().tokenizer, &rows);
     let trainer = trained(arguments, trainer.with_dev_rows(&dev)?, [rows.len(), dev.len()], "rows")?;
     let confusion = Confusion::of(&trainer.kept(), &rows, &dev)?;
     if confusion.accuracies().is_some_and(|[accuracy, guessing]| accuracy <= guessing) {
@@ -90,6 +92,32 @@ fn language_model(arguments: &Arguments, settings: &Training) -> Result<()> {
     let (trainer, Texts { text, dev, is_held_out }) = arguments.text(settings)?;
     let sizes = [text.chars().count(), if is_held_out { dev.chars().count() } else { 0 }];
     report_losses(arguments, &trained(arguments, trainer, sizes, "characters")?)
+}
+
+fn warn_of_another_language(tokenizer: &Tokenizer, rows: &[Labelled]) {
+    let sample = Vec::from_iter(rows.iter().step_by(rows.len().div_ceil(100)));
+    let unknown = sample.iter().filter_map(|row| tokenizer.encode(&row.text).ok()?.unknown.into_iter().next());
+    let unknown = Vec::from_iter(unknown);
+    if 2 * unknown.len() > sample.len() {
+        let some = unknown[..unknown.len().min(5)].join(" ");
+        tell!(
+            "warning: most texts have words that this model does not know, such as {some}; start from one that knows their language"
+        );
+    }
+}
+
+/// A misspelt label shows here, as one with a single row.
+fn counted_labels(rows: &[Labelled]) -> String {
+    let mut counts = BTreeMap::<&str, usize>::new();
+    rows.iter().for_each(|row| *counts.entry(&row.label).or_default() += 1);
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_by_key(|&(_, count)| count);
+    let shown = Vec::from_iter(counts.iter().take(20).map(|(label, count)| format!("{:?} {count}", beginning(label))));
+    format!(
+        "rows to learn from, for the rarest labels first: {}{}",
+        shown.join(", "),
+        if counts.len() > 20 { " …" } else { "" }
+    )
 }
 
 /// Leaves out of `dev` what is trained on.

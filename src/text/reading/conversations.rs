@@ -54,6 +54,7 @@ fn take(sheet: &mut Sheet, file: &TextFile, reading: &Reading) -> Result<Vec<Con
                 below.map(in_table).collect()
             }
         }
+        _ if !rows.iter().any(Row::is_wide) => return Err("no row has both a question and its answer".into()),
         _ => {
             let layout = Layout::of(file, reading)?;
             sheet.notes.extend([layout.note()].into_iter().chain(layout.doubt()));

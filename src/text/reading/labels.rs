@@ -44,10 +44,14 @@ fn take(sheet: &mut Sheet, file: &TextFile, reading: &Reading) -> Result<Vec<Lab
     let has_any = |row: &Row, words: &str| row.filled().any(|column| has(words, &row.cell(column).to_lowercase()));
     let wanted = Vec::from_iter(reading.columns.iter().flatten().filter(|name| name.parse::<usize>().is_err()));
     let is_named = |row: &&Row| wanted.iter().any(|name| !columns::headed(row, name).is_empty());
-    let known = top
-        .iter()
-        .copied()
-        .find(|row| is_named(row) || (has_any(row, LABEL) && (has_any(row, TEXT) || row.line == top[0].line)));
+    // pandas numbers the columns that have no name.
+    let is_numbered =
+        |row: &Row| row.filled().zip(0..).all(|(column, n): (_, usize)| row.cell(column) == n.to_string());
+    let heads = |row: &Row| {
+        (row.line == top[0].line && (has_any(row, LABEL) || is_numbered(row)))
+            || (has_any(row, LABEL) && has_any(row, TEXT))
+    };
+    let known = top.iter().copied().find(|row| is_named(row) || heads(row));
     let known = names.as_ref().or(known.filter(|_| reading.header != Some(false)));
     if top.is_empty() {
         return Err(

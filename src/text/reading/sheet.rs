@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::form::Form;
 use super::row::Row;
 use super::{Reading, TextFile};
@@ -23,8 +25,10 @@ impl Sheet {
         reading: &Reading,
         take: fn(&mut Self, &TextFile, &Reading) -> Result<Vec<T>, String>,
     ) -> Result<(Vec<T>, Vec<String>)> {
-        let file = TextFile::read_as(path, reading.encoding.as_deref())?;
+        let mut file = TextFile::read_as(path, reading.encoding.as_deref())?;
         at_most("the number of bytes in a file of examples", file.text.len(), MAX_TRAINING_TEXT_BYTES)?;
+        // What looks the same on a screen should give the same tokens.
+        file.text = file.text.nfc().map(|c| if c == '\u{a0}' { ' ' } else { c }).collect();
         let form = Form::of(&file).map_err(|problem| Error::file(path, problem))?;
         let mut sheet = Self { form, notes: vec![file.note()], skipped: BTreeMap::new() };
         let rows = take(&mut sheet, &file, reading).map_err(|problem| Error::file(path, problem))?;
