@@ -29,16 +29,16 @@ impl Learner for Classifier {
     }
 
     /// A classifier's loss rises as it grows sure of itself, even while more labels come out right. So the earlier
-    /// weights must not get fewer right.
+    /// weights must get more right, by over a standard error.
     fn is_outdone_by(&self, earlier: &Sorter, dev: &[Example]) -> Result<bool> {
-        let right = |model: &Sorter| -> Result<usize> {
-            let is_right = |row: &Example| {
-                let logits = model.forward(&[&row.source], Pass::new().without_working())?.logits;
-                Ok(usize::from(likeliest(logits.column(0)) == row.target[1]))
-            };
-            threads::map(dev.iter().collect(), usize::MAX, is_right).into_iter().sum()
+        let is_right = |model: &Sorter, row: &Example| -> Result<i32> {
+            let logits = model.forward(&[&row.source], Pass::new().without_working())?.logits;
+            Ok((likeliest(logits.column(0)) == row.target[1]).into())
         };
-        Ok(right(earlier)? >= right(&self.model)?)
+        let gain = |row| Ok(is_right(earlier, row)? - is_right(&self.model, row)?);
+        let gains: Vec<i32> =
+            threads::map(dev.iter().collect(), usize::MAX, gain).into_iter().collect::<Result<_>>()?;
+        Ok(gains.iter().sum::<i32>().max(0).pow(2) > gains.iter().map(|gain| gain.abs()).sum())
     }
 }
 

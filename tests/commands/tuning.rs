@@ -150,6 +150,25 @@ fn a_model_that_overfits_keeps_its_best_weights_and_one_that_is_ruined_is_not_sa
 }
 
 #[test]
+fn a_classifier_goes_back_to_earlier_weights_only_if_they_are_more_often_right() {
+    let desk = Desk::for_tuning();
+    let train = |dev: &[(usize, usize)], out: &str| {
+        let row = |(n, &(text, label)): (usize, &(usize, usize))| {
+            format!("{} {} sat\t{}\n", "a".repeat(n + 1), ROWS[text].0, ROWS[label].1)
+        };
+        desk.write("dev.tsv", format!("text\tlabel\n{}", String::from_iter(dev.iter().enumerate().map(row))));
+        desk.run(&format!(
+            "train rows.tsv --dev dev.tsv --classifier --from bert --learning-rate 0.003 --epochs 40 --json --out {out}"
+        ))
+    };
+    // At first it guesses the commoner label for every text. These rows reward that, and later it is sure that they are wrong.
+    let earlier = train(&[(1, 0); 6], "a").ends(0, &["the best, are kept"]).json();
+    let last = train(&[(1, 0), (0, 0), (0, 0), (0, 0)], "b").ends(0, &["rose from", "the last are kept"]).json();
+    assert_eq!((&earlier["dev_accuracy"], &last["dev_accuracy"]), (&json!(1.0), &json!(0.75)));
+    assert!(desk.weights("a") != desk.weights("b"));
+}
+
+#[test]
 fn a_gpt_of_ones_own_learns_new_characters_and_to_end_its_answers() {
     let desk = Desk::for_tuning();
     desk.run("train chats.csv --language-model --out own --width 32 --heads 2 --blocks 1 --epochs 20").ends(0, &[]);

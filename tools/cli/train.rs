@@ -275,7 +275,7 @@ impl Arguments {
                 (true, _) => "that epoch's weights, the best, are kept",
                 (_, true) => "the last weights are kept, as asked",
                 _ if trainer.progress().tokens > 0 => {
-                    "that epoch's weights get fewer labels right, so the last are kept"
+                    "that epoch's weights are not clearly more often right, so the last are kept"
                 }
                 _ => "that epoch's weights do not translate clearly better, so the last are kept",
             };
