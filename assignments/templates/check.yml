@@ -16,5 +16,6 @@ jobs:
           CARGO_PROFILE_RELEASE_OPT_LEVEL: 0
         run: |
           rustup update stable
+          [ ! -f answers.py ] || { sudo apt-get update && sudo apt-get install -y python3-numpy; }
           cargo install --locked --git "${SOURCE:?set the variable TRANSFORMER_STEPS_GIT}" transformer-steps
       - run: transformer-steps assignment check

@@ -5,6 +5,7 @@ root="${AUTOGRADER:-/autograder}"
 export PATH="$HOME/.cargo/bin:$PATH" TRANSFORMER_STEPS_HOME="$root/tools"
 
 command -v cc >/dev/null || { apt-get update && apt-get install -y build-essential curl; }
+python3 -c "import numpy" 2>/dev/null || { apt-get update && apt-get install -y python3-numpy; }
 command -v cargo >/dev/null ||
   curl --proto '=https' -sSf https://sh.rustup.rs | sh -s -- -y --profile minimal --default-toolchain 1.95.0
 

@@ -21,7 +21,7 @@ PROGRAMS = {
     "messages/lab": [BINARY],
     "messages/library": ["src"],
     "messages/images": ["examples"],
-    "book": ["book/src", "book/live/src", "book/scripts"],
+    "book": ["book/src", "book/live/src", "book/checker/src", "book/scripts"],
 }
 
 
@@ -34,7 +34,7 @@ def documents() -> dict[str, list[str]]:
         "lessons/data": BESIDE_LESSONS,
         "manual": MANUAL,
         "book": found("book/pages/en/*.md"),
-        "homework": ["assignments/templates/README.md"],
+        "homework": ["assignments/templates/README.md", "assignments/templates/python/README.md"],
     }
 
 

@@ -11,9 +11,9 @@ FOLDER = ROOT / "assignments"
 
 def texts() -> Iterator[str]:
     for exercise in tomllib.loads((FOLDER / "exercises.toml").read_text("utf-8"))["exercise"]:
-        yield from exercise["hints"]
+        yield from (*exercise["hints"], *exercise.get("numpy_hints", {}).values())
         for mistake in exercise["mistakes"]:
-            yield from (mistake["name"], mistake["advice"])
+            yield from (mistake["name"], mistake["advice"], mistake["numpy"].get("advice", mistake["advice"]))
     for each in tomllib.loads((FOLDER / "questions.toml").read_text("utf-8"))["set"]:
         yield from (each["title"], *each["to_think_over"])
         for question in each["predict"] + each["explain"]:

@@ -9,9 +9,8 @@ import passages
 from passages import Translate
 
 ROOT = Path(__file__).resolve().parents[2]
-MANUAL = ["README.md"] + [
-    f"docs/{name}.md" for name in ("notation", "lab", "troubleshooting", "teaching", "questions", "projects", "tuning")
-]
+TRANSLATED = ("notation", "lab", "troubleshooting", "teaching", "questions", "projects", "tuning", "grading", "numpy")
+MANUAL = ["README.md", *(f"docs/{name}.md" for name in TRANSLATED)]
 # The kernel and the cells look for these in the notebook's own folder.
 BESIDE_LESSONS = [f"notebooks/{name}" for name in ("evcxr.toml", "ablation.tsv", "my-corpus.tsv", "my-text.txt")]
 

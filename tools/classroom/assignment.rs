@@ -8,10 +8,12 @@ use anyhow::{Context, Result, ensure};
 use transformer_steps::store::write_whole;
 use transformer_steps::text::TextFile;
 
+use super::answer::{Answer, Dialect};
 use super::catalogue::{self, EXERCISES, Exercise, LAST_DEFAULT_SET, SETS};
 use super::code::{imports_function, tokens};
+use super::python::{ANSWERS, starter};
 use super::templates::{handout, readme, template};
-use super::{SETTINGS, edition, own};
+use super::{SETTINGS, edition, own_files};
 use crate::locale::{Language, t};
 
 const FORMAT: i64 = 1;
@@ -72,7 +74,7 @@ impl Assignment {
         self.0.iter().map(|&(exercise, _)| exercise)
     }
 
-    fn counts(&self, name: &str) -> bool {
+    pub fn counts(&self, name: &str) -> bool {
         self.exercises().any(|exercise| exercise.name == name)
     }
 
@@ -117,8 +119,9 @@ impl Assignment {
         format!("# {head}\nformat = {FORMAT}\n{}\n[points]\n{}", edition::line(), point_lines(self.0.iter()))
     }
 
-    /// Writes the files that the folder lacks, `stored` among them, and returns how many. Two lists grow, by appending.
-    pub fn hand_out(&self, folder: &Path, stored: Vec<(String, String)>) -> Result<usize> {
+    /// Writes the files that the folder lacks, `stored` among them, and returns how many. Two of those
+    /// that it has grow, by appending.
+    pub fn hand_out(&self, folder: &Path, dialect: Dialect, stored: Vec<(String, String)>) -> Result<usize> {
         let present = folder.join(SETTINGS).exists().then(|| Self::read(folder)).transpose()?;
         let foreign = present.is_none() && ["Cargo.toml", "src"].iter().any(|name| folder.join(name).exists());
         ensure!(!foreign, t!("{folder} holds another project; name a new or empty folder", folder = folder.display()));
@@ -129,25 +132,30 @@ impl Assignment {
         needed.sort_by_key(|exercise| exercise.set);
         let mut files: Vec<(String, String)> = vec![
             (SETTINGS.into(), self.settings()),
-            (".gitignore".into(), "/target\n".into()),
-            ("Cargo.toml".into(), template("Cargo.toml.txt")),
-            ("README.md".into(), readme().into()),
-            ("src/lib.rs".into(), template("lib.rs")),
+            ("README.md".into(), readme(dialect).into()),
             (".github/workflows/check.yml".into(), template("check.yml")),
         ];
         files.extend(stored);
-        files.extend(needed.iter().map(|exercise| (format!("src/{}.rs", exercise.name), exercise.starter())));
-        files.extend(self.sets().into_iter().map(|set| (format!("set-{set}.md"), handout(set))));
+        let (list, additions) = match dialect {
+            Dialect::Rust => {
+                files.push((".gitignore".into(), "/target\n".into()));
+                files.push(("Cargo.toml".into(), template("Cargo.toml.txt")));
+                files.push(("src/lib.rs".into(), template("lib.rs")));
+                files.extend(needed.iter().map(|exercise| (format!("src/{}.rs", exercise.name), exercise.starter())));
+                ("src/lib.rs", new_modules(&folder.join("src/lib.rs"), &needed)?)
+            }
+            Dialect::Python => {
+                files.push((ANSWERS.into(), starter::header()));
+                (ANSWERS, new_functions(&folder.join(ANSWERS), &needed)?)
+            }
+        };
+        files.extend(self.sets().into_iter().map(|set| (format!("set-{set}.md"), handout(set, dialect))));
         files.retain(|(name, _)| !folder.join(name).exists());
         for (name, text) in &files {
             append(&folder.join(name), text)?;
         }
-
-        let library = fs::read_to_string(folder.join("src/lib.rs"))?;
-        for name in
-            needed.iter().map(|exercise| &exercise.name).filter(|name| !library.contains(&format!("mod {name};")))
-        {
-            append(&folder.join("src/lib.rs"), &format!("\nmod {name};\npub use {name}::{name};\n"))?;
+        if !additions.is_empty() {
+            append(&folder.join(list), &additions)?;
         }
         // An exercise that was struck from a set stays out.
         let has = |present: &Self, exercise: &Exercise| {
@@ -161,9 +169,32 @@ impl Assignment {
     }
 }
 
+/// Python, if the folder has `answers.py` and no crate.
+pub fn dialect_of(folder: &Path) -> Dialect {
+    if folder.join(ANSWERS).exists() && !folder.join("Cargo.toml").exists() { Dialect::Python } else { Dialect::Rust }
+}
+
+/// Empty if there is no such file. What is appended is UTF-8, so the rest must be.
+fn text_so_far(path: &Path) -> Result<String> {
+    let text = if path.exists() { fs::read_to_string(path) } else { Ok(String::new()) };
+    text.with_context(|| t!("cannot add to {path}; is it saved as UTF-8?", path = path.display()))
+}
+
+fn new_modules(library: &Path, needed: &[&Exercise]) -> Result<String> {
+    let library = text_so_far(library)?;
+    let names = needed.iter().map(|exercise| &exercise.name).filter(|name| !library.contains(&format!("mod {name};")));
+    Ok(names.map(|name| format!("\nmod {name};\npub use {name}::{name};\n")).collect())
+}
+
+fn new_functions(answers: &Path, needed: &[&Exercise]) -> Result<String> {
+    let answers = Answer::python(ANSWERS, text_so_far(answers)?.trim_start_matches('\u{feff}'));
+    let missing = needed.iter().filter(|exercise| !answers.defines(exercise));
+    Ok(missing.map(|exercise| starter::section(exercise, &starter::starter(exercise))).collect())
+}
+
 /// A teacher's exercise comes first, so that one of the same name in a later release changes no stored folder.
 pub fn find(folder: &Path, name: &str) -> Result<&'static Exercise> {
-    own::read(folder, name)?.map_or_else(|| catalogue::find(name), |own| Ok(Exercise::of_teacher(name, own)))
+    own_files::read(folder, name)?.map_or_else(|| catalogue::find(name), |own| Ok(Exercise::of_teacher(name, own)))
 }
 
 fn point_lines<'a>(exercises: impl Iterator<Item = &'a (&'static Exercise, f64)>) -> String {

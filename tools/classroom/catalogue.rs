@@ -1,14 +1,18 @@
 //! The exercises, their known mistakes, and the written questions.
 
-use std::sync::LazyLock;
+use std::collections::BTreeMap;
+use std::sync::{LazyLock, OnceLock};
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
+use super::answer::Dialect;
 use super::code::{imports_function, tokens};
 use super::own::Own;
+use super::python::script::{self, defined_by, pieces};
+use super::python::starter::{function_in, starter};
 use super::wording::{listed, with_comments_translated};
-use crate::locale::t;
+use crate::locale::{CATALOGUE, t};
 
 #[derive(Deserialize)]
 pub struct Exercise {
@@ -17,18 +21,31 @@ pub struct Exercise {
     pub notebook: String,
     pub points: f64,
     pub hints: Vec<String>,
+    /// By their numbers, for those that speak of Rust.
+    #[serde(default)]
+    numpy_hints: BTreeMap<String, String>,
     pub mistakes: Vec<Mistake>,
     /// What a teacher wrote for it, if it is not one of the course's.
     #[serde(skip)]
     pub own: Option<Own>,
+    #[serde(skip)]
+    python_tokens: OnceLock<Vec<String>>,
 }
 
 #[derive(Deserialize)]
 pub struct Mistake {
     pub name: String,
-    pub advice: String,
+    advice: String,
     right: String,
     wrong: String,
+    numpy: InNumPy,
+}
+
+#[derive(Deserialize)]
+struct InNumPy {
+    right: String,
+    wrong: String,
+    advice: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -66,6 +83,16 @@ pub fn file(name: &str) -> &'static str {
     crate::embedded::text(&format!("assignments/{name}"))
 }
 
+pub fn python_solutions() -> &'static str {
+    file("solutions/answers.py")
+}
+
+/// The text of each function in it.
+static PYTHON_FUNCTIONS: LazyLock<BTreeMap<&str, &str>> = LazyLock::new(|| {
+    let named = |piece| Some((defined_by(&script::tokens(piece))?, piece));
+    pieces(python_solutions()).into_iter().filter_map(named).collect()
+});
+
 pub fn find(name: &str) -> Result<&'static Exercise> {
     let found = EXERCISES.iter().find(|exercise| exercise.name == name);
     found.with_context(|| {
@@ -89,8 +116,10 @@ impl Exercise {
             notebook: String::new(),
             points: 0.0,
             hints,
+            numpy_hints: BTreeMap::new(),
             mistakes: Vec::new(),
             own: Some(own),
+            python_tokens: OnceLock::new(),
         }))
     }
 
@@ -108,6 +137,16 @@ impl Exercise {
 
     pub fn solution(&self) -> &'static str {
         file(&format!("solutions/{}.rs", self.name))
+    }
+
+    pub fn python_solution(&self) -> &'static str {
+        PYTHON_FUNCTIONS[&*self.name]
+    }
+
+    pub fn hints(&self, dialect: Dialect) -> impl Iterator<Item = &str> {
+        let in_numpy =
+            move |number: usize| self.numpy_hints.get(&number.to_string()).filter(|_| dialect == Dialect::Python);
+        (1..).zip(&self.hints).map(move |(number, hint)| CATALOGUE.text(in_numpy(number).unwrap_or(hint)))
     }
 
     /// `name(arguments) -> answer`
@@ -128,9 +167,10 @@ impl Exercise {
         format!("// {head}\n\n{}pub fn {} {{\n    todo!()\n}}\n", with_comments_translated(before), self.signature())
     }
 
-    /// Whether this file is still the starter, whatever has become of its comments and layout.
-    pub fn is_untouched(&self, code: &str) -> bool {
-        tokens(code) == tokens(&self.starter())
+    /// Those of the function in its Python starter.
+    pub fn python_tokens(&self) -> &[String] {
+        let tokens = || Some(function_in(&starter(self), &self.name)?.1.into_iter().map(String::from).collect());
+        self.python_tokens.get_or_init(|| tokens().unwrap_or_default())
     }
 
     fn split_at_function(&self) -> (&str, &str) {
@@ -142,6 +182,13 @@ impl Exercise {
         format!("{before}{}", function.replacen(&mistake.right, &mistake.wrong, 1))
     }
 
+    /// A script with this mistake. What it calls is supplied, as for a student.
+    pub fn python_with(&self, Mistake { numpy, .. }: &Mistake) -> String {
+        let (signature, body) = self.python_solution().split_once(":\n").unwrap_or_default();
+        let (imports, _) = python_solutions().split_once("\ndef ").unwrap_or_default();
+        format!("{imports}{signature}:\n{}", body.replace(&numpy.right, &numpy.wrong))
+    }
+
     /// The line of the solution that the mistake changes.
     pub fn mended_line<'a>(&'a self, mistake: &'a Mistake) -> &'a str {
         let mut lines = self.split_at_function().1.lines();
@@ -150,6 +197,10 @@ impl Exercise {
 }
 
 impl Mistake {
+    pub fn advice(&self, dialect: Dialect) -> &str {
+        self.numpy.advice.as_ref().filter(|_| dialect == Dialect::Python).unwrap_or(&self.advice)
+    }
+
     /// Those that swap an expression read like a student's code; those that insert statements do not.
     pub fn is_readable(&self) -> bool {
         !self.wrong.contains(';') && self.wrong.len() < 70

@@ -1,6 +1,14 @@
 //! Rust code as a list of tokens, so that comments and layout make no difference.
 
-use super::pattern;
+/// A regular expression, compiled on first use.
+macro_rules! pattern {
+    ($pattern:expr) => {{
+        static REGEX: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("the pattern is valid"));
+        &*REGEX
+    }};
+}
+pub(crate) use pattern;
 
 /// Words, strings and single marks.
 pub fn tokens(code: &str) -> Vec<&str> {

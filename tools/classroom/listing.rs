@@ -7,11 +7,16 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use chrono::{DateTime, Datelike, Local, NaiveDateTime};
 
+use super::answer::Answer;
+use super::python::notebook;
+use super::python::script::Script;
 use super::wording::Phrase;
-use super::{SETTINGS, edition};
+use super::{SETTINGS, edition, pattern};
 use crate::locale::{Language, t};
 
 const MOST_SOURCE_BYTES: u64 = 200_000;
+/// A notebook holds its pictures too.
+const MOST_NOTEBOOK_BYTES: u64 = 50_000_000;
 /// For a zip inside a zip, which has to be read into memory.
 const MOST_ZIP_BYTES: u64 = 500_000_000;
 const MOST_DEPTH: usize = 16;
@@ -28,7 +33,7 @@ pub struct File {
 
 #[derive(Clone)]
 pub enum Content {
-    Code(String),
+    Code(Answer),
     /// Of a text file, which may be a platform's receipt.
     FirstLine(String),
     /// Of an `assignment.toml`, only the language is read.
@@ -37,11 +42,15 @@ pub enum Content {
     Other,
 }
 
-/// Everything below a folder or zip.
+/// Everything below a folder or zip, or one file of code.
 pub fn files(path: &Path) -> Result<Vec<File>> {
     let mut listing = Listing(Vec::new());
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
     let read = if path.is_dir() {
         listing.folder(path, &[])
+    } else if code_stem(&name).is_some() && path.is_file() {
+        listing.add(vec![name.to_string()], None, content(&name, || Ok(fs::File::open(path)?)));
+        Ok(())
     } else {
         fs::File::open(path).map_err(Into::into).and_then(|file| listing.zip(file, &[], 0))
     };
@@ -52,10 +61,11 @@ pub fn is_zip(name: &str) -> bool {
     name.to_lowercase().ends_with(".zip")
 }
 
-/// `a` for `a.rs`, and for the `a.rs.txt` that Notepad makes of it.
-pub fn rust_stem(name: &str) -> Option<&str> {
-    let ending = [".rs", ".rs.txt"].into_iter().find(|ending| name.to_ascii_lowercase().ends_with(ending))?;
-    Some(&name[..name.len() - ending.len()])
+/// `a` and `rs` for `a.rs`, and for the `a.rs.txt` that Notepad makes of it. A browser may save `a.ipynb.json`.
+pub fn code_stem(name: &str) -> Option<(&str, &'static str)> {
+    let found = pattern!(r"(?is-u)\.(rs|py|ipynb)(?:\.txt|\.json)?$").captures(name)?;
+    let ending = ["rs", "py", "ipynb"].into_iter().find(|ending| found[1].eq_ignore_ascii_case(ending))?;
+    Some((&name[..name.len() - found[0].len()], ending))
 }
 
 /// Windows in China writes GBK, in names and in files.
@@ -66,7 +76,8 @@ fn decoded(bytes: &[u8]) -> String {
 
 fn is_clutter(names: &[String]) -> bool {
     names.iter().any(|name| {
-        name.starts_with('.') || ["__MACOSX", "target", "Thumbs.db", "desktop.ini"].contains(&name.as_str())
+        name.starts_with('.')
+            || ["__MACOSX", "target", "site-packages", "Thumbs.db", "desktop.ini"].contains(&name.as_str())
     })
 }
 
@@ -86,8 +97,14 @@ fn other_archive<T>(kind: &str) -> Result<T> {
 
 /// `open` is called only for code and text.
 fn content<R: Read>(name: &str, open: impl FnOnce() -> Result<R>) -> Result<Content> {
-    if rust_stem(name).is_some() {
-        return Ok(Content::Code(decoded(&bounded(open()?, MOST_SOURCE_BYTES)?)));
+    if let Some((_, ending)) = code_stem(name) {
+        let text = decoded(&bounded(open()?, if ending == "ipynb" { MOST_NOTEBOOK_BYTES } else { MOST_SOURCE_BYTES })?);
+        return Ok(match ending {
+            "rs" => Content::Code(Answer::Rust(text)),
+            "py" => Content::Code(Answer::python(name, &text)),
+            _ => notebook::cells(name, &text, MOST_SOURCE_BYTES as usize)?
+                .map_or(Content::Other, |cells| Content::Code(Answer::Python(Script::new(cells).into()))),
+        });
     }
     // A platform may put its label before the name.
     if name.ends_with(SETTINGS) {

@@ -1,5 +1,6 @@
 //! Assignments: handing out, checking, grading, and worksheets. `assignments/` holds their content.
 
+pub mod answer;
 pub mod assignment;
 pub mod catalogue;
 pub mod check;
@@ -10,6 +11,8 @@ pub mod gradescope;
 mod language;
 pub mod listing;
 mod own;
+mod own_files;
+pub mod python;
 mod templates;
 pub mod wording;
 pub mod work;
@@ -17,12 +20,4 @@ pub mod worksheet;
 
 pub const SETTINGS: &str = "assignment.toml";
 
-/// A regular expression, compiled on first use.
-macro_rules! pattern {
-    ($pattern:expr) => {{
-        static REGEX: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("the pattern is valid"));
-        &*REGEX
-    }};
-}
-pub(crate) use pattern;
+pub(crate) use code::pattern;

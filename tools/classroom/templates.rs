@@ -1,13 +1,16 @@
 //! The files that are handed out, in the current language.
 
+use super::answer::Dialect;
 use super::catalogue::{self, EXERCISES, Exercise, SETS, file};
+use super::python::ANSWERS;
 use super::wording::{Phrase, with_comments_translated};
 use crate::locale::{CATALOGUE, Language, t};
 
-pub fn readme() -> &'static str {
+pub fn readme(dialect: Dialect) -> &'static str {
+    let folder = if dialect == Dialect::Python { "templates/python" } else { "templates" };
     match Language::current() {
-        Language::English => file("templates/README.md"),
-        other => file(&format!("templates/{}/README.md", other.code())),
+        Language::English => file(&format!("{folder}/README.md")),
+        other => file(&format!("{folder}/{}/README.md", other.code())),
     }
 }
 
@@ -27,15 +30,21 @@ pub fn template(name: &str) -> String {
     sentences.iter().fold(text, |text, sentence| sentence.within(&text))
 }
 
-pub fn handout(set: usize) -> String {
-    let row = |exercise: &Exercise| format!("| [{0}](src/{0}.rs) | {1} |\n", exercise.name, exercise.notebook);
+pub fn handout(set: usize, dialect: Dialect) -> String {
+    let row = |Exercise { name, notebook, .. }: &Exercise| {
+        let file = if dialect == Dialect::Python { ANSWERS.into() } else { format!("src/{name}.rs") };
+        format!("| [{name}]({file}) | {notebook} |\n")
+    };
     let rows: String = EXERCISES.iter().filter(|exercise| exercise.set == set).map(row).collect();
     let catalogue::Set { title, to_think_over, .. } = &SETS[set - 1];
     let questions: String = to_think_over.iter().map(|question| format!("- {}\n", CATALOGUE.text(question))).collect();
     format!(
         "# {}\n\n{}\n\n{}\n|---|---|\n{rows}\n## {}\n\n{questions}",
         t!("Set {set}: {title}", set, title = CATALOGUE.text(title)),
-        t!("Do them in this order. `transformer-steps lab` opens the notebooks."),
+        match dialect {
+            Dialect::Rust => t!("Do them in this order. `transformer-steps lab` opens the notebooks."),
+            Dialect::Python => t!("Do them in this order. The book has each notebook as a lesson."),
+        },
         t!("| exercise | notebook |"),
         t!("To think over"),
     )

@@ -6,24 +6,36 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::answer::{Answer, Dialect};
 use super::assignment::Assignment;
 use super::catalogue::{EXERCISES, Exercise, SETS};
-use super::code::{after_name, tokens, uses_module};
-use super::listing::{self, Content, File, rust_stem};
+use super::check::numpy::Modules;
+use super::code::{tokens, uses_module};
+use super::listing::{self, Content, File, code_stem};
+use super::python::ANSWERS;
 use super::wording::{Phrase, listed};
 use super::{SETTINGS, pattern};
 use crate::locale::{CATALOGUE, Language, t};
 
 pub fn no_exercise() -> Phrase {
-    Phrase::of(|| t!("it holds no exercise file; expected a folder or a zip with files such as src/softmax.rs"))
+    Phrase::of(|| {
+        t!("it holds no exercise file; expected a folder or a zip with files such as src/softmax.rs or answers.py")
+    })
 }
 
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Sources {
-    /// Each exercise's name and its file's text.
-    pub exercises: BTreeMap<String, String>,
-    /// The other modules, by their paths below `src/` and without `.rs`.
+    /// By each exercise's name.
+    pub exercises: BTreeMap<String, Answer>,
+    /// The other Rust modules, by their paths below `src/` and without `.rs`.
     pub helpers: BTreeMap<String, String>,
+    pub modules: Modules,
+}
+
+impl Sources {
+    pub fn of(exercise: &Exercise, answer: Answer) -> Self {
+        Self { exercises: [(exercise.name.clone(), answer)].into(), ..Self::default() }
+    }
 }
 
 #[derive(Default)]
@@ -55,8 +67,9 @@ pub fn unasked_notice(set: usize) -> String {
 }
 
 /// A file that has an exercise's function is only a helper if one of the other files with that function calls it.
-pub fn is_helper<'a>(stem: &str, exercise: &Exercise, mut copies: impl Iterator<Item = &'a str>) -> bool {
-    !stem.eq_ignore_ascii_case(&exercise.name) && copies.any(|code| uses_module(&tokens(code), stem))
+pub fn is_helper<'a>(stem: &str, exercise: &Exercise, copies: impl Iterator<Item = &'a Answer>) -> bool {
+    !stem.eq_ignore_ascii_case(&exercise.name)
+        && copies.filter_map(Answer::rust).any(|code| uses_module(&tokens(code), stem))
 }
 
 /// A name without the `(2)` or ` - Copy` that a second download gets, and that number.
@@ -69,7 +82,7 @@ pub fn without_copy_mark(stem: &str) -> (&str, u32) {
 
 struct Module<'a> {
     file: &'a File,
-    code: &'a str,
+    code: &'a Answer,
     folders: &'a [String],
     /// Canvas calls a second `a.rs` `a-1.rs`; outside `src/` this is `a` again.
     stem: &'a str,
@@ -78,7 +91,7 @@ struct Module<'a> {
 impl<'a> Module<'a> {
     fn of(file: &'a File, assignment: &Assignment) -> Option<Self> {
         let (Content::Code(code), (name, folders)) = (&file.content, file.path.split_last()?) else { return None };
-        let mut module = Self { file, code, folders, stem: rust_stem(name)? };
+        let mut module = Self { file, code, folders, stem: code_stem(name)?.0 };
         // To cargo, `a/mod.rs` is `a.rs`.
         if let ("mod", Some((folder, above))) = (module.stem, folders.split_last())
             && assignment.known().any(|exercise| exercise.name == *folder)
@@ -100,7 +113,7 @@ impl<'a> Module<'a> {
     /// Students keep the course beside their homework, and its solutions and library have the exercises' names.
     fn is_the_courses(&self) -> bool {
         let is_solution =
-            |exercise: &Exercise| self.is_named(exercise) && tokens(self.code) == tokens(exercise.solution());
+            |exercise: &Exercise| self.is_named(exercise) && self.code.tokens(exercise) == tokens(exercise.solution());
         let is_in = |name: &str| self.folders.iter().any(|folder| folder == name);
         !self.is_in_src() && (is_in("src") || is_in("solutions") && EXERCISES.iter().any(is_solution))
     }
@@ -110,16 +123,17 @@ impl<'a> Module<'a> {
     }
 
     fn is_exactly(&self, exercise: &Exercise) -> bool {
-        self.file.path.last() == Some(&format!("{}.rs", exercise.name))
+        let name = self.code.rust().map_or(ANSWERS.into(), |_| format!("{}.rs", exercise.name));
+        self.file.path.last() == Some(&name)
     }
 
     /// Among loose files, `a_final.rs` has as good a claim as `a.rs`.
     fn claims(&self, exercise: &Exercise) -> bool {
-        self.stem.to_lowercase().contains(&exercise.name)
+        self.stem.to_lowercase().contains(&exercise.name) || self.code.script().is_some() && self.is_answers()
     }
 
-    fn defines(&self, exercise: &Exercise) -> bool {
-        self.code.contains(&exercise.name) && after_name(&tokens(self.code), &exercise.name).is_some()
+    fn is_answers(&self) -> bool {
+        self.stem.to_lowercase().contains("answer")
     }
 
     fn path(&self) -> String {
@@ -142,11 +156,23 @@ fn project<'a>(modules: &[Module<'a>], assignment: &Assignment) -> Option<&'a [S
         |src: &[String]| all.iter().any(|other| *other != src && src.starts_with(&other[..other.len() - 1]));
     let answers = |src: &&[String]| {
         let is_begun = |module: &&Module| {
-            assignment.exercises().any(|exercise| module.is_named(exercise) && !exercise.is_untouched(module.code))
+            assignment.exercises().any(|exercise| module.is_named(exercise) && !module.code.is_untouched(exercise))
         };
         modules.iter().filter(|module| module.folders == *src).filter(is_begun).count()
     };
     all.iter().copied().filter(|src| !is_nested(src)).max_by_key(answers)
+}
+
+/// Without the course's own Python. Beside answers in Rust, a script is scratch work unless it is named as answers.
+fn students_own<'a>(mut scripts: Vec<Module<'a>>, files: &[File], has_rust: bool) -> Vec<Module<'a>> {
+    let is_the_courses = |script: &Module| {
+        let kernels_settings = [script.folders, &["evcxr.toml".into()]].concat();
+        script.stem == "transformer" && files.iter().any(|file| file.path == kernels_settings)
+            || script.folders.ends_with(&["assignments", "solutions"].map(String::from))
+            || script.folders.last().is_some_and(|folder| folder == "benches")
+    };
+    scripts.retain(|script| !is_the_courses(script) && (!has_rust || script.is_answers()));
+    scripts
 }
 
 impl Work {
@@ -156,7 +182,8 @@ impl Work {
     }
 
     pub fn of(files: &[File], assignment: &Assignment) -> Self {
-        let mut modules = Vec::from_iter(files.iter().filter_map(|file| Module::of(file, assignment)));
+        let all = files.iter().filter_map(|file| Module::of(file, assignment));
+        let (mut modules, scripts): (Vec<_>, Vec<_>) = all.partition(|module| module.code.dialect() == Dialect::Rust);
         let src = project(&modules, assignment);
         let is_built = |module: &Module| src.is_none_or(|src| module.folders.starts_with(src));
         // With no project and no course, a folder below `src/` is just where the student keeps the files.
@@ -177,27 +204,78 @@ impl Work {
         }
         for exercise in assignment.known() {
             let answers = |module: &&Module| {
-                if is_exercise(module) { module.is_named(exercise) } else { module.defines(exercise) }
+                if is_exercise(module) { module.is_named(exercise) } else { module.code.defines(exercise) }
             };
             let all = Vec::from_iter(modules.iter().filter(answers));
             let is_answer = |module: &&Module| !is_helper(module.stem, exercise, all.iter().map(|other| other.code));
-            let counts = assignment.exercises().any(|counted| counted.name == exercise.name);
-            work.choose(exercise, &Vec::from_iter(all.iter().copied().filter(is_answer)), src, counts);
+            let copies = Vec::from_iter(all.iter().copied().filter(is_answer));
+            if let Some(best) = work.choose(exercise, &copies, src, assignment.counts(&exercise.name)) {
+                work.take(exercise, best);
+            }
         }
         let helpers = modules.iter().filter(|module| is_built(module) && !is_exercise(module));
-        work.sources.helpers = helpers.map(|module| (module.path_in_crate(), module.code.into())).collect();
+        work.sources.helpers =
+            helpers.filter_map(|module| Some((module.path_in_crate(), module.code.rust()?.clone()))).collect();
+        let scripts = students_own(scripts, files, work.is_begun(assignment));
+        work.take_scripts(&scripts, assignment);
         let is_answered = |exercise: &&Exercise| {
-            let theirs = modules.iter().filter(|module| !module.is_the_courses() && module.defines(exercise));
-            let mut begun = theirs.filter(|module| !exercise.is_untouched(module.code));
-            begun.any(|module| !is_helper(module.stem, exercise, work.sources.exercises.values().map(String::as_str)))
+            let theirs = modules.iter().filter(|module| !module.is_the_courses()).chain(&scripts);
+            let mut begun =
+                theirs.filter(|module| module.code.defines(exercise) && !module.code.is_untouched(exercise));
+            begun.any(|module| !is_helper(module.stem, exercise, work.sources.exercises.values()))
         };
         work.unasked = assignment.unasked().into_iter().filter(is_answered).map(|exercise| exercise.set).collect();
         work
     }
 
+    fn take(&mut self, exercise: &Exercise, module: &Module) {
+        self.sources.exercises.insert(exercise.name.clone(), module.code.clone());
+        self.stems.insert(exercise.name.clone(), module.stem.into());
+    }
+
+    fn hesitate(&mut self, doubt: impl Fn() -> String) {
+        self.doubt.get_or_insert_with(|| Phrase::of(doubt));
+    }
+
+    /// They answer what is not begun in Rust.
+    fn take_scripts(&mut self, scripts: &[Module], assignment: &Assignment) {
+        let prefers_rust = self.is_begun(assignment);
+        for exercise in assignment.known() {
+            let copies = Vec::from_iter(scripts.iter().filter(|module| module.code.defines(exercise)));
+            let counts = assignment.counts(&exercise.name);
+            let Some(best) = self.choose(exercise, &copies, None, counts) else { continue };
+            let (used, other) = (format!("{}.rs", exercise.name), best.path());
+            let is_begun = |answer: &Answer| !answer.is_untouched(exercise);
+            match (self.sources.exercises.get(&exercise.name).map(is_begun), is_begun(best.code)) {
+                (Some(true), true) if counts => {
+                    self.hesitate(|| t!("either {used} or {other} may be the answer; keep one", used, other));
+                    self.notes.push(Phrase::of(|| t!("used {used}, and not {others}", used, others = other)));
+                }
+                (Some(true), _) => {}
+                (Some(false), false) if prefers_rust => {}
+                _ => self.take(exercise, best),
+            }
+        }
+        let is_importable = |module: &&Module| {
+            pattern!(r"^[A-Za-z_][A-Za-z0-9_]{0,99}\.py$").is_match(module.file.path.last().map_or("", String::as_str))
+                && !self.sources.exercises.values().any(|answer| answer == module.code && module.is_answers())
+        };
+        let text = |module: &Module| Some((module.stem.to_owned(), module.code.script()?.cells[0].pieces.concat()));
+        let mut importable = Vec::from_iter(scripts.iter().filter(is_importable));
+        // Of two with one name, the less nested stays.
+        importable.sort_by_key(|module| Reverse(module.folders.len()));
+        self.sources.modules = importable.into_iter().filter_map(text).collect();
+    }
+
     /// A project's answer is the file that cargo builds. Of loose files, it is the nearest, and then the newest.
-    fn choose(&mut self, exercise: &Exercise, copies: &[&Module], src: Option<&[String]>, counts: bool) {
-        let is_begun = |module: &Module| !exercise.is_untouched(module.code);
+    fn choose<'a, 'b>(
+        &mut self,
+        exercise: &Exercise,
+        copies: &[&'a Module<'b>],
+        src: Option<&[String]>,
+        counts: bool,
+    ) -> Option<&'a Module<'b>> {
+        let is_begun = |module: &Module| !module.code.is_untouched(exercise);
         let best = match src {
             Some(src) => {
                 let named = copies.iter().filter(|module| module.folders == src && module.is_named(exercise));
@@ -208,7 +286,9 @@ impl Work {
                 (Reverse(depth), is_begun(module), module.claims(exercise), date, module.is_exactly(exercise))
             }),
         };
-        let others = copies.iter().filter(|other| best.is_none_or(|best| tokens(other.code) != tokens(best.code)));
+        let others = copies
+            .iter()
+            .filter(|other| best.is_none_or(|best| other.code.tokens(exercise) != best.code.tokens(exercise)));
         let others = Vec::from_iter(others);
         let home = src.map(|src| &src[..src.len() - 1]).or(best.map(|best| best.folders)).unwrap_or_default();
         let is_rival = |other: &Module| {
@@ -221,23 +301,24 @@ impl Work {
         let used = best
             .map_or_else(|| format!("{}/{}.rs", src.unwrap_or_default().join("/"), exercise.name), |best| best.path());
         if let Some(rival) = others.iter().find(|other| counts && is_rival(other)).map(|rival| rival.path()) {
-            let doubt =
-                || t!("either {used} or {rival} may be the answer; keep one, in the project's src/", used, rival);
-            self.doubt.get_or_insert_with(|| Phrase::of(doubt));
+            self.hesitate(|| match best.map(|best| best.code) {
+                Some(Answer::Python(_)) => {
+                    t!("either {used} or {other} may be the answer; keep one", used, other = rival)
+                }
+                _ => t!("either {used} or {rival} may be the answer; keep one, in the project's src/", used, rival),
+            });
         }
         if !others.is_empty() && (counts || best.is_some()) {
             let others = || listed(others.iter().map(|other| other.path()));
-            self.notes.push(Phrase::of(|| t!("used {used}, and not {others}", used, others = others())));
+            let note = Phrase::of(|| t!("used {used}, and not {others}", used, others = others()));
+            self.notes.extend(Some(note).filter(|note| !self.notes.contains(note)));
         }
-        if let Some(best) = best {
-            self.sources.exercises.insert(exercise.name.clone(), best.code.into());
-            self.stems.insert(exercise.name.clone(), best.stem.into());
-        }
+        best.copied()
     }
 
     /// Whether it has more than starters.
     pub fn is_begun(&self, assignment: &Assignment) -> bool {
         let answer = |exercise: &Exercise| self.sources.exercises.get(&exercise.name);
-        assignment.exercises().any(|exercise| answer(exercise).is_some_and(|code| !exercise.is_untouched(code)))
+        assignment.exercises().any(|exercise| answer(exercise).is_some_and(|code| !code.is_untouched(exercise)))
     }
 }

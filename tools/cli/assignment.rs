@@ -9,18 +9,18 @@ use chrono::NaiveDateTime;
 use super::check::Check;
 use super::counted::Counted;
 use super::{from_one_to, say};
+use crate::classroom::answer::Dialect;
 use crate::classroom::assignment::{self, Assignment};
 use crate::classroom::catalogue::{SETS, THE_SETS};
 use crate::classroom::check::judge::Judge;
-use crate::classroom::check::probe::confined_toolchain;
+use crate::classroom::check::runners::Runners;
 use crate::classroom::check::stored::stored;
-use crate::classroom::check::toolchain::Toolchain;
 use crate::classroom::class::import::{Column, IMPORT};
 use crate::classroom::class::roster::{Roster, Student};
 use crate::classroom::class::{dates, entries, export, gradebook};
 use crate::classroom::work::unasked_notice;
 use crate::classroom::{edition, gradescope, pattern, worksheet};
-use crate::locale::{CATALOGUE, Language, t};
+use crate::locale::{Language, t};
 
 /// Exercises that name the student's mistake, and grading for a whole class
 #[derive(clap::Args)]
@@ -35,7 +35,7 @@ pub struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Write a crate of exercises, or add a set to one. No file is replaced
+    /// Write a folder of exercises, or add a set to one. No file is replaced
     New {
         dir: PathBuf,
         #[arg(help = format!("{THE_SETS} [default: 1,2,3,4]"))]
@@ -44,6 +44,9 @@ enum Command {
         /// Hand out a teacher's assignment, with its points and its own exercises but not their solutions
         #[arg(long, value_name = "FILE", conflicts_with = "set")]
         assignment: Option<PathBuf>,
+        /// For answers in Python, with NumPy, and not in Rust [default: as the folder has them]
+        #[arg(long)]
+        python: bool,
     },
     /// Check the exercises, and name each mistake. Exits with 1 unless all are right
     Check(Check),
@@ -56,6 +59,9 @@ enum Command {
         /// The homework folder, for an exercise of your teacher's own
         #[arg(long, value_name = "DIR", default_value = ".")]
         assignment: PathBuf,
+        /// For an answer in NumPy [default: as the folder has them]
+        #[arg(long)]
+        python: bool,
     },
     /// Grade a class. Each submission is confined: it has no network, and none of your files
     Grade(Grade),
@@ -172,10 +178,10 @@ fn points(text: &str) -> Result<f64, &'static str> {
 pub fn run(arguments: Arguments) -> Result<()> {
     arguments.language.or_else(|| arguments.command.language()).unwrap_or_default().choose();
     match arguments.command {
-        Command::New { dir, set, assignment } => {
+        Command::New { dir, set, assignment, python } => {
             let assignment =
                 assignment.map_or_else(|| Ok(Assignment::of_sets(&set)), |path| Assignment::read(&path))?;
-            let written = assignment.hand_out(&dir, stored(&assignment, None)?)?;
+            let written = assignment.hand_out(&dir, dialect(&dir, python), stored(&assignment, None)?)?;
             if edition::remember(&dir)? {
                 let note = t!("note: the folder is now in English. The files that it had stay as they were; delete a \
                     handout or an untouched starter and run this again to get it in English");
@@ -185,7 +191,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
             say(t!("wrote {written} files and replaced none; begin with {readme}", written, readme = readme.display()))
         }
         Command::Check(check) => check.run(),
-        Command::Hint { name, stage, assignment } => hint(&assignment, &name, stage),
+        Command::Hint { name, stage, assignment, python } => {
+            hint(&assignment, &name, stage, dialect(&assignment, python))
+        }
         Command::Grade(grade) => grade.run(),
         Command::Worksheet { class, secret } => worksheets(&class, secret),
         Command::Gradescope { counted, out } => {
@@ -193,15 +201,22 @@ pub fn run(arguments: Arguments) -> Result<()> {
             gradescope::write(&assignment, &stored(&assignment, Some(0))?, &out)?;
             say(t!("upload {file} as the assignment's autograder", file = out.display()))
         }
-        Command::Prepare => Toolchain::prepare().and_then(|_| say(t!("the checker is ready"))),
+        Command::Prepare => {
+            Runners::default().prepare(dialect(Path::new("."), false))?;
+            say(t!("the checker is ready"))
+        }
     }
 }
 
-fn hint(folder: &Path, name: &str, stage: usize) -> Result<()> {
+fn dialect(folder: &Path, python: bool) -> Dialect {
+    if python { Dialect::Python } else { assignment::dialect_of(folder) }
+}
+
+fn hint(folder: &Path, name: &str, stage: usize, dialect: Dialect) -> Result<()> {
     let exercise = assignment::find(folder, name.trim_start_matches("src/").trim_end_matches(".rs"))?;
     let count = exercise.hints.len();
-    for (number, hint) in (1..=stage).zip(&exercise.hints) {
-        say(t!("Hint {number} of {count}: {hint}", number, count, hint = CATALOGUE.text(hint)))?;
+    for (number, hint) in (1..=stage).zip(exercise.hints(dialect)) {
+        say(t!("Hint {number} of {count}: {hint}", number, count, hint))?;
     }
     match () {
         () if stage < count => say(t!("For the next, add --stage {next}.", next = stage + 1)),
@@ -234,9 +249,9 @@ impl Grade {
         let column = column.transpose()?;
         let students = roster.as_ref().map_or(&[][..], |roster| &roster.students);
         let pieces = export::read(&self.submissions, students, &assignment)?;
-        let toolchain = if self.unconfined { Toolchain::prepare()? } else { confined_toolchain()? };
+        let runners = if self.unconfined { Runners::default() } else { Runners::confined() };
         tell!("{}", t!("Grading {count} exercises.", count = assignment.0.len()));
-        let judge = Judge::new(&toolchain, &assignment, self.seed)?;
+        let judge = Judge::new(&runners, &assignment, self.seed)?;
         let unasked: BTreeSet<usize> = pieces.iter().flat_map(|piece| &piece.work.unasked).copied().collect();
         let entries = entries::gather(students, pieces, &assignment, self.due);
         say(gradebook::grade(&judge, &assignment, entries, column, &self.class.out, &earlier)?)?;

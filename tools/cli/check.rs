@@ -3,21 +3,24 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::counted::Counted;
 use super::say;
 use crate::classroom::catalogue::{EXERCISES, LAST_DEFAULT_SET};
+use crate::classroom::check::build::Build;
 use crate::classroom::check::judge::Judge;
-use crate::classroom::check::toolchain::Toolchain;
-use crate::classroom::check::{finale, report};
-use crate::classroom::listing;
+use crate::classroom::check::numpy::NumPy;
+use crate::classroom::check::runners::Runners;
+use crate::classroom::check::{finale, report, run};
 use crate::classroom::wording::{Phrase, clauses};
-use crate::classroom::work::{Work, no_exercise, unasked_notice};
+use crate::classroom::work::{Sources, Work, no_exercise, unasked_notice};
+use crate::classroom::{edition, listing};
 use crate::locale::{Language, t};
 
 #[derive(clap::Args)]
 pub struct Check {
+    /// The homework folder, a zip of it, or one file of answers
     #[arg(default_value = ".")]
     dir: PathBuf,
     #[command(flatten)]
@@ -37,13 +40,26 @@ pub struct Check {
 }
 
 impl Check {
+    fn is_one_file(&self) -> bool {
+        self.dir.is_file() && listing::code_stem(&self.dir.to_string_lossy()).is_some()
+    }
+
+    /// Where its settings are looked for, and where the finale is drawn.
+    fn folder(&self) -> &Path {
+        match self.dir.parent().filter(|_| self.is_one_file()) {
+            Some(folder) if folder == Path::new("") => Path::new("."),
+            folder => folder.unwrap_or(&self.dir),
+        }
+    }
+
     /// The student's own, or else the assignment's.
     pub fn language(&self) -> Option<Language> {
-        listing::language_of(&self.dir).or_else(|| self.counted.language(Path::new(".")))
+        (if self.is_one_file() { edition::remembered(self.folder()) } else { listing::language_of(&self.dir) })
+            .or_else(|| self.counted.language(Path::new(".")))
     }
 
     pub fn run(&self) -> Result<()> {
-        let assignment = self.counted.read(&self.dir)?;
+        let assignment = self.counted.read(self.folder())?;
         let mut work = Work::read(&self.dir, &assignment)?;
         // Whoever checks only some of the sets knows that others are left out.
         if assignment.sets().len() == LAST_DEFAULT_SET {
@@ -57,13 +73,13 @@ impl Check {
             self.json || !is_empty(&work),
             t!("{name}: {value}", name = self.dir.display(), value = clauses(&work.notes))
         );
-        let toolchain = Toolchain::prepare()?;
+        let runners = Runners::default();
         if !self.watch {
-            ensure!(self.once(&toolchain, &work)?, t!("not every exercise is right yet"));
+            ensure!(self.once(&runners, &work)?, t!("not every exercise is right yet"));
             return Ok(());
         }
         loop {
-            if let Err(error) = self.once(&toolchain, &work) {
+            if let Err(error) = self.once(&runners, &work) {
                 tell!("{}", t!("error: {causes}", causes = format!("{error:#}")));
             }
             tell!("{}\n", t!("Watching {folder}. Ctrl-C stops.", folder = self.dir.display()));
@@ -77,10 +93,10 @@ impl Check {
     }
 
     /// Returns whether every exercise is right.
-    fn once(&self, toolchain: &Toolchain, work: &Work) -> Result<bool> {
-        let (started, assignment) = (Instant::now(), self.counted.read(&self.dir)?);
+    fn once(&self, runners: &Runners, work: &Work) -> Result<bool> {
+        let (started, assignment) = (Instant::now(), self.counted.read(self.folder())?);
         let seed = self.seed.unwrap_or_else(|| ndarray_rand::rand::random::<u32>().into());
-        let (verdicts, build) = Judge::new(toolchain, &assignment, seed)?.judge(&work.sources)?;
+        let (verdicts, build) = Judge::new(runners, &assignment, seed)?.judge(&work.sources)?;
         let again = t!("--seed {seed} repeats these inputs", seed);
         let notes = clauses(work.notes.iter().map(Phrase::text).chain([&*again]));
         let right = || verdicts.iter().filter(|verdict| verdict.fault.is_none());
@@ -89,18 +105,43 @@ impl Check {
         } else {
             say(t!("{report} ({notes})", report = report::text(&verdicts), notes))?;
             let needed = EXERCISES.iter().filter(|exercise| exercise.is_default()).count();
-            if right().filter(|verdict| verdict.exercise.is_default()).count() == needed && self.dir.is_dir() {
-                let (translation, figure) = finale::translate(toolchain, &build, &self.translate)?;
-                figure.save(self.dir.join("finale.svg"))?;
-                let told = t!(
-                    "The finale. Your functions translate {sentence} as:\n  {translation}\n\
-                     Their attention is drawn in finale.svg.",
-                    sentence = &self.translate,
-                    translation
-                );
-                say(format!("\n{told}"))?;
+            if right().filter(|verdict| verdict.exercise.is_default()).count() == needed && self.folder().is_dir() {
+                self.finale(runners, &work.sources, build)?;
             }
         }
         Ok(right().count() == verdicts.len())
+    }
+
+    fn finale(&self, runners: &Runners, sources: &Sources, build: Option<Build>) -> Result<()> {
+        let needed = EXERCISES.iter().filter(|exercise| exercise.is_default());
+        let in_python =
+            needed.clone().filter_map(|exercise| Some((exercise, sources.exercises.get(&exercise.name)?.script()?)));
+        let in_python = Vec::from_iter(in_python);
+        if (1..needed.count()).contains(&in_python.len()) {
+            return say(format!("\n{}", t!("The finale needs the answers to sets 1 to 4 in one language.")));
+        }
+        let finale = finale::translate(&self.translate, |inputs| {
+            if !in_python.is_empty() {
+                let numpy = NumPy { python: runners.python()?, modules: &sources.modules };
+                return numpy.run("finale", &in_python, vec![inputs], finale::SECONDS);
+            }
+            let program = build.as_ref().and_then(|build| build.programs.get("greedy")?.as_ref().ok());
+            run::exercise(
+                runners.rust()?,
+                program.context(t!("nothing was built"))?,
+                "finale",
+                [inputs].into_iter(),
+                finale::SECONDS,
+            )
+        })?;
+        finale.notes.iter().for_each(|note| tell!("{note}"));
+        finale.figure.save(self.folder().join("finale.svg"))?;
+        let told = t!(
+            "The finale. Your functions translate {sentence} as:\n  {translation}\n\
+             Their attention is drawn in finale.svg.",
+            sentence = &self.translate,
+            translation = finale.translation
+        );
+        say(format!("\n{told}"))
     }
 }

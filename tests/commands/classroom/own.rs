@@ -79,7 +79,7 @@ fn a_fault_in_the_teachers_files_is_named() {
         ("exercise.toml", "eps = ", "epsilon = ", "case 1: it has no eps"),
         ("exercise.toml", "\"4 x 3\"", "\"4 by 3\"", "not a shape"),
         ("exercise.toml", "\"4 x 3\"", "\"4 x 300\"", "the limit is 32"),
-        ("exercise.toml", "\"4 x 3\"", "\"5 x 3\"", "it panics on"),
+        ("exercise.toml", "\"4 x 3\"", "\"5 x 3\"", "it fails on"),
         ("starter.rs", "eps: f32", "eps: bool", "takes `eps: bool`"),
         (
             "starter.rs",

@@ -33,7 +33,7 @@ fn grading_that_names_no_set_marks_as_the_release_did() {
         attention_backward,greedy,notes\r\n\
         stored,,graded,40,40,1,3,2,1,3,3,1,2,3,1,2,3,3,2,3,4,3,\r\n\
         stray,,unreadable,,40,,,,,,,,,,,,,,,,,,it holds no exercise file; expected a folder or a zip with files such \
-        as src/softmax.rs\r\n";
+        as src/softmax.rs or answers.py\r\n";
     let before = desk.assignment("grade class --out before").ends(0, &[]);
     assert_eq!(desk.read("before/gradebook.csv"), gradebook);
     assert!(!before.err.contains("set 5"), "{}", before.err);

@@ -10,6 +10,7 @@ use super::helpers;
 use super::messages::{Diagnostic, path_of};
 use super::run::{Ending, bounded};
 use super::toolchain::{Toolchain, entry_point, main_file};
+use crate::classroom::answer::Answer;
 use crate::classroom::catalogue::Exercise;
 use crate::classroom::wording::Phrase;
 use crate::classroom::work::Sources;
@@ -54,7 +55,7 @@ impl Build {
         let mut build = Self { programs: BTreeMap::new(), folder: tempfile::tempdir()? };
         let mut parts = Vec::new();
         for exercise in exercises {
-            let Some(code) = sources.exercises.get(&exercise.name) else { continue };
+            let Some(code) = sources.exercises.get(&exercise.name).and_then(Answer::rust) else { continue };
             let used = helpers::used_by(code, &sources.helpers);
             build.write(&exercise.name, &(code.clone() + &entry_point(exercise)))?;
             used.iter().try_for_each(|path| build.write(path, &sources.helpers[*path]))?;
@@ -98,7 +99,7 @@ impl Build {
         let mut rustc = toolchain.rustc(self.folder.path())?;
         // A wide line keeps rustc from cutting the names of types short.
         rustc.args(["src/main.rs", "--error-format=json", "--diagnostic-width=1000", "--emit", emit]);
-        bounded(rustc.args(["--crate-name", name]), self.folder.path(), || true, SECONDS, 8 << 20)
+        bounded(rustc.args(["--crate-name", name]), self.folder.path(), || 1, SECONDS, 8 << 20)
     }
 
     /// The messages of the part's errors, if the module at `path` had this code.

@@ -3,21 +3,17 @@
 use transformer_steps::Matrix;
 
 use super::case::Case;
-use super::panics;
-use super::run::Output;
+use super::output::Output;
 use crate::classroom::catalogue::Exercise;
 use crate::classroom::code::arguments;
-use crate::classroom::wording::excerpt;
 use crate::locale::t;
 
 /// Rows and columns that are shown of a matrix.
 const SHOWN: usize = 12;
 
-/// Any panic, the inputs, and then each result as expected and as it came.
+/// The inputs, and then each result as expected and as it came.
 pub fn example(exercise: &Exercise, case: &Case, output: &Output) -> String {
-    let panic = output.as_ref().err().map(|panic| excerpt(&panics::retold(panic), 1));
-    let mut lines = Vec::from_iter(panic.map(|panic| t!("It panicked: {panic}", panic)));
-    lines.extend(inputs(exercise, case));
+    let mut lines = inputs(exercise, case);
     let is_list = exercise.signature().ends_with("Vec<usize>");
     let result = |name: &str, x: &Matrix| if is_list { list(name, x) } else { matrix(name, x) };
     for (index, expected) in case.expected.iter().enumerate() {

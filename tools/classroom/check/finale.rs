@@ -3,17 +3,23 @@
 use anyhow::{Context, Result, anyhow, ensure};
 use transformer_steps::prelude::*;
 
-use super::build::Build;
 use super::case::{number, row_of};
-use super::toolchain::Toolchain;
-use super::{panics, run};
+use super::output::Run;
 use crate::locale::t;
 
 pub const SENTENCE: &str = "玛丽明天会在公园打网球。";
+pub const SECONDS: u64 = 50;
 const MOST_TOKENS: usize = 30;
 
-/// Returns the translation and a picture of its cross-attention. Every exercise must have passed.
-pub fn translate(toolchain: &Toolchain, build: &Build, text: &str) -> Result<(String, Figure)> {
+pub struct Finale {
+    pub translation: String,
+    /// Of the cross-attention.
+    pub figure: Figure,
+    pub notes: Vec<String>,
+}
+
+/// `run` hands the inputs to a harness's finale. Every exercise must have passed.
+pub fn translate(text: &str, run: impl FnOnce(&[Matrix]) -> Result<Run>) -> Result<Finale> {
     let translator = Translator::phrasebook(Direction::ChineseToEnglish)?;
     let Translator { model, source, target, .. } = &translator;
     let encoded = source.encode(text)?;
@@ -25,25 +31,21 @@ pub fn translate(toolchain: &Toolchain, build: &Build, text: &str) -> Result<(St
             count = encoded.ids.len()
         )
     );
+    let mut notes = Vec::new();
     if !encoded.unknown.is_empty() {
         let words = encoded.unknown.join(" ");
-        tell!("{}", t!("warning: not in the model's vocabulary, which docs/phrasebook.md lists: {words}", words));
+        notes.push(t!("warning: not in the model's vocabulary, which docs/phrasebook.md lists: {words}", words));
     }
-    if let Some(note) = translator.translate(text)?.note {
-        tell!("{}", t!("note: {note}", note));
-    }
+    notes.extend(translator.translate(text)?.note.map(|note| t!("note: {note}", note)));
     let mut inputs = vec![number(target.start()), number(target.end()), row_of(&encoded.ids)];
     inputs.extend(model.parameters().into_iter().map(|(_, weights)| weights.to_owned()));
 
-    let program =
-        build.programs.get("greedy").and_then(|program| program.as_ref().ok()).context(t!("nothing was built"))?;
-    let outputs = run::exercise(toolchain, program, "finale", [&inputs[..]].into_iter(), 50)?.outputs;
-    let output = outputs.into_iter().next().context(t!("your functions did not finish the finale"))?;
-    let mut matrices = output.map_err(|panic| {
-        anyhow!(t!("one of your functions panicked in the finale: {panic}", panic = panics::retold(&panic)))
-    })?;
+    let output = run(&inputs)?.outputs.into_iter().next().context(t!("your functions did not finish the finale"))?;
+    let mut matrices = output
+        .map_err(|stop| anyhow!(t!("one of your functions failed in the finale. {why}", why = stop.fault().detail)))?;
     let ids: Vec<usize> = matrices.remove(0).iter().map(|&id| id as usize).chain([target.end()]).collect();
     let alphas: Vec<Vec<Matrix>> = matrices.chunks(model.config().heads).map(<[Matrix]>::to_vec).collect();
     let figure = plot::grid(&alphas, &source.labels(&encoded.ids), &target.labels(&ids))?;
-    Ok((target.decode(&ids), figure.titled(t!("Cross-attention, computed by your functions"))))
+    let figure = figure.titled(t!("Cross-attention, computed by your functions"));
+    Ok(Finale { translation: target.decode(&ids), figure, notes })
 }

@@ -112,7 +112,7 @@ pub fn path_of(file: &str) -> Option<String> {
 
 fn file<'a>(sources: &'a Sources, name: &str) -> Option<&'a String> {
     let path = path_of(name)?;
-    sources.exercises.get(&path).or(sources.helpers.get(&path))
+    sources.exercises.get(&path).and_then(|answer| answer.rust()).or(sources.helpers.get(&path))
 }
 
 impl Span {

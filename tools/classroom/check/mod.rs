@@ -1,6 +1,6 @@
-//! Judging one student's files: compile them, run them on cases, and name what is wrong.
+//! Judging one student's files: compile those in Rust, run them on cases, and name what is wrong.
 
-mod build;
+pub mod build;
 mod case;
 mod cases;
 pub mod confinement;
@@ -11,10 +11,16 @@ mod helpers;
 pub mod judge;
 mod language_cases;
 mod messages;
+pub mod numpy;
+pub mod output;
 mod own_cases;
 mod panics;
-pub mod probe;
+mod probe;
+mod python;
 pub mod report;
 pub mod run;
+pub mod runners;
 pub mod stored;
-pub mod toolchain;
+mod toolchain;
+mod trial;
+mod troubles;

@@ -3,10 +3,21 @@
 use serde_json::{Value, json};
 
 use super::fault::Fault;
-use super::judge::Verdict;
-use crate::classroom::catalogue::LAST_DEFAULT_SET;
+use crate::classroom::catalogue::{Exercise, LAST_DEFAULT_SET};
 use crate::classroom::wording::{Phrase, width};
 use crate::locale::t;
+
+pub struct Verdict {
+    pub exercise: &'static Exercise,
+    pub points: f64,
+    pub fault: Option<Fault>,
+}
+
+impl Verdict {
+    pub fn score(&self) -> f64 {
+        if self.fault.is_none() { self.points } else { 0.0 }
+    }
+}
 
 pub fn score(verdicts: &[Verdict]) -> f64 {
     tidy(verdicts.iter().map(Verdict::score).sum())

@@ -80,7 +80,7 @@ impl Toolchain {
 
     /// From now on, all that it compiles and runs is confined.
     pub fn confined(self) -> Result<Self> {
-        Ok(Self { confinement: Some(Confinement::new(&self.sysroot)?), ..self })
+        Ok(Self { confinement: Some(Confinement::new(&self.sysroot)?.with_linker()?), ..self })
     }
 
     /// The program that has made mistake number `index` of every exercise.

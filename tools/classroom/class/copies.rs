@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::entries::Entry;
+use crate::classroom::answer::{Answer, Dialect};
 use crate::classroom::assignment::Assignment;
-use crate::classroom::code::tokens;
 use crate::classroom::wording::listed;
 use crate::locale::t;
 
@@ -18,15 +18,20 @@ pub fn note(entries: &mut [Entry], assignment: &Assignment) {
     // For each entry, the others who share answers with it, and which answers.
     let mut shared = vec![BTreeMap::<Vec<usize>, Vec<&str>>::new(); entries.len()];
     for exercise in assignment.exercises() {
-        let given = tokens(&exercise.starter()).len();
-        let natural = if exercise.own.is_none() { tokens(exercise.solution()).len() } else { given + SPARE_TOKENS };
+        let [in_rust, in_python] = [Dialect::Rust, Dialect::Python].map(|dialect| {
+            let given = Answer::starter(exercise, dialect).tokens(exercise).len();
+            let natural = match exercise.own {
+                None => Answer::solution(exercise, dialect).tokens(exercise).len(),
+                Some(_) => given + SPARE_TOKENS,
+            };
+            (natural + SPARE_TOKENS).min(given + MANY_TOKENS)
+        });
         let mut authors = BTreeMap::<Vec<&str>, Vec<usize>>::new();
         for (at, entry) in entries.iter().enumerate() {
-            let answer = entry.sources.exercises.get(&exercise.name).map(|code| tokens(code));
-            if let Some(answer) =
-                answer.filter(|answer| answer.len() >= (natural + SPARE_TOKENS).min(given + MANY_TOKENS))
-            {
-                authors.entry(answer).or_default().push(at);
+            let Some(answer) = entry.sources.exercises.get(&exercise.name) else { continue };
+            let tokens = answer.tokens(exercise);
+            if tokens.len() >= if answer.rust().is_some() { in_rust } else { in_python } {
+                authors.entry(tokens).or_default().push(at);
             }
         }
         for group in authors.values().filter(|group| group.len() > 1) {

@@ -9,6 +9,7 @@ use super::export::Piece;
 use super::label::{Label, Who};
 use super::owner::{Doubt, Match, Matcher};
 use super::roster::Student;
+use crate::classroom::answer::Answer;
 use crate::classroom::assignment::Assignment;
 use crate::classroom::listing::{Content, File};
 use crate::classroom::pattern;
@@ -198,15 +199,15 @@ impl Entry {
         pile.sort_by_key(|piece| order[&piece.path]);
         let (mut used, mut replaced) = (BTreeSet::new(), BTreeSet::new());
         for exercise in assignment.known() {
-            let copy = |at: usize| Some((at, pile[at].work.sources.exercises.get(&exercise.name)?.as_str()));
+            let copy = |at: usize| Some((at, pile[at].work.sources.exercises.get(&exercise.name)?));
             let all = || (0..pile.len()).filter_map(copy);
             let stem = |at: usize| &pile[at].work.stems[&exercise.name];
             let copies = || all().filter(|(at, _)| !is_helper(stem(*at), exercise, all().map(|(_, code)| code)));
-            let rank = |&(at, code): &(usize, &str)| {
-                (!exercise.is_untouched(code), order[&pile[at].path], *stem(at) == exercise.name)
+            let rank = |&(at, code): &(usize, &Answer)| {
+                (!code.is_untouched(exercise), order[&pile[at].path], *stem(at) == exercise.name)
             };
             if let Some((best, code)) = copies().max_by_key(rank) {
-                self.sources.exercises.insert(exercise.name.clone(), code.into());
+                self.sources.exercises.insert(exercise.name.clone(), code.clone());
                 used.insert(best);
                 replaced.extend(copies().map(|(at, _)| at).filter(|&at| at != best));
             }
@@ -214,6 +215,7 @@ impl Entry {
         for (at, piece) in pile.iter().enumerate() {
             if used.contains(&at) || !replaced.contains(&at) {
                 self.sources.helpers.extend(piece.work.sources.helpers.clone());
+                self.sources.modules.extend(piece.work.sources.modules.clone());
                 self.notes.extend(piece.work.notes.iter().cloned());
                 used.extend((!piece.work.sources.helpers.is_empty()).then_some(at));
             }

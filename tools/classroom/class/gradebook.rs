@@ -14,8 +14,8 @@ use super::import::Column;
 use super::spreadsheet::{as_text, write_table};
 use super::{copies, dates};
 use crate::classroom::assignment::Assignment;
-use crate::classroom::check::judge::{Judge, Verdict};
-use crate::classroom::check::report;
+use crate::classroom::check::judge::Judge;
+use crate::classroom::check::report::{self, Verdict};
 use crate::classroom::check::run::NotStarted;
 use crate::classroom::wording::{Phrase, clauses};
 use crate::classroom::work::Sources;
@@ -33,6 +33,7 @@ pub fn grade(
     out: &Path,
     earlier: &[PathBuf],
 ) -> Result<String> {
+    entries.iter().try_for_each(|entry| judge.prepare(&entry.sources))?;
     copies::note(&mut entries, assignment);
     let verdicts = judged(judge, &mut entries)?;
     let rows: Vec<Row> =

@@ -3,7 +3,7 @@
 use chrono::NaiveDateTime;
 
 use crate::classroom::assignment::Assignment;
-use crate::classroom::listing::rust_stem;
+use crate::classroom::listing::code_stem;
 use crate::classroom::pattern;
 use crate::classroom::work::without_copy_mark;
 
@@ -83,7 +83,8 @@ impl Label {
         }
 
         let extension = pattern!(r"(?i)\.(?:zip|rar|7z|tar\.gz|tar|tgz|pdf|docx?|txt|md|html|png|jpe?g)$");
-        let stem = rust_stem(text).map_or_else(|| extension.replace(text, ""), Into::into);
+        let code = code_stem(text);
+        let stem = code.map_or_else(|| extension.replace(text, ""), |(stem, _)| stem.into());
         let (mut stem, copy) = without_copy_mark(&stem);
         let mut attempt = 0;
         if let Some(mark) =
@@ -92,16 +93,15 @@ impl Label {
             attempt = mark.get(2).or(mark.get(3)).and_then(|number| number.as_str().parse().ok()).unwrap_or(1);
             stem = &stem[..stem.len() - mark[1].len()];
         }
-        // A loose file is named for its student and its exercise.
-        let named = assignment.known().filter(|exercise| rust_stem(text).is_some() && stem.contains(&exercise.name));
-        let (who, upload) = match named.max_by_key(|exercise| exercise.name.len()).map(|exercise| &exercise.name) {
+        // A loose file is named for its student, and for its exercise or as their answers.
+        let names = assignment.known().map(|exercise| &*exercise.name).chain(["answers"]);
+        let (named, ending) = (names.filter(|name| code.is_some() && stem.contains(name)), code.unwrap_or_default().1);
+        let (who, upload) = match named.max_by_key(|name| name.len()) {
             Some(name) if name != stem => {
-                (stem.replacen(name, "", 1).trim_matches(['_', '-', ' ']).into(), format!("{name}.rs"))
+                (stem.replacen(name, "", 1).trim_matches(['_', '-', ' ']).into(), format!("{name}.{ending}"))
             }
             // A helper's own name comes last.
-            None if rust_stem(text).is_some() => {
-                (stem.into(), text.rsplit(['_', '-', ' ']).next().unwrap_or(text).into())
-            }
+            None if code.is_some() => (stem.into(), text.rsplit(['_', '-', ' ']).next().unwrap_or(text).into()),
             _ => (stem.into(), text.into()),
         };
         Self { attempt, copy, ..label(Who::Typed(who), &upload) }

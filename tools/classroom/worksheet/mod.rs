@@ -11,6 +11,7 @@ use transformer_steps::Matrix;
 use transformer_steps::store::write_whole;
 
 use self::computations::{Computation, Dice};
+use super::answer::Dialect;
 use super::catalogue::{EXERCISES, Question, SETS};
 use super::class::roster::Student;
 use super::pattern;
@@ -233,7 +234,7 @@ fn find_the_bug(set: usize, dice: &mut Dice) -> Problem {
         t!(
             "Finds it: {name}. {advice}",
             name = CATALOGUE.text(&mistake.name),
-            advice = CATALOGUE.text(&mistake.advice)
+            advice = CATALOGUE.text(mistake.advice(Dialect::Rust))
         ),
         t!("Mends it, and says how its output would show it.").into(),
     ];

@@ -11,7 +11,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 
 use crate::locale::t;
 
@@ -35,31 +35,37 @@ pub struct Confinement {
 impl Confinement {
     /// For answers that need the language installed under `prefix`. It fails if the system has no means.
     pub fn new(prefix: &Path) -> Result<Self> {
+        ensure!(
+            cfg!(any(target_os = "linux", target_os = "macos")),
+            t!("only Linux and macOS can do that; on Windows, grade in WSL 2")
+        );
+        #[cfg(target_os = "linux")]
+        linux::ruleset()?;
+        let prefixes = [prefix, Path::new("/"), Path::new("/usr")];
+        let readable = SYSTEM.map(PathBuf::from).into_iter().chain(prefixes.into_iter().flat_map(installed));
+        Ok(Self { readable: readable.collect(), environment: Vec::new() })
+    }
+
+    /// For a compiler, which must find the system's linker.
+    pub fn with_linker(mut self) -> Result<Self> {
         let mut search = ["/usr/bin", "/bin"].map(PathBuf::from).to_vec();
-        let mut confinement = Self { readable: SYSTEM.map(PathBuf::from).into(), environment: Vec::new() };
         let linker = if cfg!(target_os = "macos") {
             // The `cc` on the PATH only asks Xcode for these two.
             let sdk = macos::xcrun(&["--show-sdk-path"])?;
-            confinement.environment.push(("SDKROOT", sdk.clone().into()));
-            confinement.readable.insert(sdk);
+            self.environment.push(("SDKROOT", sdk.clone().into()));
+            self.readable.insert(sdk);
             Some(macos::xcrun(&["--find", "cc"])?)
-        } else if cfg!(target_os = "linux") {
-            #[cfg(target_os = "linux")]
-            linux::ruleset()?;
+        } else {
             let path = env::var_os("PATH").unwrap_or_default();
             env::split_paths(&path).map(|folder| folder.join("cc")).find(|linker| linker.is_file())
-        } else {
-            bail!(t!("only Linux and macOS can do that; on Windows, grade in WSL 2"));
         };
         let linker = linker.map(|linker| linker.parent().map(Path::to_owned).zip(linker.canonicalize().ok()));
-        let mut prefixes = vec![prefix.to_owned(), "/".into(), "/usr".into()];
         if let Some((folder, program)) = linker.flatten() {
-            prefixes.extend(program.ancestors().nth(2).map(Path::to_owned));
+            self.readable.extend(program.ancestors().nth(2).into_iter().flat_map(installed));
             search.insert(0, folder);
         }
-        confinement.readable.extend(prefixes.iter().flat_map(|prefix| installed(prefix)));
-        confinement.environment.push(("PATH", env::join_paths(search)?));
-        Ok(confinement)
+        self.environment.push(("PATH", env::join_paths(search)?));
+        Ok(self)
     }
 
     /// The same program and arguments, confined to `scratch`. It may also read `own`.
