@@ -3,4 +3,5 @@
 module.exports = [
   require("@eslint/js").configs.recommended,
   { languageOptions: { sourceType: "script" }, rules: { "no-undef": "off" } },
+  { files: ["book/packages/editor.js"], languageOptions: { sourceType: "module" } },
 ];

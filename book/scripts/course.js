@@ -2,7 +2,7 @@
 
 (() => {
   const root = document.documentElement;
-  const figures = new URL(`../live/figures-${root.lang.slice(0, 2)}.js`, /** @type {HTMLScriptElement} */ (document.currentScript).src);
+  const here = /** @type {HTMLScriptElement} */ (document.currentScript).src;
 
   // The explorer and the live figures follow this attribute, which is JupyterLab's.
   const passTheme = () => (document.body.dataset.jpThemeLight = String(root.matches(".light, .rust")));
@@ -13,8 +13,11 @@
   document.querySelector("attention-explorer")?.addEventListener("keydown", (event) => event.stopPropagation());
 
   addEventListener("load", () => {
-    if (!document.querySelector("live-figure") || location.pathname.endsWith("/print.html")) return;
-    document.head.append(Object.assign(document.createElement("script"), { src: figures.href }));
+    for (const [selector, script] of [["live-figure", "live/figures"], [".homework-bar", "homework/homework"]]) {
+      if (!document.querySelector(selector) || location.pathname.endsWith("/print.html")) continue;
+      const src = new URL(`../${script}-${root.lang.slice(0, 2)}.js`, here).href;
+      document.head.append(Object.assign(document.createElement("script"), { src }));
+    }
   });
 })();
 

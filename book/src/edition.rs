@@ -10,7 +10,7 @@ use crate::listings::Listings;
 use crate::locale::{self, Language, t, version};
 use crate::markdown::{self, escaped, rewritten};
 use crate::notebook::{self, Cell};
-use crate::{chrome, copy, list, read, slides, write};
+use crate::{chrome, copy, homework, list, read, slides, write};
 
 /// Each part, and the lesson that begins it.
 fn parts() -> [(&'static str, &'static str); 4] {
@@ -31,16 +31,22 @@ struct Draft<'a> {
 impl Draft<'_> {
     /// The text's links are written for the file `from`. Returns the page's line in the contents.
     fn page(&mut self, path: &str, from: &str, text: &str) -> Result<String> {
-        let title = markdown::title(text).with_context(|| format!("{from} has no title"))?;
-        self.write(path, from, text, Language::current())?;
+        self.page_with(path, from, text, "")
+    }
+
+    /// `ending` is written for the book, and goes in as it is.
+    fn page_with(&mut self, path: &str, from: &str, text: &str, ending: &str) -> Result<String> {
+        let title =
+            markdown::title(text).or(markdown::title(ending)).with_context(|| format!("{from} has no title"))?;
+        self.write(path, from, text, ending, Language::current())?;
         Ok(format!("- [{title}]({path})\n"))
     }
 
-    fn write(&mut self, path: &str, from: &str, text: &str, language: Language) -> Result<()> {
+    fn write(&mut self, path: &str, from: &str, text: &str, ending: &str, language: Language) -> Result<()> {
         let mut listings = Listings::on(path, from);
         let page = rewritten(text, |link| listings.address(link)).with_context(|| format!("cannot make {from}"))?;
         self.pages.push((path.replace(".md", ".html"), language));
-        write(&self.folder.join(path), page + &listings.markdown()?)
+        write(&self.folder.join(path), page + ending + &listings.markdown()?)
     }
 
     /// A page of the manual. One with no translation goes by the name that the translated README gives it.
@@ -51,7 +57,7 @@ impl Draft<'_> {
             return self.page(path, &from, &text);
         }
         let notice = format!("\n\n> {}\n", t!("This page is in English only."));
-        self.write(path, path, &text.replacen('\n', &notice, 1), Language::English)?;
+        self.write(path, path, &text.replacen('\n', &notice, 1), "", Language::English)?;
         let named = readme.rsplit_once(&format!("]({path})")).and_then(|(before, _)| before.rsplit_once('['));
         let title = markdown::title(&text).with_context(|| format!("{path} has no title"))?;
         let name = named.map_or_else(|| t!("{title} (in English)", title), |(_, name)| name.to_owned());
@@ -70,7 +76,8 @@ impl Draft<'_> {
              <a href=\"{name}.ipynb\" download>{notebook}</a> <a href=\"../about.html\">{run}</a></p>"
         );
         let page = format!("{stem}.md");
-        let line = self.page(&page, &from, &text.replacen('\n', &format!("\n\n{bar}\n\n"), 1))?;
+        let with_bar = text.replacen('\n', &format!("\n\n{bar}\n\n"), 1);
+        let line = self.page_with(&page, &from, &with_bar, &homework::of_lesson(&name[..2]))?;
 
         let (mut listings, deck) = (Listings::on(&page, &from), format!("{stem}-slides.html"));
         let title = escaped(markdown::title(&text).unwrap_or_default());
@@ -104,6 +111,13 @@ impl Draft<'_> {
         let index = own("index.md")?.replace("{{lessons}}", &contents);
         self.page("index.md", "index.md", &index.replace("{{switch}}", &locale::switch("index.html")))?;
         let playground = self.page("playground.md", "playground.md", &own("playground.md")?)?;
+        let overview = own("homework.md")?.replace("{{points}}", &homework::overview());
+        let mut sets = self.page("homework/index.md", "homework.md", &overview)?;
+        for set in checker::sets::sets() {
+            let path = format!("homework/set-{}.md", set.number);
+            sets += &self.page_with(&path, &path, "", &homework::of_set(&set)?)?;
+        }
+        let sets = format!("\n# {}\n\n{sets}", t!("Exercises"));
 
         let from = version("README.md");
         let readme = read(&from)?;
@@ -119,7 +133,7 @@ impl Draft<'_> {
         let gallery: String = drawings.map(|path| format!("\n[{path}]({path})\n\n![{path}]({path})\n")).collect();
         manual += &self.page("pictures.md", "pictures.md", &(own("pictures.md")? + &gallery))?;
         let (welcome, playground, heading) = (t!("Welcome"), &playground[2..], t!("Manual"));
-        Ok(format!("# Summary\n\n[{welcome}](index.md)\n{playground}{lessons}\n# {heading}\n\n{manual}"))
+        Ok(format!("# Summary\n\n[{welcome}](index.md)\n{playground}{lessons}{sets}\n# {heading}\n\n{manual}"))
     }
 }
 
@@ -135,6 +149,7 @@ pub fn build(repository: Option<&str>, out: &Path) -> Result<()> {
         copy(&format!("book/{path}"), &draft.folder.join(path.split_once('/').map_or(path, |(_, name)| name)))?;
     }
     copy("book/theme/course.css", &root.path().join("course.css"))?;
+    copy("book/theme/homework.css", &root.path().join("homework.css"))?;
     copy("book/theme/favicon.svg", &root.path().join("theme/favicon.svg"))?;
     copy("book/scripts/course.js", &root.path().join("course.js"))?;
 

@@ -2,11 +2,13 @@
 
 mod chrome;
 mod edition;
+mod homework;
 mod listings;
 mod live;
 mod locale;
 mod markdown;
 mod notebook;
+mod packages;
 mod slides;
 mod toolchain;
 
@@ -21,7 +23,7 @@ use crate::locale::{EDITIONS, Language};
 /// Tells a book, which may be replaced, from someone's other files.
 const MARKER: &str = ".transformer-steps-book";
 
-/// Writes the course as a static site, with its slides and live figures.
+/// Writes the course as a static site, with its slides, live figures and exercises.
 #[derive(Parser)]
 struct Arguments {
     /// A new or empty folder, or an earlier book to replace.
@@ -76,7 +78,8 @@ fn build(Arguments { out, repository }: &Arguments) -> Result<()> {
         language.during(|| edition::build(repository.as_deref(), &draft.path().join(language.code())))?;
     }
     live::build(&draft.path().join("live"))?;
-    for folder in EDITIONS.map(Language::code).into_iter().chain(["live"]) {
+    homework::build(&draft.path().join("homework"))?;
+    for folder in EDITIONS.map(Language::code).into_iter().chain(["live", "homework"]) {
         if out.join(folder).exists() {
             fs::remove_dir_all(out.join(folder))?;
         }

@@ -1,5 +1,6 @@
 """Answers to the exercises, right and wrong, in both languages, and the command that checks them."""
 
+import csv
 import json
 import os
 import re
@@ -22,6 +23,13 @@ SOLUTIONS = dict(zip(NAMES, FUNCTIONS, strict=True))
 # This Python has NumPy, and no Rust lies beside it.
 NO_RUST = str(Path(sys.executable).parent)
 BOTH = NO_RUST + os.pathsep + os.environ["PATH"]
+SET_ONE = {
+    "project": "def project(w, x): return w @ x",
+    "softmax": "def softmax(scores): e = np.exp(scores - scores.max(0)); return e / e.sum(0)",
+    "alpha": "def alpha(k, q): return softmax(k.T @ q)",
+    "context": "def context(v, alpha): return v @ alpha",
+    "attention": "def attention(head, x, y): return context(head.w_v @ x, alpha(head.w_k @ x, head.w_q @ y))",
+}
 
 
 def assignment(*arguments, path=NO_RUST, code=None, cwd=None):
@@ -37,6 +45,20 @@ def checked(place, *options, path=NO_RUST):
     done = assignment("check", place, "--json", *(options or [*EVERY_SET, "--seed", 0]), path=path)
     assert done.stdout, done.stderr
     return {test["name"]: test["output"] for test in json.loads(done.stdout)["tests"]}
+
+
+def table(path):
+    return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+
+
+def graded(file, folder):
+    """The mark for set 1, if a student hands in this file."""
+    write(folder / "class/20260001-张三.py", file.read_bytes())
+    write(folder / "roster.csv", "学号,姓名\n20260001,张三\n")
+    assignment("grade", "class", "--set", 1, "--roster", "roster.csv", "--out", "grades", code=0, cwd=folder)
+    (row,) = table(folder / "grades/gradebook.csv")
+    assert (row["id"], row["status"]) == ("20260001", "graded"), row
+    return row["score"]
 
 
 def names_of(said):

@@ -51,7 +51,9 @@ def test_no_page_logs_an_error_or_overflows_a_phone(site, browser):
                 page.goto(site.address + str(path.relative_to(site.folder)))
                 if "<live-figure" in path.read_text() and path.name != "print.html":
                     live_figure(page)
-                page.evaluate("document.querySelectorAll('details').forEach((fold) => (fold.open = true))")
+                page.evaluate(
+                    "document.querySelectorAll('details:not(.exercise)').forEach((fold) => (fold.open = true))"
+                )
                 assert page.evaluate(OVERFLOW) <= 0, path
 
 

@@ -7,12 +7,13 @@ import subprocess
 import zipfile
 
 from conftest import ROOT, steps
+from homework import BOTH, edited, notebook, script, write
 
 
 def test_setup_and_run_autograder(tmp_path):
     steps("assignment", "gradescope", "--set", 1, "--out", tmp_path / "autograder.zip")
     zipfile.ZipFile(tmp_path / "autograder.zip").extractall(tmp_path / "source")
-    environment = {**os.environ, "AUTOGRADER": str(tmp_path)}
+    environment = {**os.environ, "AUTOGRADER": str(tmp_path), "PATH": BOTH}
 
     def results():
         command = ["bash", tmp_path / "source/run_autograder"]
@@ -37,3 +38,11 @@ def test_setup_and_run_autograder(tmp_path):
     in_chinese = results()
     assert in_chinese["score"] == 8
     assert in_chinese["tests"][2]["output"].startswith("too slow\n运行超时\n")
+
+    shutil.rmtree(work.parent)
+    write(
+        tmp_path / "submission/hw.ipynb",
+        notebook("%matplotlib inline", script({"context": edited("context", "@", "*")})),
+    )
+    in_numpy = results()
+    assert in_numpy["score"] == 9 and in_numpy["tests"][3]["output"].startswith("entry by entry\n")

@@ -182,17 +182,31 @@ impl Exercise {
         format!("{before}{}", function.replacen(&mistake.right, &mistake.wrong, 1))
     }
 
+    /// Its signature and its body.
+    fn python_parts(&self) -> (&str, &str) {
+        self.python_solution().split_once(":\n").unwrap_or_default()
+    }
+
     /// A script with this mistake. What it calls is supplied, as for a student.
     pub fn python_with(&self, Mistake { numpy, .. }: &Mistake) -> String {
-        let (signature, body) = self.python_solution().split_once(":\n").unwrap_or_default();
+        let (signature, body) = self.python_parts();
         let (imports, _) = python_solutions().split_once("\ndef ").unwrap_or_default();
         format!("{imports}{signature}:\n{}", body.replace(&numpy.right, &numpy.wrong))
     }
 
-    /// The line of the solution that the mistake changes.
-    pub fn mended_line<'a>(&'a self, mistake: &'a Mistake) -> &'a str {
-        let mut lines = self.split_at_function().1.lines();
-        lines.find(|line| line.contains(&mistake.right)).map_or(&mistake.right, str::trim)
+    /// The documented function with this mistake, and the line of the solution that mends it.
+    pub fn bug<'a>(&'a self, mistake: &'a Mistake, dialect: Dialect) -> (String, &'a str) {
+        let (code, solution, right) = match dialect {
+            Dialect::Rust => {
+                let code = with_comments_translated(&self.with(mistake));
+                (code[code.find("///").unwrap_or(0)..].to_owned(), self.split_at_function().1, &mistake.right)
+            }
+            Dialect::Python => {
+                let (InNumPy { right, wrong, .. }, body) = (&mistake.numpy, self.python_parts().1);
+                (starter(self).replace("    raise NotImplementedError\n", &body.replace(right, wrong)), body, right)
+            }
+        };
+        (code, solution.lines().find(|line| line.contains(right)).map_or(right, str::trim))
     }
 }
 
@@ -202,7 +216,8 @@ impl Mistake {
     }
 
     /// Those that swap an expression read like a student's code; those that insert statements do not.
-    pub fn is_readable(&self) -> bool {
-        !self.wrong.contains(';') && self.wrong.len() < 70
+    pub fn is_readable(&self, dialect: Dialect) -> bool {
+        let wrong = if dialect == Dialect::Python { &self.numpy.wrong } else { &self.wrong };
+        !wrong.contains(';') && wrong.len() < 70
     }
 }

@@ -1,4 +1,6 @@
-//! Rust code as a list of tokens, so that comments and layout make no difference.
+//! Code as text, and Rust as a list of tokens, so that comments and layout make no difference.
+
+pub const MOST_SOURCE_BYTES: u64 = 200_000;
 
 /// A regular expression, compiled on first use.
 macro_rules! pattern {
@@ -9,6 +11,12 @@ macro_rules! pattern {
     }};
 }
 pub(crate) use pattern;
+
+/// Windows in China writes GBK, in names and in files.
+pub fn decoded(bytes: &[u8]) -> String {
+    let encoding = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::GB18030 };
+    encoding.decode(bytes).0.into_owned()
+}
 
 /// Words, strings and single marks.
 pub fn tokens(code: &str) -> Vec<&str> {

@@ -8,13 +8,13 @@ use anyhow::{Context, Result, bail, ensure};
 use chrono::{DateTime, Datelike, Local, NaiveDateTime};
 
 use super::answer::Answer;
+use super::code::{MOST_SOURCE_BYTES, decoded};
 use super::python::notebook;
 use super::python::script::Script;
 use super::wording::Phrase;
 use super::{SETTINGS, edition, pattern};
 use crate::locale::{Language, t};
 
-const MOST_SOURCE_BYTES: u64 = 200_000;
 /// A notebook holds its pictures too.
 const MOST_NOTEBOOK_BYTES: u64 = 50_000_000;
 /// For a zip inside a zip, which has to be read into memory.
@@ -66,12 +66,6 @@ pub fn code_stem(name: &str) -> Option<(&str, &'static str)> {
     let found = pattern!(r"(?is-u)\.(rs|py|ipynb)(?:\.txt|\.json)?$").captures(name)?;
     let ending = ["rs", "py", "ipynb"].into_iter().find(|ending| found[1].eq_ignore_ascii_case(ending))?;
     Some((&name[..name.len() - found[0].len()], ending))
-}
-
-/// Windows in China writes GBK, in names and in files.
-fn decoded(bytes: &[u8]) -> String {
-    let encoding = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::GB18030 };
-    encoding.decode(bytes).0.into_owned()
 }
 
 fn is_clutter(names: &[String]) -> bool {

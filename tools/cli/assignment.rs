@@ -72,6 +72,9 @@ enum Command {
         /// Mixed into every student's numbers [default: the one saved with the key, or else a new one]
         #[arg(long, value_name = "TEXT")]
         secret: Option<String>,
+        /// Show the bug to find in NumPy [default: as the assignment's folder has its answers]
+        #[arg(long)]
+        python: bool,
     },
     /// Write an autograder for Gradescope
     Gradescope {
@@ -195,7 +198,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
             hint(&assignment, &name, stage, dialect(&assignment, python))
         }
         Command::Grade(grade) => grade.run(),
-        Command::Worksheet { class, secret } => worksheets(&class, secret),
+        Command::Worksheet { class, secret, python } => {
+            worksheets(&class, secret, dialect(class.counted.folder(), python))
+        }
         Command::Gradescope { counted, out } => {
             let assignment = counted.read(Path::new("."))?;
             gradescope::write(&assignment, &stored(&assignment, Some(0))?, &out)?;
@@ -226,7 +231,7 @@ fn hint(folder: &Path, name: &str, stage: usize, dialect: Dialect) -> Result<()>
     }
 }
 
-fn worksheets(class: &Class, secret: Option<String>) -> Result<()> {
+fn worksheets(class: &Class, secret: Option<String>, dialect: Dialect) -> Result<()> {
     let earlier = class.earlier(&[worksheet::KEY, worksheet::ALL], "sheets")?;
     let (assignment, roster) = class.read()?;
     ensure!(
@@ -235,7 +240,7 @@ fn worksheets(class: &Class, secret: Option<String>) -> Result<()> {
     );
     let students =
         roster.map_or_else(|| vec![Student { name: "_".repeat(24), ..Student::default() }], |roster| roster.students);
-    worksheet::write(&students, &assignment.sets(), secret, &class.out, &earlier)?;
+    worksheet::write(&students, &assignment.sets(), dialect, secret, &class.out, &earlier)?;
     let (count, folder) = (students.len(), class.out.display());
     say(t!("the worksheets ({count}) are in {folder}: print print-all.html, and keep key/ to yourself", count, folder))
 }

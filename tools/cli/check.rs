@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use transformer_steps::prelude::{Direction, Translator};
 
 use super::counted::Counted;
 use super::say;
@@ -120,20 +121,21 @@ impl Check {
         if (1..needed.count()).contains(&in_python.len()) {
             return say(format!("\n{}", t!("The finale needs the answers to sets 1 to 4 in one language.")));
         }
-        let finale = finale::translate(&self.translate, |inputs| {
-            if !in_python.is_empty() {
-                let numpy = NumPy { python: runners.python()?, modules: &sources.modules };
-                return numpy.run("finale", &in_python, vec![inputs], finale::SECONDS);
-            }
-            let program = build.as_ref().and_then(|build| build.programs.get("greedy")?.as_ref().ok());
-            run::exercise(
-                runners.rust()?,
-                program.context(t!("nothing was built"))?,
-                "finale",
-                [inputs].into_iter(),
-                finale::SECONDS,
-            )
-        })?;
+        let finale =
+            finale::translate(&Translator::phrasebook(Direction::ChineseToEnglish)?, &self.translate, |inputs| {
+                if !in_python.is_empty() {
+                    let numpy = NumPy { python: runners.python()?, modules: &sources.modules };
+                    return numpy.run("finale", &in_python, vec![inputs], finale::SECONDS);
+                }
+                let program = build.as_ref().and_then(|build| build.programs.get("greedy")?.as_ref().ok());
+                run::exercise(
+                    runners.rust()?,
+                    program.context(t!("nothing was built"))?,
+                    "finale",
+                    [inputs].into_iter(),
+                    finale::SECONDS,
+                )
+            })?;
         finale.notes.iter().for_each(|note| tell!("{note}"));
         finale.figure.save(self.folder().join("finale.svg"))?;
         let told = t!(

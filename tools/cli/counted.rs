@@ -28,6 +28,12 @@ impl Counted {
         edition::remembered(self.assignment.as_deref().unwrap_or(folder))
     }
 
+    /// That of `--assignment`, or else the current one.
+    pub fn folder(&self) -> &Path {
+        let folder = self.assignment.as_deref().and_then(|path| if path.is_dir() { Some(path) } else { path.parent() });
+        folder.unwrap_or(Path::new("."))
+    }
+
     /// Without either option: the settings in `folder` if it has them, or else the default sets.
     pub fn read(&self, folder: &Path) -> Result<Assignment> {
         let nearby = Some(folder.join(SETTINGS)).filter(|path| self.set.is_empty() && path.exists());

@@ -18,10 +18,9 @@ pub struct Finale {
     pub notes: Vec<String>,
 }
 
-/// `run` hands the inputs to a harness's finale. Every exercise must have passed.
-pub fn translate(text: &str, run: impl FnOnce(&[Matrix]) -> Result<Run>) -> Result<Finale> {
-    let translator = Translator::phrasebook(Direction::ChineseToEnglish)?;
-    let Translator { model, source, target, .. } = &translator;
+/// `translator` is the shipped one for Chinese. `run` hands the inputs to a harness's finale. Every exercise must have passed.
+pub fn translate(translator: &Translator, text: &str, run: impl FnOnce(&[Matrix]) -> Result<Run>) -> Result<Finale> {
+    let Translator { model, source, target, .. } = translator;
     let encoded = source.encode(text)?;
     ensure!(
         encoded.ids.len() <= MOST_TOKENS,

@@ -9,8 +9,6 @@ use crate::classroom::pattern;
 use crate::classroom::wording::with_comments_translated;
 use crate::locale::t;
 
-/// It begins each exercise's part of the file. Editors take it for a cell.
-pub const MARKER: &str = "# %% ";
 /// Python's own words, of those that Rust lets an argument have.
 const RESERVED: &str = "and assert class def del elif except finally from global import is lambda nonlocal not or pass \
     raise with";
@@ -24,11 +22,11 @@ pub fn header() -> String {
     )
 }
 
-/// An exercise's code, as it stands in `answers.py`.
+/// An exercise's code, as it stands in `answers.py`. Editors take its first line for the start of a cell.
 pub fn section(exercise: &Exercise, code: &str) -> String {
     let taught = t!("Set {set}. Notebook {notebook} teaches this.", set = exercise.set, notebook = &exercise.notebook);
     let taught = if exercise.own.is_some() { String::new() } else { format!(": {taught}") };
-    format!("\n\n{MARKER}{}{taught}\n{}\n", exercise.name, code.trim_end())
+    format!("\n\n# %% {}{taught}\n{}\n", exercise.name, code.trim_end())
 }
 
 pub fn argument_name(rust: &str) -> String {

@@ -16,7 +16,6 @@ use super::catalogue::{EXERCISES, Question, SETS};
 use super::class::roster::Student;
 use super::pattern;
 use super::wording::listed;
-use super::wording::with_comments_translated;
 use crate::locale::{CATALOGUE, Language, t};
 
 pub const KEY: &str = "key/key.html";
@@ -43,6 +42,7 @@ struct Problem {
 pub fn write(
     students: &[Student],
     sets: &[usize],
+    dialect: Dialect,
     secret: Option<String>,
     out: &Path,
     earlier: &[PathBuf],
@@ -50,7 +50,7 @@ pub fn write(
     let secret = settled_secret(secret, out, !earlier.is_empty())?;
     let mut printed = printed(out);
     let kept_or_drawn = |student| {
-        let drawn = sheet(student, &secret, sets)?;
+        let drawn = sheet(student, &secret, sets, dialect)?;
         let theirs = printed.iter().position(|[sheet, _]| headings(sheet) == headings(&drawn[0]));
         Ok(theirs.map_or(drawn, |at| printed.remove(at)))
     };
@@ -131,7 +131,7 @@ fn page(title: &str, articles: &str) -> String {
 }
 
 /// The student's sheet and its key.
-fn sheet(student: &Student, secret: &str, sets: &[usize]) -> Result<[String; 2]> {
+fn sheet(student: &Student, secret: &str, sets: &[usize], dialect: Dialect) -> Result<[String; 2]> {
     let (who, mut sheet, mut key) = (escaped(&student.in_full()), String::new(), String::new());
     for &set in sets {
         // A one-way hash, so that a sheet tells nothing of the secret or of anyone else's numbers.
@@ -143,7 +143,7 @@ fn sheet(student: &Student, secret: &str, sets: &[usize]) -> Result<[String; 2]>
             compute(computations::draw(set, &mut dice)?),
             written(t!("Predict"), dice.pick(&questions.predict)),
             written(t!("Explain"), dice.pick(&questions.explain)),
-            find_the_bug(set, &mut dice),
+            find_the_bug(set, dialect, &mut dice),
         ];
         let in_set = EXERCISES.iter().filter(|exercise| exercise.set == set);
         let mut notebooks: Vec<&str> = in_set.map(|exercise| exercise.notebook.as_str()).collect();
@@ -224,21 +224,21 @@ fn written(kind: &'static str, question: &Question) -> Problem {
     }
 }
 
-fn find_the_bug(set: usize, dice: &mut Dice) -> Problem {
+fn find_the_bug(set: usize, dialect: Dialect, dice: &mut Dice) -> Problem {
     let exercises = EXERCISES.iter().filter(|exercise| exercise.set == set);
     let mistakes = exercises.flat_map(|exercise| exercise.mistakes.iter().map(move |mistake| (exercise, mistake)));
-    let (exercise, mistake) = dice.pick(mistakes.filter(|(_, mistake)| mistake.is_readable()));
-    let code = with_comments_translated(&exercise.with(mistake));
-    let code = escaped(&code[code.find("///").unwrap_or(0)..]);
+    let (exercise, mistake) = dice.pick(mistakes.filter(|(_, mistake)| mistake.is_readable(dialect)));
+    let (code, mended) = exercise.bug(mistake, dialect);
     let points = [
         t!(
             "Finds it: {name}. {advice}",
             name = CATALOGUE.text(&mistake.name),
-            advice = CATALOGUE.text(mistake.advice(Dialect::Rust))
+            advice = CATALOGUE.text(mistake.advice(dialect))
         ),
         t!("Mends it, and says how its output would show it.").into(),
     ];
-    let problem = format!("{}<pre>{code}</pre>", t!("Mend it, and say how you could tell from the output."));
-    let answer = format!("{}<pre>{}</pre>", rubric(&points), escaped(exercise.mended_line(mistake)));
+    let problem =
+        format!("{}<pre>{}</pre>", t!("Mend it, and say how you could tell from the output."), escaped(&code));
+    let answer = format!("{}<pre>{}</pre>", rubric(&points), escaped(mended));
     Problem { kind: t!("Find the bug"), points: points.len(), problem, answer }
 }

@@ -1,0 +1,90 @@
+/* exported action, exerciseFold */
+// One exercise: its editor, its buttons, and what the check says.
+
+/** A button that ignores presses while its work runs. Disabling it would drop the focus. @param {string} name @param {() => unknown} work */
+function action(name, work) {
+  const button = make("button", { type: "button" }, name);
+  button.addEventListener("click", async () => {
+    if (button.ariaDisabled === "true") return;
+    button.ariaDisabled = "true";
+    try {
+      await work();
+    } finally {
+      button.ariaDisabled = "false";
+    }
+  });
+  return button;
+}
+
+/** Our own words, with `code` set as code. @param {string} text */
+function withCode(text) {
+  return text.split("`").map((run, n) => (n % 2 ? make("code", {}, run) : run));
+}
+
+/** @param {Exercise} exercise @param {Reply} reply */
+function verdict({ points }, { problem, fault }) {
+  if (problem) return [make("p", { class: "warning" }, problem)];
+  if (!fault) return [make("p", { class: "right" }, "✓ ", t("Right. Points: {points}", { points }))];
+  // A student's own lines and numbers keep their columns, and the advice wraps.
+  const line = (/** @type {string} */ text) => make("div", { class: text.startsWith(" ") ? "columns" : "" }, text);
+  return [make("p", { class: "wrong" }, "✗ ", fault.name), make("div", { class: "detail" }, ...fault.detail.split("\n").map(line))];
+}
+
+/** @param {Exercise} exercise */
+function hints({ hints }) {
+  const list = make("ol", { class: "hints", "aria-live": "polite" });
+  const button = action(t("Hint"), () => {
+    const next = hints[list.children.length];
+    if (next) list.append(make("li", {}, ...withCode(next)));
+    button.textContent = t("Hint {number} of {count}", { number: list.children.length, count: hints.length });
+  });
+  return { list, button };
+}
+
+/** @param {HTMLDetailsElement} fold @param {Exercise} exercise */
+function exerciseFold(fold, exercise) {
+  const mark = make("span", { class: "mark" });
+  fold.querySelector("summary")?.append(mark);
+  answers.watch(() => {
+    mark.classList.toggle("right", answers.isRight(exercise));
+    mark.textContent = answers.isRight(exercise) ? `✓ ${t("right")}` : answers.isBegun(exercise) ? t("begun") : "";
+  });
+
+  const [result, parent, hint] = [make("div", { class: "result", role: "status" }), make("div", { class: "editor" }), hints(exercise)];
+  checker.addEventListener(`checked ${exercise.name}`, (event) => {
+    result.replaceChildren(...verdict(exercise, /** @type {CustomEvent} */ (event).detail));
+  });
+  const check = action(t("Check"), () => {
+    result.replaceChildren(make("p", {}, t("Checking…")));
+    return checker.check(exercise);
+  });
+  const reset = action(t("Start again"), () => {
+    if (answers.isBegun(exercise) && !confirm(t("Replace your answer to {name} by the starter?", { name: exercise.name }))) return;
+    answers.set(exercise, { code: exercise.starter });
+    result.replaceChildren();
+  });
+  check.className = "main";
+
+  let attempts = 0;
+  const open = async () => {
+    if (!fold.open) return;
+    checker.start();
+    // A browser remembers that an address failed to load.
+    const loaded = await import(new URL(attempts++ ? `editor.js?${attempts}` : "editor.js", FOLDER).href).catch(() => null);
+    if (parent.isConnected) return;
+    if (!loaded) {
+      result.replaceChildren(...verdict(exercise, { problem: t("The editor could not load. Serve the book over HTTP, and open the exercise again.") }));
+      return fold.append(result);
+    }
+    result.querySelector(".warning")?.remove();
+    fold.querySelector(".starter")?.remove();
+    const keys = make("p", { class: "aside keys" }, t("Ctrl+Enter (⌘+Enter on a Mac) checks. Tab indents; Esc and then Tab leaves the editor."));
+    fold.append(answers.warning(), parent, make("div", { class: "buttons" }, check, hint.button, reset), keys, checker.meter(), result, hint.list);
+    const typed = (/** @type {string} */ code) => answers.set(exercise, { code });
+    const label = t("Your answer to {name}", { name: exercise.name });
+    const show = loaded.editor({ parent, code: answers.get(exercise).code, label, typed, check: () => check.click() });
+    answers.watch(() => show(answers.get(exercise).code));
+  };
+  fold.addEventListener("toggle", open);
+  open();
+}
