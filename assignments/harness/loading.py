@@ -84,7 +84,7 @@ class Loaded:
 
 
 def stand_ins(script: Script, solutions: dict[str, Function]) -> dict[str, Function]:
-    """The solutions. A call that Rust's types would have refused, such as with one more argument, runs the student's."""
+    """The solutions. A call that Rust's types would refuse, as with one more argument, runs the student's own."""
     given: dict[str, Function] = {}
 
     def stand_in(name: str, solution: Function) -> Function:

@@ -29,10 +29,12 @@ class Statement:
         source = "\n" * (self.line - 1) + node if isinstance(node, str) else ast.Module([node], [])
         try:
             # An annotation may name a type that the file does not have.
-            return compile(source, self.file, "exec", __future__.annotations.compiler_flag)
+            code: CodeType = compile(source, self.file, "exec", __future__.annotations.compiler_flag)
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-            is_placed = isinstance(error, SyntaxError) and error.lineno
-            return error if is_placed else SyntaxError(str(error), (self.file, self.line, 0, ""))  # type: ignore[return-value]
+            if isinstance(error, SyntaxError) and error.lineno:
+                return error
+            return SyntaxError(str(error), (self.file, self.line, 0, ""))
+        return code
 
     @cached_property
     def function(self) -> str | None:
@@ -103,7 +105,7 @@ def statements(pieces: list[str], file: str) -> list[Statement]:
 
 
 def binders(script: list[Statement], name: str) -> list[Statement]:
-    """A function's last begun `def` is the only one that counts: a notebook's test may go on to `alpha = alpha(k, q)`."""
+    """Of a function, only the last begun `def`: a notebook's test may go on to `alpha = alpha(k, q)`."""
     begun = [each for each in script if each.function == name and not each.is_starter]
     return begun[-1:] or [each for each in script if name in each.binds]
 

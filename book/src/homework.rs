@@ -36,8 +36,8 @@ pub fn of_lesson(number: &str) -> String {
     let taught = Vec::from_iter(exercises().into_iter().filter(|exercise| exercise.lesson == number));
     let Some(Exercise { set, .. }) = taught.first() else { return String::new() };
     let about = t!(
-        "Write these in NumPy, here in the page. They count towards [set {set}](../homework/set-{set}.html); \
-         [how it works](../homework/index.html).",
+        "Write these in NumPy, here in the page. They belong to [set {set}](../homework/set-{set}.html) of \
+         [the homework](../homework/index.html).",
         set
     );
     let folds: String = taught.iter().map(|exercise| fold(exercise, "")).collect();

@@ -51,12 +51,16 @@ def table(path):
     return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
 
 
+def grade(folder, *options, path=NO_RUST):
+    assignment("grade", "class", "--out", "out", "--overwrite", *options, cwd=folder, path=path, code=0)
+    return {row["name"]: row for row in table(folder / "out/gradebook.csv")}
+
+
 def graded(file, folder):
     """The mark for set 1, if a student hands in this file."""
     write(folder / "class/20260001-张三.py", file.read_bytes())
     write(folder / "roster.csv", "学号,姓名\n20260001,张三\n")
-    assignment("grade", "class", "--set", 1, "--roster", "roster.csv", "--out", "grades", code=0, cwd=folder)
-    (row,) = table(folder / "grades/gradebook.csv")
+    (row,) = grade(folder, "--set", 1, "--roster", "roster.csv").values()
     assert (row["id"], row["status"]) == ("20260001", "graded"), row
     return row["score"]
 

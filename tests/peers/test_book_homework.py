@@ -38,7 +38,7 @@ def typed(page, name, code):
 def verdict(page, name, code):
     fold = typed(page, name, code)
     fold.locator("button.main").click()
-    expect(fold.locator(".result :is(.right, .wrong, .warning)")).to_be_visible(timeout=180_000)
+    expect(fold.locator(".result :is(.passed, .failed, .problem)")).to_be_visible(timeout=120_000)
     return fold.locator(".result")
 
 
@@ -54,7 +54,7 @@ def load(page, content, told):
     with page.expect_file_chooser() as chooser:
         page.get_by_role("button", name="Load answers.py").click()
     chooser.value.set_files({"name": "answers.py", "mimeType": "text/plain", "buffer": content})
-    expect(page.locator(".told")).to_contain_text(told, timeout=180_000)
+    expect(page.locator(".told")).to_contain_text(told, timeout=120_000)
 
 
 def stored(page):
@@ -75,7 +75,7 @@ def test_from_lesson_03_to_a_mark(site, browser, tmp_path, screenshots, language
         assert [path for path in site.sent if "/homework/" in path] == [f"/some-folder/homework/homework-{language}.js"]
         started = time.monotonic()
         expect(opened(page, "context").locator(".meter")).to_contain_text("Python")
-        expect(page.locator(".homework-bar .meter")).to_be_hidden(timeout=180_000)
+        expect(page.locator(".homework-bar .meter")).to_be_hidden(timeout=120_000)
         megabytes = sum(size for path, size in site.sent.items() if "/homework/" in path) / 1e6
         print(f"Python is ready after {megabytes:.1f} MB and {time.monotonic() - started:.1f} s")
         assert f"{megabytes:.0f} MB" in (site.folder / language / "homework/index.html").read_text()
@@ -103,15 +103,16 @@ def test_the_book_names_every_mistake_as_the_command_does(site, browser, tmp_pat
       for (const name of names) {
         const started = performance.now();
         worker.postMessage({ task: "check", name, seed: 0, answers, language: "en" });
-        const { fault } = await new Promise((done) => (worker.onmessage = ({ data }) => data.reply && done(data.reply)));
+        const { fault } = await new Promise((end) => (worker.onmessage = ({ data }) => data.reply && end(data.reply)));
         found[name] = [fault ? fault.name : "right", fault?.detail ?? "", performance.now() - started];
       }
       return found;
     }"""
     with site.page(browser) as page:
         page.goto(f"{site.address}en/homework/index.html")
-        page.evaluate("""new Promise((ready) => {
-          (window.worker = new Worker("../../homework/worker.js")).onmessage = ({ data }) => data.isReady && ready(); })""")
+        page.evaluate("""new Promise((ready, fail) => {
+          (window.worker = new Worker("../../homework/worker.js", { type: "module" })).onmessage =
+            ({ data }) => (data.failure ? fail(data.failure) : data.isReady && ready()); })""")
         times = []
         for wrong in [{}, *known_mistakes(), *near_misses()]:
             functions = {name: code for name, (_, code) in wrong.items()}
@@ -155,7 +156,7 @@ def test_the_keyboard_alone_and_an_input_method_will_do(site, browser):
         method.send("Input.imeSetComposition", {"text": "chengfa", "selectionStart": 7, "selectionEnd": 7})
         method.send("Input.insertText", {"text": "乘法"})
         page.keyboard.press("Control+Enter")
-        expect(fold.locator(".result")).to_contain_text("`，` 是全角字符", timeout=180_000)
+        expect(fold.locator(".result")).to_contain_text("， 是全角字符", timeout=120_000)
         assert stored(page)["project"].endswith('"""\n    return np.dot(w，x)  # s/? 乘法\n')
         for key in ["Escape", "Tab", "Tab", "Enter"]:
             page.keyboard.press(key)
@@ -198,7 +199,7 @@ def test_a_browser_that_will_not_store_says_so_and_can_still_save(site, browser,
     with site.page(browser) as page:
         page.add_init_script(refuse if is_barred else "")
         page.goto(f"{site.address}en/homework/set-1.html")
-        expect(page.locator(".homework-bar .warning")).to_contain_text("will not store" if is_barred else "")
+        expect(page.locator(".homework-bar .problem")).to_contain_text("will not store" if is_barred else "")
         page.evaluate(refuse)
         expect(typed(page, "project", "# mine").get_by_role("alert")).to_contain_text("will not store")
         assert "teaches this.\n# mine\n" in saved(page, tmp_path / "answers.py").read_text()
@@ -210,7 +211,7 @@ def test_a_file_comes_back_as_it_was_saved_and_loading_asks_first(site, browser,
         starters = saved(page, tmp_path / "starters.py").read_bytes()
         assert all(text.startswith("not started") for text in checked(tmp_path / "starters.py").values())
         mine = {
-            "project": "import math\ndef project(w, x):\n    return times(w, x)\n\n\ndef times(a, b): return a @ b\n# 乘法\n",
+            "project": "import math\ndef project(w, x):\n    return f(w, x)\n\n\ndef f(a, b): return a @ b\n# 乘法\n",
             "softmax": 'def softmax(scores):\n    """Left open\n    return (\n',
         }
         for name, code in mine.items():
@@ -234,7 +235,7 @@ def test_a_file_comes_back_as_it_was_saved_and_loading_asks_first(site, browser,
         load(page, script().encode(), "Checked: 22. Not right yet: 0.")
         page.locator(".finale input").fill("她每天喝茶。")
         page.keyboard.press("Enter")
-        expect(page.locator(".finale .right")).to_have_text("She drinks tea every day.")
+        expect(page.locator(".finale .passed")).to_have_text("She drinks tea every day.")
         page.locator("main").screenshot(path=screenshots / "finale.png")
 
 

@@ -1,4 +1,4 @@
-"""The explorer, the playground and the homework in Firefox, which Playwright cannot drive unless it is its own build."""
+"""The explorer and the book in Firefox, which Playwright cannot drive unless it is its own build."""
 
 import json
 import shutil

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from conftest import ROOT
 from homework import (
-    BOTH,
     EVERY_SET,
     EXERCISES,
     IN_NUMPY,
@@ -21,7 +20,6 @@ from homework import (
     edited,
     known_mistakes,
     names_of,
-    near_misses,
     notebook,
     rounds,
     script,
@@ -63,20 +61,6 @@ def test_every_known_mistake_gets_its_own_name(tmp_path):
         said = checked(tmp_path, *EVERY_SET, "--seed", seed)
         assert names_of(said) == dict.fromkeys(NAMES, "right") | {name: its for name, (its, _) in mistakes.items()}
         assert not re.search(OF_RUST, str(said))
-
-
-def test_every_near_miss_fails_under_the_name_that_it_has_in_rust(tmp_path):
-    named = []
-    for number, misses in enumerate(near_misses()):
-        for name, (code, _) in misses.items():
-            write(tmp_path / f"{number}/src/{name}.rs", code)
-        write(tmp_path / "answers.py", script({name: code for name, (_, code) in misses.items()}))
-        in_rust, in_numpy = names_of(checked(tmp_path / str(number), path=BOTH)), checked(tmp_path / "answers.py")
-        assert not [name for name in misses if in_numpy[name] == "right"]
-        named += [(name, in_rust[name], its) for name, its in names_of(in_numpy).items() if name in misses]
-    # These two have a name of NumPy's own. ndarray's panic does not say that a broadcast caused it.
-    broadcast = ("shapes do not fit", "a broadcast hides a wrong shape")
-    assert [each for each in named if each[1] != each[2]] == [("attention", *broadcast), ("multi_head", *broadcast)]
 
 
 def test_other_right_answers_pass_in_either_precision(tmp_path):

@@ -1,18 +1,13 @@
-//! An assignment's folder, and `assignment.toml`, which says which exercises count and for how much.
+//! `assignment.toml`, which says which exercises count and for how much.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use transformer_steps::store::write_whole;
 use transformer_steps::text::TextFile;
 
-use super::answer::{Answer, Dialect};
 use super::catalogue::{self, EXERCISES, Exercise, LAST_DEFAULT_SET, SETS};
 use super::code::{imports_function, tokens};
-use super::python::{ANSWERS, starter};
-use super::templates::{handout, readme, template};
 use super::{SETTINGS, edition, own_files};
 use crate::locale::{Language, t};
 
@@ -79,7 +74,7 @@ impl Assignment {
     }
 
     /// The last set that it counts, or that a teacher's starter imports from.
-    fn last_set(&self) -> Option<usize> {
+    pub fn last_set(&self) -> Option<usize> {
         let starters: String = self.exercises().filter_map(|exercise| Some(&*exercise.own.as_ref()?.starter)).collect();
         let tokens = tokens(&starters);
         // A stored starter may use a later set's name for something else.
@@ -118,78 +113,6 @@ impl Assignment {
         let head = t!("The exercises that count, and their points. Grading uses the teacher's copy of this file.");
         format!("# {head}\nformat = {FORMAT}\n{}\n[points]\n{}", edition::line(), point_lines(self.0.iter()))
     }
-
-    /// Writes the files that the folder lacks, `stored` among them, and returns how many. Two of those
-    /// that it has grow, by appending.
-    pub fn hand_out(&self, folder: &Path, dialect: Dialect, stored: Vec<(String, String)>) -> Result<usize> {
-        let present = folder.join(SETTINGS).exists().then(|| Self::read(folder)).transpose()?;
-        let foreign = present.is_none() && ["Cargo.toml", "src"].iter().any(|name| folder.join(name).exists());
-        ensure!(!foreign, t!("{folder} holds another project; name a new or empty folder", folder = folder.display()));
-        // Earlier sets' starters come too, since later exercises import them.
-        let last = self.last_set();
-        let mut needed: Vec<&Exercise> =
-            self.known().filter(|exercise| exercise.own.is_some() || Some(exercise.set) <= last).collect();
-        needed.sort_by_key(|exercise| exercise.set);
-        let mut files: Vec<(String, String)> = vec![
-            (SETTINGS.into(), self.settings()),
-            ("README.md".into(), readme(dialect).into()),
-            (".github/workflows/check.yml".into(), template("check.yml")),
-        ];
-        files.extend(stored);
-        let (list, additions) = match dialect {
-            Dialect::Rust => {
-                files.push((".gitignore".into(), "/target\n".into()));
-                files.push(("Cargo.toml".into(), template("Cargo.toml.txt")));
-                files.push(("src/lib.rs".into(), template("lib.rs")));
-                files.extend(needed.iter().map(|exercise| (format!("src/{}.rs", exercise.name), exercise.starter())));
-                ("src/lib.rs", new_modules(&folder.join("src/lib.rs"), &needed)?)
-            }
-            Dialect::Python => {
-                files.push((ANSWERS.into(), starter::header()));
-                (ANSWERS, new_functions(&folder.join(ANSWERS), &needed)?)
-            }
-        };
-        files.extend(self.sets().into_iter().map(|set| (format!("set-{set}.md"), handout(set, dialect))));
-        files.retain(|(name, _)| !folder.join(name).exists());
-        for (name, text) in &files {
-            append(&folder.join(name), text)?;
-        }
-        if !additions.is_empty() {
-            append(&folder.join(list), &additions)?;
-        }
-        // An exercise that was struck from a set stays out.
-        let has = |present: &Self, exercise: &Exercise| {
-            present.sets().contains(&exercise.set) || present.counts(&exercise.name)
-        };
-        let new = |present: Self| point_lines(self.0.iter().filter(|(exercise, _)| !has(&present, exercise)));
-        if let Some(lines) = present.map(new).filter(|lines| !lines.is_empty()) {
-            append(&folder.join(SETTINGS), &format!("\n{lines}"))?;
-        }
-        Ok(files.len())
-    }
-}
-
-/// Python, if the folder has `answers.py` and no crate.
-pub fn dialect_of(folder: &Path) -> Dialect {
-    if folder.join(ANSWERS).exists() && !folder.join("Cargo.toml").exists() { Dialect::Python } else { Dialect::Rust }
-}
-
-/// Empty if there is no such file. What is appended is UTF-8, so the rest must be.
-fn text_so_far(path: &Path) -> Result<String> {
-    let text = if path.exists() { fs::read_to_string(path) } else { Ok(String::new()) };
-    text.with_context(|| t!("cannot add to {path}; is it saved as UTF-8?", path = path.display()))
-}
-
-fn new_modules(library: &Path, needed: &[&Exercise]) -> Result<String> {
-    let library = text_so_far(library)?;
-    let names = needed.iter().map(|exercise| &exercise.name).filter(|name| !library.contains(&format!("mod {name};")));
-    Ok(names.map(|name| format!("\nmod {name};\npub use {name}::{name};\n")).collect())
-}
-
-fn new_functions(answers: &Path, needed: &[&Exercise]) -> Result<String> {
-    let answers = Answer::python(ANSWERS, text_so_far(answers)?.trim_start_matches('\u{feff}'));
-    let missing = needed.iter().filter(|exercise| !answers.defines(exercise));
-    Ok(missing.map(|exercise| starter::section(exercise, &starter::starter(exercise))).collect())
 }
 
 /// A teacher's exercise comes first, so that one of the same name in a later release changes no stored folder.
@@ -197,16 +120,6 @@ pub fn find(folder: &Path, name: &str) -> Result<&'static Exercise> {
     own_files::read(folder, name)?.map_or_else(|| catalogue::find(name), |own| Ok(Exercise::of_teacher(name, own)))
 }
 
-fn point_lines<'a>(exercises: impl Iterator<Item = &'a (&'static Exercise, f64)>) -> String {
+pub fn point_lines<'a>(exercises: impl Iterator<Item = &'a (&'static Exercise, f64)>) -> String {
     exercises.map(|(exercise, points)| format!("{} = {points}\n", exercise.name)).collect()
-}
-
-fn append(path: &Path, text: &str) -> Result<()> {
-    let old = if path.exists() {
-        fs::read(path)
-    } else {
-        fs::create_dir_all(path.parent().unwrap_or(path)).map(|()| Vec::new())
-    };
-    old.and_then(|old| write_whole(path, [&old, text.as_bytes()].concat()))
-        .with_context(|| t!("cannot write {path}", path = path.display()))
 }

@@ -8,6 +8,7 @@ pub mod class;
 mod code;
 pub mod edition;
 pub mod gradescope;
+pub mod hand_out;
 mod language;
 pub mod listing;
 mod own;

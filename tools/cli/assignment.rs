@@ -19,7 +19,7 @@ use crate::classroom::class::import::{Column, IMPORT};
 use crate::classroom::class::roster::{Roster, Student};
 use crate::classroom::class::{dates, entries, export, gradebook};
 use crate::classroom::work::unasked_notice;
-use crate::classroom::{edition, gradescope, pattern, worksheet};
+use crate::classroom::{edition, gradescope, hand_out, pattern, worksheet};
 use crate::locale::{Language, t};
 
 /// Exercises that name the student's mistake, and grading for a whole class
@@ -214,7 +214,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
 }
 
 fn dialect(folder: &Path, python: bool) -> Dialect {
-    if python { Dialect::Python } else { assignment::dialect_of(folder) }
+    if python { Dialect::Python } else { hand_out::dialect_of(folder) }
 }
 
 fn hint(folder: &Path, name: &str, stage: usize, dialect: Dialect) -> Result<()> {

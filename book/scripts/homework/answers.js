@@ -101,7 +101,7 @@ class Answers extends EventTarget {
 
   /** An element that speaks up as soon as work is at risk. */
   warning() {
-    const shown = make("p", { class: "warning", role: "alert" });
+    const shown = make("p", { class: "problem", role: "alert" });
     this.watch(() => {
       COURSE.exercises.forEach((exercise) => this.stored(exercise));
       const text = this.hasNewer

@@ -62,5 +62,5 @@ function homeworkBar(bar) {
   });
   const checkAll = () => tell(checkEach(COURSE.exercises.filter((exercise) => sets.includes(exercise.set) && answers.isBegun(exercise))));
   const buttons = [action(t("Save answers.py"), saveFile), action(t("Load answers.py"), () => chooser.click()), action(t("Check all"), checkAll)];
-  bar.append(answers.warning(), ...sets.map(pointsSoFar), make("div", { class: "buttons" }, ...buttons, chooser), checker.meter(), told);
+  bar.append(answers.warning(), ...sets.map(pointsSoFar), make("div", { class: "actions" }, ...buttons, chooser), checker.meter(), told);
 }

@@ -14,21 +14,30 @@ class Checker extends EventTarget {
   share;
   /** @type {Promise<unknown>} */
   turn = Promise.resolve();
-  /** Ends the question that is out. @type {(reply: Reply) => void} */
-  settle = () => {};
+  /** Of the question that is out. @type {((reply: Reply) => void) | undefined} */
+  asker;
+  /** Why Python did not load, if no question was there to be told. */
+  problem = "";
   clock = 0;
 
   start() {
     if (this.worker || location.protocol === "file:") return;
-    this.worker = new Worker(new URL("worker.js", FOLDER));
+    this.worker = new Worker(new URL("worker.js", FOLDER), { type: "module" });
     this.worker.addEventListener("error", () => this.fail("worker.js"));
     this.worker.addEventListener("message", ({ data }) => this.hear(data));
     this.progress(0);
   }
 
+  /** @param {Reply} reply */
+  settle(reply) {
+    if (!this.asker) this.progress(this.share, reply.problem);
+    this.asker?.(reply);
+    this.asker = undefined;
+  }
+
   /** @param {number | undefined} share */
-  progress(share) {
-    this.share = share;
+  progress(share, problem = "") {
+    [this.share, this.problem] = [share, problem];
     this.dispatchEvent(new Event("progress"));
   }
 
@@ -63,10 +72,10 @@ class Checker extends EventTarget {
 
   /** @param {object} question @returns {Promise<Reply & Record<string, any>>} */
   ask(question) {
-    const asked = () => new Promise((settle) => {
+    const asked = () => new Promise((asker) => {
       this.start();
-      this.settle = settle;
-      if (!this.worker) settle({ problem: t("Python cannot load from a file; serve the book over HTTP.") });
+      this.asker = asker;
+      if (!this.worker) this.settle({ problem: t("Python cannot load from a file; serve the book over HTTP.") });
       this.worker?.postMessage({ ...question, language: EDITION.language });
     });
     return (this.turn = this.turn.then(asked));
@@ -87,9 +96,11 @@ class Checker extends EventTarget {
     const [words, bar] = [make("span", {}), make("progress", {})];
     const shown = make("label", { class: "meter" }, words, bar);
     const draw = () => {
-      shown.hidden = this.share === undefined;
+      bar.hidden = this.share === undefined;
+      shown.hidden = bar.hidden && !this.problem;
       bar.value = this.share ?? 0;
-      words.textContent = this.share === 1 ? t("Starting Python…") : t("Loading Python: {share}%", { share: Math.floor(100 * bar.value) });
+      const loading = t("Loading Python: {share}%", { share: Math.floor(100 * bar.value) });
+      words.textContent = this.problem || (this.share === 1 ? t("Starting Python…") : loading);
     };
     this.addEventListener("progress", draw);
     draw();

@@ -16,18 +16,18 @@ function action(name, work) {
   return button;
 }
 
-/** Our own words, with `code` set as code. @param {string} text */
+/** With `code` set as code. @param {string} text */
 function withCode(text) {
-  return text.split("`").map((run, n) => (n % 2 ? make("code", {}, run) : run));
+  return text.split(/`([^`]+)`/).map((run, n) => (n % 2 ? make("code", {}, run) : run));
 }
 
 /** @param {Exercise} exercise @param {Reply} reply */
 function verdict({ points }, { problem, fault }) {
-  if (problem) return [make("p", { class: "warning" }, problem)];
-  if (!fault) return [make("p", { class: "right" }, "✓ ", t("Right. Points: {points}", { points }))];
+  if (problem) return [make("p", { class: "problem" }, problem)];
+  if (!fault) return [make("p", { class: "passed" }, "✓ ", t("Right. Points: {points}", { points }))];
   // A student's own lines and numbers keep their columns, and the advice wraps.
-  const line = (/** @type {string} */ text) => make("div", { class: text.startsWith(" ") ? "columns" : "" }, text);
-  return [make("p", { class: "wrong" }, "✗ ", fault.name), make("div", { class: "detail" }, ...fault.detail.split("\n").map(line))];
+  const line = (/** @type {string} */ text) => (text.startsWith(" ") ? make("div", { class: "columns" }, text) : make("div", {}, ...withCode(text)));
+  return [make("p", { class: "failed" }, "✗ ", fault.name), make("div", { class: "detail" }, ...fault.detail.split("\n").map(line))];
 }
 
 /** @param {Exercise} exercise */
@@ -46,7 +46,7 @@ function exerciseFold(fold, exercise) {
   const mark = make("span", { class: "mark" });
   fold.querySelector("summary")?.append(mark);
   answers.watch(() => {
-    mark.classList.toggle("right", answers.isRight(exercise));
+    mark.classList.toggle("passed", answers.isRight(exercise));
     mark.textContent = answers.isRight(exercise) ? `✓ ${t("right")}` : answers.isBegun(exercise) ? t("begun") : "";
   });
 
@@ -76,11 +76,14 @@ function exerciseFold(fold, exercise) {
       result.replaceChildren(...verdict(exercise, { problem: t("The editor could not load. Serve the book over HTTP, and open the exercise again.") }));
       return fold.append(result);
     }
-    result.querySelector(".warning")?.remove();
+    result.querySelector(".problem")?.remove();
     fold.querySelector(".starter")?.remove();
     const keys = make("p", { class: "aside keys" }, t("Ctrl+Enter (⌘+Enter on a Mac) checks. Tab indents; Esc and then Tab leaves the editor."));
-    fold.append(answers.warning(), parent, make("div", { class: "buttons" }, check, hint.button, reset), keys, checker.meter(), result, hint.list);
-    const typed = (/** @type {string} */ code) => answers.set(exercise, { code });
+    fold.append(answers.warning(), parent, make("div", { class: "actions" }, check, hint.button, reset), keys, checker.meter(), result, hint.list);
+    const typed = (/** @type {string} */ code) => {
+      result.querySelector(".passed")?.remove();
+      answers.set(exercise, { code });
+    };
     const label = t("Your answer to {name}", { name: exercise.name });
     const show = loaded.editor({ parent, code: answers.get(exercise).code, label, typed, check: () => check.click() });
     answers.watch(() => show(answers.get(exercise).code));

@@ -6,10 +6,10 @@ async function translated(sentence) {
   const names = COURSE.exercises.filter((exercise) => exercise.isInFinale && !answers.isRight(exercise)).map(({ name }) => name);
   if (names.length) return [make("p", {}, t("These are not right yet: {names}.", { names: names.join(", ") }))];
   const { problem, fault, translation, svg, notes } = await checker.ask({ task: "finale", sentence, answers: answers.all() });
-  if (!svg) return [make("p", { class: "warning" }, problem ?? fault?.detail ?? "")];
+  if (!svg) return [make("p", { class: "problem" }, problem ?? fault?.detail ?? "")];
   const picture = make("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt: t("Cross-attention, computed by your functions") });
   const remarks = notes.map((/** @type {string} */ text) => make("p", { class: "aside" }, text));
-  return [make("p", { class: "right" }, translation), ...remarks, make("div", { class: "picture" }, picture)];
+  return [make("p", { class: "passed" }, translation), ...remarks, make("div", { class: "picture" }, picture)];
 }
 
 /** @param {HTMLElement} box */
@@ -21,5 +21,5 @@ function finaleBox(box) {
     result.replaceChildren(...(await translated(input.value)));
   });
   input.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && button.click());
-  box.append(make("div", { class: "buttons" }, input, button), checker.meter(), result);
+  box.append(make("div", { class: "actions" }, input, button), checker.meter(), result);
 }
