@@ -24,7 +24,10 @@ def main() -> None:
     # No other package may be imported, so that a mark does not depend on what the machine has.
     sys.path.append(sys.argv[1])
     jobs = importlib.import_module("jobs")
-    sys.path[-1] = str(Path("modules").resolve())
+    harness, *sys.path, _ = sys.path
+    # A student's own module may have one of these names.
+    for file in Path(harness).glob("[a-z]*.py"):
+        del sys.modules[file.stem]
     if sys.platform == "linux":
         import resource
 

@@ -14,7 +14,8 @@ from typing import Any
 
 import numpy as np
 from finale import translate
-from loading import Function, Loaded, Script, place, script, stand_ins
+from loading import Function, Loaded, Script, is_theirs, place, script, stand_ins
+from modules import Modules
 from repairs import repairs
 from statements import needed
 from values import Trouble, argument, is_unchanged, matrices, written
@@ -73,6 +74,8 @@ def reply(job: Json, scripts: list[Script], solutions: dict[str, Function]) -> J
     if job["task"] == "finale":
         return {"outputs": finale(job, scripts)}
     statements, earlier = scripts[job["parts"][0][1]], {name: solutions[name] for name in job["earlier"]}
+    if job["is_teachers"]:
+        earlier = {name: solution for name, solution in earlier.items() if not is_theirs(statements, name, solution)}
     if job["task"] == "run":
         return {"outputs": outputs(job, statements, earlier)}
     tried = []
@@ -88,6 +91,8 @@ def replies(request: Json) -> Iterator[str]:
     solutions: dict[str, Any] = {"__name__": "solutions"}
     exec(compile(request["solutions"], "<solutions>", "exec", dont_inherit=True), solutions)
     sys.stdin = io.StringIO()
+    if request["modules"]:
+        sys.meta_path.append(Modules(request["modules"]))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         scripts = [script(cells) for cells in request["scripts"]]

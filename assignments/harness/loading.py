@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import inspect
 import re
 import sys
@@ -31,7 +32,7 @@ def place(file: str, line: int | None) -> list[int]:
 class Loaded:
     def __init__(self, script: Script, name: str, given: dict[str, Function]) -> None:
         self.script, self.name = script, name
-        module = sys.modules["answers"] = ModuleType("answers")
+        module = sys.modules["<answers>"] = ModuleType("<answers>")
         self.names = vars(module)
         # Jupyter has `display` without an import.
         self.names.update(np=np, display=print)
@@ -80,7 +81,16 @@ class Loaded:
         at = theirs[-1:] or [place(each.file, each.line) for each in binders(self.script, self.name)]
         # An ImportError ends with a path of the grader's machine.
         message = re.sub(r" \(.*\)$", "", str(error)) if isinstance(error, ImportError) else str(error)
-        return Trouble("raised", kind=type(error).__name__, message=message[:1000], at=at[-1] if at else None)
+        return Trouble(
+            "raised", kind=type(error).__name__, message=" ".join(message[:1000].split()), at=at[-1] if at else None
+        )
+
+
+def is_theirs(script: Script, name: str, solution: Function) -> bool:
+    """Whether the file uses this name for something other than the exercise."""
+    nodes = [each.node for each in binders(script, name)[-1:]]
+    taken = [[each.arg for each in node.args.args] for node in nodes if isinstance(node, ast.FunctionDef)]
+    return bool(nodes) and list(inspect.signature(solution).parameters) not in taken
 
 
 def stand_ins(script: Script, solutions: dict[str, Function]) -> dict[str, Function]:

@@ -58,6 +58,11 @@ class Statement:
             return {self.node.name}
         return {name for node in ast.walk(self.node) for name in bound_by(node)}
 
+    def wraps(self, name: str) -> bool:
+        """As in `f = np.vectorize(f)`."""
+        call = self.node.value if isinstance(self.node, ast.Assign) and name in self.binds else None
+        return isinstance(call, ast.Call) and name in map(ast.unparse, call.args) and ast.unparse(call.func) != name
+
     @cached_property
     def uses(self) -> set[str]:
         return set() if isinstance(self.code, SyntaxError) else set(globals_of(self.code))
@@ -71,10 +76,11 @@ def bound_by(node: ast.AST) -> Iterator[str]:
         yield node.name
     elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
         yield node.id
-    elif isinstance(node, (ast.Subscript, ast.Attribute)) and isinstance(node.value, ast.Name):
+    elif isinstance(node, (ast.Subscript, ast.Attribute)):
         fills = isinstance(node, ast.Attribute) and node.attr in ("append", "extend", "update", "add", "fill")
-        if isinstance(node.ctx, ast.Store) or fills and node.value.id not in ("np", "numpy"):
-            yield node.value.id
+        root = re.split(r"\W", ast.unparse(node.value))[0] if fills or isinstance(node.ctx, ast.Store) else "np"
+        if root not in ("np", "numpy"):
+            yield root
 
 
 def globals_of(code: CodeType) -> Iterator[str]:
@@ -85,12 +91,19 @@ def globals_of(code: CodeType) -> Iterator[str]:
             yield from globals_of(instruction.argval)
 
 
+def parts(node: ast.stmt) -> list[ast.stmt]:
+    """In `import torch, math`, the first must not take the second down with it."""
+    return (
+        [ast.copy_location(ast.Import([name]), node) for name in node.names] if isinstance(node, ast.Import) else [node]
+    )
+
+
 def parsed(text: str, file: str, line: int) -> list[Statement]:
     try:
         tree = ast.increment_lineno(ast.parse(text), line - 1)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return [Statement(file, line, text)]
-    return [Statement(file, node.lineno, node) for node in tree.body]
+    return [Statement(file, node.lineno, part) for node in tree.body for part in parts(node)]
 
 
 def statements(pieces: list[str], file: str) -> list[Statement]:
@@ -107,7 +120,9 @@ def statements(pieces: list[str], file: str) -> list[Statement]:
 def binders(script: list[Statement], name: str) -> list[Statement]:
     """Of a function, only the last begun `def`: a notebook's test may go on to `alpha = alpha(k, q)`."""
     begun = [each for each in script if each.function == name and not each.is_starter]
-    return begun[-1:] or [each for each in script if name in each.binds]
+    if not begun:
+        return [each for each in script if name in each.binds]
+    return [begun[-1], *(each for each in script[script.index(begun[-1]) :] if each.wraps(name))]
 
 
 def needed(script: list[Statement], name: str, given: set[str]) -> list[Statement]:

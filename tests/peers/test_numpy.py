@@ -137,6 +137,10 @@ AS_SAVED = {
     "helpers.py": "T = {}\nT['f'] = np.matmul\n"
     + PLAIN.replace("w @ x", "g(w, x)")
     + "def g(a: Nothing, b): return T['f'](a, b)",
+    "wrapped.py": "import torch, math\ndef f(z): return math.exp(z)\nf = np.vectorize(f)\n"
+    + PLAIN.replace("np.exp", "f"),
+    "open-bracket.py": "print('hi'\nfrom numpy import exp\n" + PLAIN.replace("np.exp", "exp"),
+    "no-def.py": "import functools\n" + PLAIN.replace(SET_ONE["project"], "project = functools.partial(np.dot)"),
     "more-arguments.py": PLAIN + OWN_SOFTMAX,
     "hw.ipynb": notebook(
         "!pip install numpy\n%load_ext autoreload",
@@ -145,6 +149,7 @@ AS_SAVED = {
         "%%time\n" + PLAIN.replace(SET_ONE["context"], ""),
         "  def context(v, alpha):\n      %time c = v @ alpha\n      display(c)\n      return c",
         "np.dot?",
+        "%%script false\ndef project(w, x): return x",
         STRAYS,
     ),
 }
@@ -169,8 +174,8 @@ def test_a_notebooks_error_names_its_cell_and_a_file_past_a_limit_is_refused(tmp
 
 
 def test_a_students_own_module_can_be_imported_and_cannot_stand_in_for_numpy(tmp_path):
-    write(tmp_path / "answers.py", "from util import times\n" + PLAIN.replace("w @ x", "times(w, x)"))
-    write(tmp_path / "util.py", "def times(a, b): return a @ b")
+    write(tmp_path / "answers.py", "from values import times\n" + PLAIN.replace("w @ x", "times(w, x)"))
+    write(tmp_path / "values.py", "import matplotlib\ndef times(a, b): return a @ b\nwhile True: pass")
     write(tmp_path / "numpy.py", "raise SystemExit")
     assert "score: 10 of 10" in assignment("check", "--set", 1, cwd=tmp_path, code=0).stdout
 

@@ -31,6 +31,8 @@ def test_work_that_may_lie_in_either_of_two_files_gets_no_mark(tmp_path):
         "both": ({"src/project.rs": in_rust.read_text(), "answers.py": wrong}, "in doubt"),
         "jupyter": ({"hw.ipynb": notebook(right), "answers.py": starter}, "1"),
         "scratch": ({"answers.py": wrong, "scratch.py": right}, "0"),
+        "renamed": ({"answers.py": wrong, "final.ipynb": notebook(right)}, "in doubt"),
+        "tested": ({"answers.py": right, "test_answers.py": wrong}, "1"),
         "switched": ({"src/project.rs": in_rust.read_text().replace("w.dot(x)", "todo!()"), "answers.py": right}, "1"),
         "clone": ({"a/b/c/answers.py": starter, "assignments/solutions/answers.py": script()}, "0"),
     }
@@ -42,6 +44,30 @@ def test_work_that_may_lie_in_either_of_two_files_gets_no_mark(tmp_path):
     assert {name: row["score"] or row["status"] for name, row in rows.items()} == {
         name: mark for name, (_, mark) in students.items()
     }
+
+
+def test_files_that_were_uploaded_one_by_one(tmp_path):
+    right, wrong = SET_ONE["project"], "def project(w, x): return w * x"
+    files = {
+        "ann_101_5001_answers.py": right,
+        "ann_101_5002_Untitled.ipynb": notebook(wrong),
+        "bob_102_5003_answers.py": right,
+        "bob_102_5004_mine.py": wrong,
+        "cy_103_5005_answers-1.py": "from util import f\ndef project(w, x): return f(w, x)",
+        "cy_103_5006_util-1.py": "def f(a, b): return a @ b",
+        "Dee.py": wrong,
+        "Dee_v2.ipynb": notebook(right),
+        "alpha_diallo.py": right,
+        "Copy of Bo Chen Answers.ipynb": notebook(right),
+        "Eve.py": "import scipy\ndef project(w, x): return scipy.dot(w, x)",
+    }
+    for day, (name, text) in enumerate(files.items()):
+        os.utime(write(tmp_path / "class" / name, text), (1.77e9 + day * 86400,) * 2)
+    write(tmp_path / "assignment.toml", "format = 1\n[points]\nproject = 1")
+    marks = {"Ann": "1", "Bob": "in doubt", "Cy": "1", "Dee": "1", "Alpha Diallo": "1", "Bo Chen": "1", "Eve": "0"}
+    rows = grade(tmp_path, "--roster", write(tmp_path / "roster.txt", "\n".join(marks)))
+    assert {name: row["score"] or row["status"] for name, row in rows.items()} == marks
+    assert "No module named 'scipy'" in rows["Eve"]["notes"]
 
 
 def test_an_answer_is_confined(tmp_path, monkeypatch):
@@ -78,6 +104,8 @@ def test_the_manuals_own_exercise_is_answered_in_numpy(tmp_path, teacher, path):
     for name in ("assignment.toml", "exercises/rms_norm/exercise.toml"):
         shutil.copy(tmp_path / "homework" / name, tmp_path / "python-homework" / name)
     solution = (tmp_path / "python-homework/exercises/rms_norm/solution.py").read_text()
+    # `alpha` does not count here, so the student may give the name another use.
+    solution = "alpha = 2\n" + solution.replace("**2", "**alpha")
     for student, code in [("right", solution), ("near", solution.replace(" + eps", "")), ("idle", "")]:
         assignment("new", f"class/{student}", "--python", "--assignment", teacher, cwd=tmp_path, path=path, code=0)
         file = tmp_path / f"class/{student}/answers.py"

@@ -10,6 +10,7 @@ use super::SETTINGS;
 use super::answer::{Answer, Dialect};
 use super::assignment::{Assignment, point_lines};
 use super::catalogue::Exercise;
+use super::code::decoded;
 use super::python::{ANSWERS, starter};
 use super::templates::{handout, readme, template};
 use crate::locale::t;
@@ -65,27 +66,37 @@ impl Assignment {
     }
 }
 
-/// Python, if the folder has `answers.py` and no crate.
+/// Python, if the folder has answers in it.
 pub fn dialect_of(folder: &Path) -> Dialect {
-    if folder.join(ANSWERS).exists() && !folder.join("Cargo.toml").exists() { Dialect::Python } else { Dialect::Rust }
+    if [ANSWERS, "answers.ipynb"].iter().any(|name| folder.join(name).exists()) {
+        Dialect::Python
+    } else {
+        Dialect::Rust
+    }
 }
 
-/// Empty if there is no such file. What is appended is UTF-8, so the rest must be.
-fn text_so_far(path: &Path) -> Result<String> {
-    let text = if path.exists() { fs::read_to_string(path) } else { Ok(String::new()) };
-    text.with_context(|| t!("cannot add to {path}; is it saved as UTF-8?", path = path.display()))
+/// Empty if there is no such file.
+fn bytes_so_far(path: &Path) -> Result<Vec<u8>> {
+    if path.exists() { fs::read(path).with_context(|| path.display().to_string()) } else { Ok(Vec::new()) }
 }
 
 fn new_modules(library: &Path, needed: &[&Exercise]) -> Result<String> {
-    let library = text_so_far(library)?;
+    let library = decoded(&bytes_so_far(library)?);
     let names = needed.iter().map(|exercise| &exercise.name).filter(|name| !library.contains(&format!("mod {name};")));
     Ok(names.map(|name| format!("\nmod {name};\npub use {name}::{name};\n")).collect())
 }
 
-fn new_functions(answers: &Path, needed: &[&Exercise]) -> Result<String> {
-    let answers = Answer::python(ANSWERS, text_so_far(answers)?.trim_start_matches('\u{feff}'));
+fn new_functions(path: &Path, needed: &[&Exercise]) -> Result<String> {
+    let bytes = bytes_so_far(path)?;
+    let answers = Answer::python(ANSWERS, &decoded(&bytes));
     let missing = needed.iter().filter(|exercise| !answers.defines(exercise));
-    Ok(missing.map(|exercise| starter::section(exercise, &starter::starter(exercise))).collect())
+    let new: String = missing.map(|exercise| starter::section(exercise, &starter::starter(exercise))).collect();
+    // What is appended is UTF-8, so the rest must be.
+    ensure!(
+        new.is_empty() || str::from_utf8(&bytes).is_ok(),
+        t!("cannot add to {path}; is it saved as UTF-8?", path = path.display())
+    );
+    Ok(new)
 }
 
 fn append(path: &Path, text: &str) -> Result<()> {

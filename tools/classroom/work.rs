@@ -72,6 +72,16 @@ pub fn is_helper<'a>(stem: &str, exercise: &Exercise, copies: impl Iterator<Item
         && copies.filter_map(Answer::rust).any(|code| uses_module(&tokens(code), stem))
 }
 
+/// Whether a script's name says that it is not what its author hands in.
+pub fn is_scratch(stem: &str) -> bool {
+    pattern!("(?i)(?:^|[^a-z])(?:tests?|scratch|untitled|te?mp|old|backup|bak|draft)(?:$|[^a-z])|未命名|草稿|测试|备份")
+        .is_match(stem)
+}
+
+pub fn is_answers(stem: &str) -> bool {
+    stem.to_lowercase().contains("answer") && !is_scratch(stem)
+}
+
 /// A name without the `(2)` or ` - Copy` that a second download gets, and that number.
 pub fn without_copy_mark(stem: &str) -> (&str, u32) {
     let Some(mark) = pattern!(r" ?(?:[(（]([0-9]{1,2})[)）]|- (?:[Cc]opy|副本))$").captures(stem) else {
@@ -123,17 +133,21 @@ impl<'a> Module<'a> {
     }
 
     fn is_exactly(&self, exercise: &Exercise) -> bool {
-        let name = self.code.rust().map_or(ANSWERS.into(), |_| format!("{}.rs", exercise.name));
-        self.file.path.last() == Some(&name)
+        self.name() == self.code.rust().map_or(ANSWERS.into(), |_| format!("{}.rs", exercise.name))
     }
 
     /// Among loose files, `a_final.rs` has as good a claim as `a.rs`.
     fn claims(&self, exercise: &Exercise) -> bool {
-        self.stem.to_lowercase().contains(&exercise.name) || self.code.script().is_some() && self.is_answers()
+        let is_named = self.stem.to_lowercase().contains(&exercise.name);
+        if self.code.rust().is_some() { is_named } else { is_named && !self.is_scratch() || is_answers(self.stem) }
     }
 
-    fn is_answers(&self) -> bool {
-        self.stem.to_lowercase().contains("answer")
+    fn is_scratch(&self) -> bool {
+        self.code.script().is_some() && is_scratch(self.stem)
+    }
+
+    fn name(&self) -> &str {
+        self.file.path.last().map_or("", String::as_str)
     }
 
     fn path(&self) -> String {
@@ -171,7 +185,7 @@ fn students_own<'a>(mut scripts: Vec<Module<'a>>, files: &[File], has_rust: bool
             || script.folders.ends_with(&["assignments", "solutions"].map(String::from))
             || script.folders.last().is_some_and(|folder| folder == "benches")
     };
-    scripts.retain(|script| !is_the_courses(script) && (!has_rust || script.is_answers()));
+    scripts.retain(|script| !is_the_courses(script) && (!has_rust || is_answers(script.stem)));
     scripts
 }
 
@@ -256,15 +270,12 @@ impl Work {
                 _ => self.take(exercise, best),
             }
         }
-        let is_importable = |module: &&Module| {
-            pattern!(r"^[A-Za-z_][A-Za-z0-9_]{0,99}\.py$").is_match(module.file.path.last().map_or("", String::as_str))
-                && !self.sources.exercises.values().any(|answer| answer == module.code && module.is_answers())
-        };
-        let text = |module: &Module| Some((module.stem.to_owned(), module.code.script()?.cells[0].pieces.concat()));
-        let mut importable = Vec::from_iter(scripts.iter().filter(is_importable));
-        // Of two with one name, the less nested stays.
-        importable.sort_by_key(|module| Reverse(module.folders.len()));
-        self.sources.modules = importable.into_iter().filter_map(text).collect();
+        let mut importable = Vec::from_iter(scripts.iter().filter(|module| module.name().ends_with(".py")));
+        // Of two with one name, the less nested stays, and then the one that Python itself would import.
+        importable
+            .sort_by_key(|module| (Reverse(module.folders.len()), module.name() == format!("{}.py", module.stem)));
+        let pieces = |module: &Module| Some((module.stem.to_owned(), module.code.script()?.cells[0].pieces.clone()));
+        self.sources.modules = importable.into_iter().filter_map(pieces).collect();
     }
 
     /// A project's answer is the file that cargo builds. Of loose files, it is the nearest, and then the newest.
@@ -283,7 +294,14 @@ impl Work {
             }
             None => copies.iter().max_by_key(|module| {
                 let (depth, date) = (module.folders.len(), module.file.date);
-                (Reverse(depth), is_begun(module), module.claims(exercise), date, module.is_exactly(exercise))
+                (
+                    Reverse(depth),
+                    is_begun(module),
+                    !module.is_scratch(),
+                    module.claims(exercise),
+                    date,
+                    module.is_exactly(exercise),
+                )
             }),
         };
         let others = copies
@@ -296,6 +314,13 @@ impl Work {
             let is_clear = |best: &&Module| {
                 is_begun(best) && (src.is_some() || best.is_exactly(exercise) || !other.claims(exercise))
             };
+            // A script may be called anything, so a later one beside the best may be the real work.
+            let is_later = |best: &&Module| {
+                other.folders == best.folders && other.file.date > best.file.date && !other.is_scratch()
+            };
+            if other.code.script().is_some() && is_begun(other) && best.is_some_and(is_later) {
+                return true;
+            }
             lies_outside && other.is_in_src() || is_begun(other) && (lies_outside || !best.is_some_and(is_clear))
         };
         let used = best

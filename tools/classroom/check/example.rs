@@ -24,6 +24,9 @@ pub fn example(exercise: &Exercise, case: &Case, output: &Output) -> String {
         lines.push(result(&theirs, expected));
         lines.extend(output.iter().filter_map(|ours| ours.get(index)).map(|x| result(&yours, x)));
     }
+    if output.iter().flatten().flatten().any(|x| x.is_nan()) {
+        lines.push(t!("NaN comes from 0 × ∞, ∞ − ∞, 0 / 0, or the root of a negative number.").into());
+    }
     lines.join("\n")
 }
 

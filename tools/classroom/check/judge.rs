@@ -13,7 +13,6 @@ use super::report::Verdict;
 use super::run;
 use super::runners::Runners;
 use super::trial::Trial;
-use super::troubles::Trouble;
 use crate::classroom::answer::{Answer, Dialect};
 use crate::classroom::assignment::Assignment;
 use crate::classroom::catalogue::Exercise;
@@ -55,7 +54,10 @@ impl<'a> Judge<'a> {
         let answer = |trial: &Trial| sources.exercises.get(&trial.exercise.name);
         let mut faults = BTreeMap::<&str, Option<Fault>>::new();
 
-        let scripts = Vec::from_iter(self.trials.iter().filter_map(|trial| Some((trial, answer(trial)?.script()?))));
+        // Only Python can tell whether a function without a plain `def` is there.
+        let any_script = sources.exercises.values().find_map(Answer::script);
+        let script = |trial| Some((trial, answer(trial).map_or(any_script, Answer::script)?));
+        let scripts = Vec::from_iter(self.trials.iter().filter_map(script));
         if !scripts.is_empty() {
             let numpy = NumPy { python: self.runners.python()?, modules: &sources.modules };
             faults.extend(scripts.iter().map(|(trial, _)| &*trial.exercise.name).zip(numpy.faults(&scripts)?));
@@ -70,12 +72,15 @@ impl<'a> Judge<'a> {
         }
         let verdict = |&(exercise, points): &(&'static Exercise, f64)| {
             let name = &exercise.name;
-            let missing = || match sources.exercises.values().find_map(Answer::script) {
-                Some(script) => Trouble::Missing.fault(script).noted(|| t!("no function {name}", name)),
-                None => Fault::new(|| (t!("file missing"), t!("There is no src/{name}.rs.", name)))
-                    .noted(|| t!("no {name}.rs", name)),
+            let missing = || Fault::new(|| (t!("file missing"), t!("There is no src/{name}.rs.", name)));
+            let fault = match faults.remove(&**name) {
+                None => Some(missing().noted(|| t!("no {name}.rs", name))),
+                Some(Some(fault)) if !sources.exercises.contains_key(name) => {
+                    Some(fault.noted(|| t!("no function {name}", name)))
+                }
+                Some(fault) => fault,
             };
-            Verdict { exercise, points, fault: faults.remove(&**name).unwrap_or_else(|| Some(missing())) }
+            Verdict { exercise, points, fault }
         };
         Ok((self.assignment.0.iter().map(verdict).collect(), build))
     }

@@ -19,8 +19,8 @@ use crate::locale::t;
 
 pub const SECONDS: u64 = 5;
 
-/// A student's other files, by the names that import them.
-pub type Modules = BTreeMap<String, String>;
+/// A student's other files, in their pieces, by the names that import them.
+pub type Modules = BTreeMap<String, Vec<String>>;
 
 pub trait Interpreter {
     /// A line of JSON for each job, which may take this long.
@@ -33,8 +33,7 @@ pub struct Request<'a> {
     /// Each one's cells, in their pieces.
     scripts: Vec<Vec<&'a [String]>>,
     pub jobs: Vec<Job<'a>>,
-    #[serde(skip)]
-    pub modules: &'a Modules,
+    modules: &'a Modules,
 }
 
 #[derive(Serialize)]
@@ -47,6 +46,8 @@ pub struct Job<'a> {
     result: &'a str,
     /// Calls to these run the solutions.
     earlier: Vec<&'a str>,
+    /// Its handout may lack the earlier ones, so their names may mean something else.
+    is_teachers: bool,
     cases: Vec<String>,
 }
 
@@ -103,6 +104,7 @@ impl NumPy<'_> {
                 arguments: arguments(signature),
                 result: signature.rsplit(" -> ").next().unwrap_or_default(),
                 earlier: EXERCISES.iter().map(|other| &*other.name).take_while(|other| *other != name).collect(),
+                is_teachers: parts[0].0.own.is_some(),
                 cases: cases.iter().map(|inputs| output::line(inputs)).collect(),
             });
         }

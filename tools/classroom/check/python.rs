@@ -101,7 +101,6 @@ impl Python {
         for (path, content) in FILES.iter().filter(|(path, _)| path.starts_with("assignments/harness/")) {
             write(&path["assignments/".len()..], content)?;
         }
-        request.modules.iter().try_for_each(|(name, code)| write(&format!("modules/{name}.py"), code.as_bytes()))?;
         write("inputs", &serde_json::to_vec(request)?)?;
         let (_, outputs) = new_file(&scratch.path().join("outputs"))?;
 

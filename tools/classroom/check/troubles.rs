@@ -52,6 +52,10 @@ impl Trouble {
                 (t!("function missing"), t!("No function has this name. Keep the `def` line as it was given."))
             }),
             Self::Syntax { message, at } => syntax(&excerpt(message, 1), script, *at),
+            Self::Raised { kind, message, at } if kind == "ModuleNotFoundError" => {
+                raised(kind, &excerpt(message, 1), script, *at)
+                    .noted(|| t!("an import failed: {why}", why = excerpt(message, 1)))
+            }
             Self::Raised { kind, message, at } => raised(&excerpt(kind, 1), &excerpt(message, 1), script, *at),
             Self::Nothing => Fault::new(|| {
                 (
@@ -150,7 +154,9 @@ fn raised(kind: &str, message: &str, script: &Script, at: Option<Place>) -> Faul
             }
             "IndexError" => t!("Indices count from 0, and `a[i, j]` is row i, column j."),
             "NameError" | "UnboundLocalError" => t!("This name has no value yet. Check its spelling."),
-            "ModuleNotFoundError" => t!("Only NumPy, the standard library and your own files can be imported."),
+            "ModuleNotFoundError" => {
+                t!("Only NumPy, the standard library and your own .py files beside this one can be imported.")
+            }
             "NotImplementedError" => t!("This line came with the starter. Delete it."),
             "TypeError" if message.contains("positional argument") => {
                 t!("The call and the `def` differ in their arguments. Keep each exercise's `def` line as it was given.")

@@ -14,7 +14,7 @@ use crate::classroom::assignment::Assignment;
 use crate::classroom::listing::{Content, File};
 use crate::classroom::pattern;
 use crate::classroom::wording::{Phrase, listed};
-use crate::classroom::work::{Sources, Work, is_helper, no_exercise};
+use crate::classroom::work::{Sources, Work, is_answers, is_helper, is_scratch, no_exercise};
 use crate::locale::{Language, t};
 
 /// One row of the gradebook.
@@ -172,6 +172,12 @@ impl Piece {
             .map(|class| class.as_str())
     }
 
+    /// Whether its label makes it another attempt, and not one more file of the same.
+    fn follows(&self, earlier: &Self) -> bool {
+        let (ours, theirs) = (&self.label, &earlier.label);
+        ours.time > theirs.time || matches!(ours.who, Who::Typed(_)) && ours.who == theirs.who
+    }
+
     /// When it came in, as nearly as can be told, and how.
     fn time(&self) -> (Option<NaiveDateTime>, Basis) {
         let dated = self.dated.filter(|_| !self.dated_by_download);
@@ -197,18 +203,34 @@ impl Entry {
         };
         let order: BTreeMap<String, _> = pile.iter().map(order).collect();
         pile.sort_by_key(|piece| order[&piece.path]);
-        let (mut used, mut replaced) = (BTreeSet::new(), BTreeSet::new());
+        let (mut used, mut replaced, mut doubt) = (BTreeSet::new(), BTreeSet::new(), None);
         for exercise in assignment.known() {
             let copy = |at: usize| Some((at, pile[at].work.sources.exercises.get(&exercise.name)?));
             let all = || (0..pile.len()).filter_map(copy);
             let stem = |at: usize| &pile[at].work.stems[&exercise.name];
             let copies = || all().filter(|(at, _)| !is_helper(stem(*at), exercise, all().map(|(_, code)| code)));
             let rank = |&(at, code): &(usize, &Answer)| {
-                (!code.is_untouched(exercise), order[&pile[at].path], *stem(at) == exercise.name)
+                (
+                    !code.is_untouched(exercise),
+                    code.rust().is_some() || !is_scratch(stem(at)),
+                    order[&pile[at].path],
+                    *stem(at) == exercise.name,
+                )
             };
             if let Some((best, code)) = copies().max_by_key(rank) {
                 self.sources.exercises.insert(exercise.name.clone(), code.clone());
                 used.insert(best);
+                let is_rival = |&(at, other): &(usize, &Answer)| {
+                    let differs = !other.is_untouched(exercise) && other.tokens(exercise) != code.tokens(exercise);
+                    differs && !is_scratch(stem(at)) && stem(at) != stem(best) && !pile[best].follows(&pile[at])
+                };
+                let is_unclear =
+                    code.script().is_some() && !is_answers(stem(best)) && assignment.counts(&exercise.name);
+                if let Some((at, _)) = copies().filter(|_| is_unclear).find(is_rival) {
+                    let (used, other) = (&pile[best].path, &pile[at].path);
+                    doubt =
+                        Some(Phrase::of(|| t!("either {used} or {other} may be the answer; keep one", used, other)));
+                }
                 replaced.extend(copies().map(|(at, _)| at).filter(|&at| at != best));
             }
         }
@@ -224,7 +246,7 @@ impl Entry {
             self.notes.push(no_exercise());
         }
         let since_used = &pile[used.first().copied().unwrap_or(0)..];
-        if let Some(doubt) = since_used.iter().find_map(|piece| piece.work.doubt.clone()) {
+        if let Some(doubt) = since_used.iter().find_map(|piece| piece.work.doubt.clone()).or(doubt) {
             (self.sources, self.notes, self.in_doubt) = (Sources::default(), vec![doubt], true);
             (used, replaced) = Default::default();
         }

@@ -93,17 +93,20 @@ impl Label {
             attempt = mark.get(2).or(mark.get(3)).and_then(|number| number.as_str().parse().ok()).unwrap_or(1);
             stem = &stem[..stem.len() - mark[1].len()];
         }
-        // A loose file is named for its student, and for its exercise or as their answers.
-        let names = assignment.known().map(|exercise| &*exercise.name).chain(["answers"]);
-        let (named, ending) = (names.filter(|name| code.is_some() && stem.contains(name)), code.unwrap_or_default().1);
-        let (who, upload) = match named.max_by_key(|name| name.len()) {
-            Some(name) if name != stem => {
-                (stem.replacen(name, "", 1).trim_matches(['_', '-', ' ']).into(), format!("{name}.{ending}"))
-            }
-            // A helper's own name comes last.
-            None if code.is_some() => (stem.into(), text.rsplit(['_', '-', ' ']).next().unwrap_or(text).into()),
-            _ => (stem.into(), text.into()),
-        };
+        // A loose file is named for its student, and for its exercise or as their answers. Colab copies a notebook.
+        let (stem, ending) = (stem.strip_prefix("Copy of ").unwrap_or(stem), code.unwrap_or_default().1);
+        let names = assignment.known().map(|exercise| &*exercise.name);
+        // Alpha is a given name too.
+        let names = names.filter(|name| ending == "rs" || !stem.starts_with(name)).chain(["answers", "Answers"]);
+        let (who, upload) =
+            match names.filter(|name| code.is_some() && stem.contains(name)).max_by_key(|name| name.len()) {
+                Some(name) if name != stem => {
+                    (stem.replacen(name, "", 1).trim_matches(['_', '-', ' ']).into(), format!("{name}.{ending}"))
+                }
+                // A helper's own name comes last.
+                None if code.is_some() => (stem.into(), text.rsplit(['_', '-', ' ']).next().unwrap_or(text).into()),
+                _ => (stem.into(), text.into()),
+            };
         Self { attempt, copy, ..label(Who::Typed(who), &upload) }
     }
 }

@@ -42,10 +42,16 @@ pub fn cells(name: &str, json: &str, most: usize) -> Result<Option<Vec<Cell>>> {
     Ok(Some(code.iter().map(|(number, text)| Cell::new(name, Some(*number), &as_python(text))).collect()))
 }
 
-/// Without magics, and without the indent of its first line, which Jupyter ignores. Each line keeps its number.
+/// Without magics, and without the indent of its first line, which Jupyter ignores. Each line keeps its number. A cell
+/// that a magic hands to another program is empty.
 fn as_python(cell: &str) -> String {
     let indent = pattern!(r"^(?:[ \t]*\r?\n)*([ \t]*)").captures(cell).map_or("", |found| found.extract::<1>().1[0]);
     let text = Vec::from_iter(cell.lines().map(|line| line.strip_prefix(indent).unwrap_or(line))).join("\n");
+    let magic = pattern!(r"^[ \t\n]*%%([a-z]+)").captures(&text);
+    if magic.is_some_and(|magic| !["time", "timeit", "capture", "writefile", "file", "prun"].contains(&&magic[1])) {
+        return String::new();
+    }
+    let text = pattern!(r"(?m)^%run +(?:\./)?([A-Za-z0-9_]+)(?:\.py)? *$").replace_all(&text, "from $1 import *");
     let untimed = pattern!(r"(?m)^([ \t]*)%time +").replace_all(&text, "$1");
     pattern!(r"(?m)^([ \t]*)(?:%%?[a-z][a-z_]+(?:[ \t].*)?|![^=\n].*)$").replace_all(&untimed, "${1}pass").into_owned()
 }

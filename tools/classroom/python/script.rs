@@ -89,7 +89,7 @@ pub fn defined_by<'a>(tokens: &[&'a str]) -> Option<&'a str> {
     }
 }
 
-/// Each statement, with the comments above it. A `def` begins one even after a bracket or a docstring was left open.
+/// Each statement, with the comments above it. A `def` or an `import` begins one even after a bracket or a docstring was left open.
 pub fn pieces(text: &str) -> Vec<&str> {
     let (mut cuts, mut at, mut depth) = (vec![0], 0, 0_usize);
     // Where the last statement's code ended, and how that statement began.
@@ -100,7 +100,7 @@ pub fn pieces(text: &str) -> Vec<&str> {
         at = found.end();
         if is_at_margin && !token.starts_with(['#', '\n']) {
             let goes_on = depth > 0 || ["else", "elif", "except", "finally"].contains(&token);
-            if !goes_on || token == "def" {
+            if !goes_on || ["def", "class", "import", "from"].contains(&token) {
                 cuts.extend((first != "@" && end > 0).then_some(end));
                 (first, depth) = (token, 0);
             }
