@@ -25,6 +25,8 @@ Json = dict[str, Any]
 
 
 class Printed(io.StringIO):
+    """A form feed follows each case's part."""
+
     def write(self, text: str) -> int:
         if self.tell() + len(text) > MOST_PRINTED:
             raise Trouble("flood")
@@ -59,7 +61,11 @@ def outputs(job: Json, statements: Script, solutions: dict[str, Function]) -> li
                 raise Trouble("changed", name=name)
         return result
 
-    return [outcome(loaded, one, case) for case in job["cases"]]
+    found = []
+    for case in job["cases"]:
+        found.append(outcome(loaded, one, case))
+        print(end="\f")
+    return found
 
 
 def finale(job: Json, scripts: list[Script]) -> list[str | Json]:
@@ -97,12 +103,15 @@ def replies(request: Json) -> Iterator[str]:
         warnings.simplefilter("ignore")
         scripts = [script(cells) for cells in request["scripts"]]
         for job in request["jobs"]:
-            printed = Printed()
+            printed, numpy = Printed(), dict(vars(np))
             with redirect_stdout(printed), redirect_stderr(printed), np.errstate(all="ignore"):
                 try:
                     found = reply(job, scripts, solutions)
                 except Trouble as trouble:
                     found = {"trouble": trouble.fields}
+            # A slip such as `np.max = …` must not reach the next job, or the book's next check.
+            vars(np).update(numpy)
+            found["printed"] = [part[:3000] for part in printed.getvalue().split("\f")[:200]]
             # Rust refuses half a surrogate pair, even as an escape.
-            text = json.dumps({**found, "printed": printed.getvalue()[:5000]}, ensure_ascii=False)
+            text = json.dumps(found, ensure_ascii=False)
             yield text.encode(errors="replace").decode()

@@ -12,6 +12,8 @@ use crate::markdown::{self, escaped, rewritten};
 use crate::notebook::{self, Cell};
 use crate::{chrome, copy, homework, list, read, slides, write};
 
+const EXERCISES: &str = "<!-- exercises -->";
+
 /// Each part, and the lesson that begins it.
 fn parts() -> [(&'static str, &'static str); 4] {
     [("00", t!("Attention")), ("06", t!("The model")), ("11", t!("Learning")), ("17", t!("GPT and BERT"))]
@@ -34,19 +36,19 @@ impl Draft<'_> {
         self.page_with(path, from, text, "")
     }
 
-    /// `ending` is written for the book, and goes in as it is.
-    fn page_with(&mut self, path: &str, from: &str, text: &str, ending: &str) -> Result<String> {
+    /// `exercises` are written for the book, and take the place of [`EXERCISES`] as they are.
+    fn page_with(&mut self, path: &str, from: &str, text: &str, exercises: &str) -> Result<String> {
         let title =
-            markdown::title(text).or(markdown::title(ending)).with_context(|| format!("{from} has no title"))?;
-        self.write(path, from, text, ending, Language::current())?;
+            markdown::title(text).or(markdown::title(exercises)).with_context(|| format!("{from} has no title"))?;
+        self.write(path, from, text, exercises, Language::current())?;
         Ok(format!("- [{title}]({path})\n"))
     }
 
-    fn write(&mut self, path: &str, from: &str, text: &str, ending: &str, language: Language) -> Result<()> {
+    fn write(&mut self, path: &str, from: &str, text: &str, exercises: &str, language: Language) -> Result<()> {
         let mut listings = Listings::on(path, from);
         let page = rewritten(text, |link| listings.address(link)).with_context(|| format!("cannot make {from}"))?;
         self.pages.push((path.replace(".md", ".html"), language));
-        write(&self.folder.join(path), page + ending + &listings.markdown()?)
+        write(&self.folder.join(path), page.replace(EXERCISES, exercises) + &listings.markdown()?)
     }
 
     /// A page of the manual. One with no translation goes by the name that the translated README gives it.
@@ -77,7 +79,14 @@ impl Draft<'_> {
         );
         let page = format!("{stem}.md");
         let with_bar = text.replacen('\n', &format!("\n\n{bar}\n\n"), 1);
-        let line = self.page_with(&page, &from, &with_bar, &homework::of_lesson(&name[..2]))?;
+        // Its last paragraph leads on to the next lesson.
+        let (lesson, onward) = with_bar.rsplit_once("\n\n").with_context(|| format!("{from} is empty"))?;
+        let line = self.page_with(
+            &page,
+            &from,
+            &format!("{lesson}\n\n{EXERCISES}\n\n{onward}"),
+            &homework::of_lesson(&name[..2]),
+        )?;
 
         let (mut listings, deck) = (Listings::on(&page, &from), format!("{stem}-slides.html"));
         let title = escaped(markdown::title(&text).unwrap_or_default());
@@ -115,7 +124,7 @@ impl Draft<'_> {
         let mut sets = self.page("homework/index.md", "homework.md", &overview)?;
         for set in checker::sets::sets() {
             let path = format!("homework/set-{}.md", set.number);
-            sets += &self.page_with(&path, &path, "", &homework::of_set(&set)?)?;
+            sets += &self.page_with(&path, &path, EXERCISES, &homework::of_set(&set)?)?;
         }
         let sets = format!("\n# {}\n\n{sets}", t!("Exercises"));
 

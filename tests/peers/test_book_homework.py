@@ -133,9 +133,25 @@ def test_a_loop_is_stopped_and_what_a_student_writes_stays_text(site, browser):
         markup = "<img src=x onerror=alert(1)></script>"
         result = verdict(page, "alpha", f"def alpha(k, q):\n    print('{markup}'); raise KeyError('<b>')")
         expect(result).to_contain_text("alpha, line 2")
-        assert result.text_content().count(markup) > 2 and result.locator("img, b").count() == 0
+        assert result.text_content().count(markup) == 2 and result.locator("img, b").count() == 0
         expect(verdict(page, "alpha", "def alpha(k, q): return alpha(k, q)")).to_contain_text("stack overflow")
         expect(verdict(page, "alpha", SET_ONE["alpha"])).to_contain_text("Right")
+
+
+def test_the_points_are_those_of_the_file_as_a_whole(site, browser, tmp_path):
+    with site.page(browser) as page:
+        page.goto(f"{site.address}en/homework/set-1.html")
+        verdict(page, "project", "from numpy import exp\ndef project(w, x): np.max = 2; return w @ x")
+        softmax = "def softmax(s): e = exp(s - np.max(s, 0)); return e / e.sum(0)"
+        expect(verdict(page, "softmax", softmax)).to_contain_text("Right")
+        pasted = f"def softmax(s): return s\n{SET_ONE['alpha']}"
+        expect(verdict(page, "alpha", pasted)).to_contain_text("softmax is defined here and in your answer to softmax")
+        typed(page, "alpha", SET_ONE["alpha"])
+        typed(page, "project", SET_ONE["project"])
+        file = saved(page, tmp_path / "answers.py")
+        expect(page.locator(".told")).to_contain_text("softmax: raised an exception")
+        expect(page.locator(".points")).to_contain_text("3 of 10")
+        assert graded(file, tmp_path) == "3"
 
 
 def test_the_keyboard_alone_and_an_input_method_will_do(site, browser):
@@ -213,6 +229,7 @@ def test_a_file_comes_back_as_it_was_saved_and_loading_asks_first(site, browser,
         mine = {
             "project": "import math\ndef project(w, x):\n    return f(w, x)\n\n\ndef f(a, b): return a @ b\n# 乘法\n",
             "softmax": 'def softmax(scores):\n    """Left open\n    return (\n',
+            "alpha": 'def alpha(k, q):\n    """My notes."""\n    raise NotImplementedError\n',
         }
         for name, code in mine.items():
             typed(page, name, code)
@@ -232,7 +249,7 @@ def test_a_file_comes_back_as_it_was_saved_and_loading_asks_first(site, browser,
         page.goto(f"{site.address}en/homework/set-4.html")
         page.get_by_role("button", name="Translate").click()
         expect(page.locator(".finale")).to_contain_text("not right yet: softmax")
-        load(page, script().encode(), "Checked: 22. Not right yet: 0.")
+        load(page, script().encode(), "Checked: 22. All are right.")
         page.locator(".finale input").fill("她每天喝茶。")
         page.keyboard.press("Enter")
         expect(page.locator(".finale .passed")).to_have_text("She drinks tea every day.")

@@ -110,6 +110,9 @@ def test_numpys_own_mistakes_are_named_with_the_students_line_and_none_of_ours(t
         assert not re.search(r"Traceback|harness|solutions|<cell|/\w+/", said[name]), said[name]
     line = text.split("\n").index("    return project(c, w_u)") + 1
     assert f"answers.py, line {line}:" in said["dense"]
+    assert said["project"].count("<b>") == 1
+    write(tmp_path / "answers.py", script({"project": with_body("project", "np.exp = 2\nreturn w @ x")}))
+    assert set(checked(tmp_path).values()) == {"right"}
     # One mistake costs no other exercise.
     for name in ("context", "encoder_block", "top_p", "rotary"):
         write(tmp_path / "answers.py", script({name: with_body(name, OWN_MISTAKES[name][0])}))

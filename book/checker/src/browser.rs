@@ -1,14 +1,9 @@
 //! What `homework/worker.js` calls, and what it is called for. All text passes through the one message.
 
-use std::cell::RefCell;
-
 use anyhow::Result;
 
 use crate::classroom::check::numpy::{Interpreter, Request};
-
-thread_local! {
-    static MESSAGE: RefCell<Vec<u8>> = RefCell::default();
-}
+use crate::message::MESSAGE;
 
 #[link(wasm_import_module = "host")]
 unsafe extern "C" {
@@ -24,15 +19,6 @@ impl Interpreter for Pyodide {
         python(MESSAGE.with_borrow(Vec::len), seconds as u32);
         Ok(String::from_utf8(MESSAGE.take())?.lines().map(String::from).collect())
     }
-}
-
-/// Makes the message this long, and says where it is.
-#[unsafe(no_mangle)]
-extern "C" fn message(length: usize) -> *mut u8 {
-    MESSAGE.with_borrow_mut(|message| {
-        message.resize(length, 0);
-        message.as_mut_ptr()
-    })
 }
 
 /// Replaces the question by its answer, and returns that one's length.

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use crate::classroom::catalogue::EXERCISES;
+use crate::classroom::catalogue::{EXERCISES, Exercise};
+use crate::classroom::check::fault::Fault;
 use crate::classroom::code::{MOST_SOURCE_BYTES, decoded};
 use crate::classroom::pattern;
 use crate::classroom::python::script::{Cell, Script, defined_by, pieces, tokens};
 use crate::classroom::python::starter::{header, section, starter};
-use crate::locale::t;
+use crate::locale::{Language, t};
 
 /// Each editor's text, by its exercise's name.
 pub type Answers = BTreeMap<String, String>;
@@ -44,8 +45,10 @@ pub fn split(bytes: &[u8]) -> Result<Answers> {
             if number > 0 || !given.contains(&tokens) {
                 waiting += piece;
             }
-            // A trial such as `alpha = weights` defines nothing.
-            if let Some(name) = defined_by(&tokens).filter(|_| tokens.len() > 3 || marked.is_none()).and_then(exercise)
+            // A trial such as `alpha = weights` defines nothing, and what has a marker stays under its own.
+            let defined = defined_by(&tokens).filter(|_| tokens.len() > 3 || marked.is_none()).and_then(exercise);
+            if let Some(name) =
+                defined.filter(|name| marked.is_none() || markers.iter().all(|(_, other)| *other != Some(name)))
             {
                 owner = Some(name);
                 *answers.entry(name.into()).or_default() += &std::mem::take(&mut waiting);
@@ -57,14 +60,37 @@ pub fn split(bytes: &[u8]) -> Result<Answers> {
     }
     ensure!(!answers.is_empty(), t!("This file has no exercise in it. Choose an answers.py."));
 
-    let mut begun = Answers::new();
-    for exercise in EXERCISES.iter() {
-        let Some(code) = answers.get(&exercise.name).map(|code| code.trim_matches('\n').to_owned() + "\n") else {
-            continue;
+    let is_begun = |(name, code): &(String, String)| {
+        let exercise = EXERCISES.iter().find(|exercise| exercise.name == *name);
+        let is_starter = |starter: &String| starter.split_whitespace().eq(code.split_whitespace());
+        !code.trim().is_empty() && exercise.is_some_and(|exercise| !starters(exercise).iter().any(is_starter))
+    };
+    Ok(answers
+        .into_iter()
+        .map(|(name, code)| (name, code.trim_matches('\n').to_owned() + "\n"))
+        .filter(is_begun)
+        .collect())
+}
+
+/// In each edition.
+pub fn starters(exercise: &Exercise) -> [String; 2] {
+    [Language::English, Language::Chinese].map(|language| language.during(|| starter(exercise)))
+}
+
+/// In one file the later of two functions with a name hides the other, which a student cannot see from one editor.
+pub fn clash(answers: &Answers, name: &str) -> Option<Fault> {
+    let functions = |code| pieces(code).into_iter().map(tokens).filter(|tokens| tokens.len() > 1 && tokens[0] == "def");
+    let ours = Vec::from_iter(functions(answers.get(name)?));
+    answers.iter().filter(|(other, _)| *other != name).find_map(|(other, code)| {
+        let function = functions(code).find(|theirs| ours.iter().any(|ours| ours[1] == theirs[1] && ours != theirs))?[1];
+        let advice = || {
+            t!(
+                "`{function}` is defined here and in your answer to {other}, and all your answers make one file. Delete \
+                 or rename one. An earlier exercise can be called without a copy.",
+                function,
+                other
+            )
         };
-        let comments = |code: &str| code.matches('#').count();
-        let is_starter = tokens(&code) == exercise.python_tokens() && comments(&code) == comments(&starter(exercise));
-        begun.extend((!is_starter && !code.trim().is_empty()).then(|| (exercise.name.clone(), code)));
-    }
-    Ok(begun)
+        Some(Fault::new(|| (t!("one name for two functions"), advice())))
+    })
 }

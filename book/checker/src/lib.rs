@@ -3,6 +3,9 @@
 #[cfg(target_family = "wasm")]
 mod browser;
 mod file;
+#[cfg(target_family = "wasm")]
+#[path = "../../live/src/message.rs"]
+mod message;
 pub mod sets;
 
 /// The part of the program that needs no process and no file.
@@ -66,7 +69,7 @@ use crate::classroom::check::numpy::{Modules, NumPy};
 use crate::classroom::check::trial::Trial;
 use crate::classroom::check::{cases, finale};
 use crate::file::Answers;
-use crate::locale::Language;
+use crate::locale::{Language, t};
 
 #[derive(Deserialize)]
 struct Question {
@@ -95,10 +98,13 @@ fn work_out(task: Task, python: &dyn Interpreter) -> Result<Value> {
     match task {
         Task::Check { name, seed, answers } => {
             let trial = Trial::new(catalogue::find(&name)?, cases::cases(&name, seed.into())?);
-            let fault = numpy.faults(&[(&trial, &file::script(&answers)?)])?.remove(0);
-            Ok(
-                json!({ "fault": fault.map(|fault| json!({ "name": fault.name.text(), "detail": fault.detail.text() })) }),
-            )
+            let checked = || Ok::<_, anyhow::Error>(numpy.faults(&[(&trial, &file::script(&answers)?)])?.remove(0));
+            let Some(fault) = file::clash(&answers, &name).map_or_else(checked, |clash| Ok(Some(clash)))? else {
+                return Ok(json!({ "fault": null }));
+            };
+            let (text, heading) = (fault.detail.text(), t!("It printed:\n{printed}", printed = ""));
+            let (detail, printed) = text.split_at(text.find(&heading).map_or(text.len(), |at| at + heading.len()));
+            Ok(json!({ "fault": { "name": fault.name.text(), "detail": detail.trim_end(), "printed": printed } }))
         }
         Task::Finale { sentence, answers } => {
             // `Translator::phrasebook` would bring the other direction's weights too.

@@ -25,6 +25,8 @@ pub struct Exercise {
     pub lesson: &'static str,
     pub points: f64,
     pub starter: String,
+    /// In each edition.
+    starters: [String; 2],
     /// What stands above it in `answers.py`.
     marker: String,
     hints: Vec<&'static str>,
@@ -48,6 +50,7 @@ pub fn exercises() -> Vec<Exercise> {
         lesson: &exercise.notebook,
         points: exercise.points,
         starter: starter(exercise),
+        starters: crate::file::starters(exercise),
         marker: section(exercise, "").trim_end().to_owned() + "\n",
         hints: exercise.hints(Dialect::Python).collect(),
         is_in_finale: exercise.is_default(),

@@ -3,19 +3,10 @@
 use std::cell::RefCell;
 
 use crate::Figures;
+use crate::message::MESSAGE;
 
 thread_local! {
     static FIGURES: RefCell<Figures> = RefCell::default();
-    static MESSAGE: RefCell<Vec<u8>> = RefCell::default();
-}
-
-/// Makes the message this long, and says where it is.
-#[unsafe(no_mangle)]
-extern "C" fn message(length: usize) -> *mut u8 {
-    MESSAGE.with_borrow_mut(|message| {
-        message.resize(length, 0);
-        message.as_mut_ptr()
-    })
 }
 
 /// Replaces the question by its answer, and returns that one's length.

@@ -7,6 +7,8 @@ mod files;
 mod head;
 mod input;
 mod merges;
+#[cfg(target_family = "wasm")]
+mod message;
 mod order;
 mod playground;
 mod sampling;

@@ -7,6 +7,7 @@
  * @property {number} set
  * @property {number} points
  * @property {string} starter
+ * @property {string[]} starters In each edition.
  * @property {string} marker
  * @property {string[]} hints
  * @property {boolean} isInFinale
@@ -85,13 +86,13 @@ class Answers extends EventTarget {
   /** @param {Exercise} exercise */
   isRight(exercise) {
     const { code, passed } = this.get(exercise);
-    return code === passed;
+    return code.trimEnd() === passed?.trimEnd();
   }
 
   /** The other edition's starter is not work either. @param {Exercise} exercise */
   isBegun(exercise) {
-    const bare = (/** @type {string} */ code) => code.replace(/"""[^]*?"""/, "").replace(/\s+/g, "");
-    return bare(this.get(exercise).code) !== bare(exercise.starter);
+    const bare = (/** @type {string} */ code) => code.replace(/\s+/g, "");
+    return !exercise.starters.map(bare).includes(bare(this.get(exercise).code));
   }
 
   /** Every editor's text, by its exercise's name. */

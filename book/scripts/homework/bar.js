@@ -17,6 +17,7 @@ async function checkEach(exercises) {
     if (problem) return problem;
     if (fault) wrong.push(t("{name}: {value}", { name: exercise.name, value: fault.name }));
   }
+  if (!wrong.length) return exercises.length ? t("Checked: {count}. All are right.", { count: exercises.length }) : t("No exercise is begun yet.");
   return [t("Checked: {count}. Not right yet: {wrong}.", { count: exercises.length, wrong: wrong.length }), ...wrong].join("\n");
 }
 
@@ -28,10 +29,10 @@ async function loadFile(file) {
   const loaded = COURSE.exercises.filter(({ name }) => name in reply.answers);
   if (!loaded.length) return t("This file has only starters, so nothing has changed.");
   const differs = (/** @type {Exercise} */ exercise) => answers.get(exercise).code.trim() !== reply.answers[exercise.name].trim();
-  const names = loaded.filter((exercise) => answers.isBegun(exercise) && differs(exercise)).map(({ name }) => name).join(", ");
+  const names = loaded.filter((exercise) => answers.isBegun(exercise) && differs(exercise)).map(({ name }) => name).join(t(", "));
   if (names && !confirm(t("This replaces your work on {names}. Go on?", { names }))) return t("Nothing was loaded.");
   loaded.filter(differs).forEach((exercise) => answers.set(exercise, { code: reply.answers[exercise.name] }));
-  return `${t("Answers loaded: {count}.", { count: loaded.length })} ${await checkEach(loaded)}`;
+  return `${t("Answers loaded: {count}.", { count: loaded.length })}\n${await checkEach(loaded)}`;
 }
 
 /** @param {number} set */
@@ -51,9 +52,12 @@ function pointsSoFar(set) {
 function homeworkBar(bar) {
   const sets = (bar.dataset.sets ?? "").split(" ").map(Number);
   const told = make("p", { class: "told", role: "status" });
+  /** @type {Promise<string> | undefined} */
+  let latest;
   const tell = async (/** @type {Promise<string>} */ work) => {
-    told.textContent = t("Checking…");
-    told.textContent = await work;
+    [latest, told.textContent] = [work, t("Checking…")];
+    const text = await work;
+    if (latest === work) told.textContent = text;
   };
   const chooser = make("input", { type: "file", hidden: true });
   chooser.addEventListener("change", () => {
@@ -61,6 +65,11 @@ function homeworkBar(bar) {
     if (file) tell(loadFile(file).finally(() => (chooser.value = "")));
   });
   const checkAll = () => tell(checkEach(COURSE.exercises.filter((exercise) => sets.includes(exercise.set) && answers.isBegun(exercise))));
-  const buttons = [action(t("Save answers.py"), saveFile), action(t("Load answers.py"), () => chooser.click()), action(t("Check all"), checkAll)];
+  // An edit to one answer can break another that shares its imports, so the file as a whole is checked once more.
+  const save = () => {
+    saveFile();
+    tell(checkEach(COURSE.exercises.filter((exercise) => answers.isBegun(exercise))));
+  };
+  const buttons = [action(t("Save answers.py"), save), action(t("Load answers.py"), () => chooser.click()), action(t("Check all"), checkAll)];
   bar.append(answers.warning(), ...sets.map(pointsSoFar), make("div", { class: "actions" }, ...buttons, chooser), checker.meter(), told);
 }

@@ -2,7 +2,7 @@
 // The page's side of the worker. Questions wait their turn, and one that runs too long costs the worker its life.
 
 /**
- * @typedef {{name: string, detail: string}} Fault
+ * @typedef {{name: string, detail: string, printed?: string}} Fault
  * @typedef {{problem?: string, fault?: Fault | null}} Reply And whatever else its task gives.
  */
 
@@ -87,7 +87,7 @@ class Checker extends EventTarget {
     const reply = await this.ask({ task: "check", name: exercise.name, seed, answers: all });
     const passed = reply.fault ? undefined : all[exercise.name];
     if (!reply.problem && passed !== answers.get(exercise).passed) answers.set(exercise, { passed });
-    this.dispatchEvent(new CustomEvent(`checked ${exercise.name}`, { detail: reply }));
+    this.dispatchEvent(new CustomEvent(`checked ${exercise.name}`, { detail: { reply, code: all[exercise.name] } }));
     return reply;
   }
 

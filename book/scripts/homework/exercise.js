@@ -27,7 +27,8 @@ function verdict({ points }, { problem, fault }) {
   if (!fault) return [make("p", { class: "passed" }, "✓ ", t("Right. Points: {points}", { points }))];
   // A student's own lines and numbers keep their columns, and the advice wraps.
   const line = (/** @type {string} */ text) => (text.startsWith(" ") ? make("div", { class: "columns" }, text) : make("div", {}, ...withCode(text)));
-  return [make("p", { class: "failed" }, "✗ ", fault.name), make("div", { class: "detail" }, ...fault.detail.split("\n").map(line))];
+  const printed = make("pre", { class: "columns" }, fault.printed ?? "");
+  return [make("p", { class: "failed" }, "✗ ", fault.name), make("div", { class: "detail" }, ...fault.detail.split("\n").map(line), printed)];
 }
 
 /** @param {Exercise} exercise */
@@ -51,12 +52,21 @@ function exerciseFold(fold, exercise) {
   });
 
   const [result, parent, hint] = [make("div", { class: "result", role: "status" }), make("div", { class: "editor" }), hints(exercise)];
+  /** The code whose verdict is awaited. @type {string | undefined} */
+  let waiting;
   checker.addEventListener(`checked ${exercise.name}`, (event) => {
-    result.replaceChildren(...verdict(exercise, /** @type {CustomEvent} */ (event).detail));
+    const { reply, code } = /** @type {CustomEvent} */ (event).detail;
+    if (code === waiting) waiting = undefined;
+    // A verdict on code that has changed since would mislead.
+    if (code === answers.get(exercise).code) result.replaceChildren(...verdict(exercise, reply));
+    else if (waiting === undefined) result.replaceChildren();
   });
+  answers.watch(() => answers.isRight(exercise) || result.querySelector(".passed")?.remove());
   const check = action(t("Check"), () => {
+    if (waiting === answers.get(exercise).code) return;
+    waiting = answers.get(exercise).code;
     result.replaceChildren(make("p", {}, t("Checking…")));
-    return checker.check(exercise);
+    checker.check(exercise);
   });
   const reset = action(t("Start again"), () => {
     if (answers.isBegun(exercise) && !confirm(t("Replace your answer to {name} by the starter?", { name: exercise.name }))) return;
@@ -79,11 +89,8 @@ function exerciseFold(fold, exercise) {
     result.querySelector(".problem")?.remove();
     fold.querySelector(".starter")?.remove();
     const keys = make("p", { class: "aside keys" }, t("Ctrl+Enter (⌘+Enter on a Mac) checks. Tab indents; Esc and then Tab leaves the editor."));
-    fold.append(answers.warning(), parent, make("div", { class: "actions" }, check, hint.button, reset), keys, checker.meter(), result, hint.list);
-    const typed = (/** @type {string} */ code) => {
-      result.querySelector(".passed")?.remove();
-      answers.set(exercise, { code });
-    };
+    fold.append(answers.warning(), parent, make("div", { class: "actions" }, check, hint.button, reset), keys, hint.list, checker.meter(), result);
+    const typed = (/** @type {string} */ code) => answers.set(exercise, { code });
     const label = t("Your answer to {name}", { name: exercise.name });
     const show = loaded.editor({ parent, code: answers.get(exercise).code, label, typed, check: () => check.click() });
     answers.watch(() => show(answers.get(exercise).code));

@@ -4,7 +4,7 @@
 /** @param {string} sentence @returns {Promise<Node[]>} */
 async function translated(sentence) {
   const names = COURSE.exercises.filter((exercise) => exercise.isInFinale && !answers.isRight(exercise)).map(({ name }) => name);
-  if (names.length) return [make("p", {}, t("These are not right yet: {names}.", { names: names.join(", ") }))];
+  if (names.length) return [make("p", {}, t("These are not right yet: {names}.", { names: names.join(t(", ")) }))];
   const { problem, fault, translation, svg, notes } = await checker.ask({ task: "finale", sentence, answers: answers.all() });
   if (!svg) return [make("p", { class: "problem" }, problem ?? fault?.detail ?? "")];
   const picture = make("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt: t("Cross-attention, computed by your functions") });

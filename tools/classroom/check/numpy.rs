@@ -57,7 +57,7 @@ struct Reply {
     outputs: Vec<Outcome>,
     repairs: Vec<Repair>,
     trouble: Option<Trouble>,
-    printed: String,
+    printed: Vec<String>,
 }
 
 #[derive(Deserialize)]

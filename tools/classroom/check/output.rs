@@ -27,7 +27,8 @@ pub struct Run {
     pub outputs: Vec<Output>,
     /// Whatever stopped it before the last case.
     pub cut_off: Option<Fault>,
-    pub printed: String,
+    /// For each case, or in one piece for them all.
+    pub printed: Vec<String>,
 }
 
 impl Stop {

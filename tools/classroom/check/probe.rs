@@ -59,7 +59,7 @@ fn probe<T>(trial: impl FnOnce(&Exercise, &Path, &[Matrix]) -> Result<(T, Run)>)
         let gave = fault.map_or_else(|| format!("{outputs:?}"), |fault| fault.detail.to_string());
         ensure!(
             outputs == [Ok(vec![array![[6.0]]])],
-            t!("a trial answer gave {outputs}", outputs = format!("{gave} {printed}"))
+            t!("a trial answer gave {outputs}", outputs = format!("{gave} {}", printed.concat()))
         );
         Ok(confined)
     };

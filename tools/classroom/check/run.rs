@@ -113,7 +113,7 @@ pub fn exercise<'a>(
         _ if printed.contains("overflowed its stack") => Some(Fault::stack_overflow()),
         _ => Some(Fault::stopped_early()),
     };
-    Ok(Run { outputs, cut_off, printed })
+    Ok(Run { outputs, cut_off, printed: vec![printed] })
 }
 
 #[cfg(all(test, unix))]

@@ -112,9 +112,11 @@ impl Trial {
             (_, Err(stop)) if stop.needs_example() => stop.fault().and(example),
             (_, Err(stop)) => stop.fault(),
         });
+        let at = self.cases.iter().position(|other| std::ptr::eq(other, case)).filter(|_| printed.len() > 1);
+        let printed = printed.get(at.unwrap_or(0)).map_or("", String::as_str);
         Some(match printed.trim() {
             "" => fault,
-            _ => fault.and(|| t!("It printed:\n{printed}", printed = excerpt(&printed, 12))),
+            _ => fault.and(|| t!("It printed:\n{printed}", printed = excerpt(printed, 12))),
         })
     }
 

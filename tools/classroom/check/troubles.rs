@@ -130,7 +130,7 @@ fn syntax(message: &str, script: &Script, at: Place) -> Fault {
             ),
             None if message.contains("indent") || message.contains("outside function") => {
                 let advice = t!("Indent a function's body by 4 spaces, and each block in it by 4 more.");
-                (t!("syntax error"), format!("{message}\n{advice}"))
+                (t!("syntax error"), format!("{}\n{advice}", t!("Python cannot read this line: {message}", message)))
             }
             None => (t!("syntax error"), t!("Python cannot read this line: {message}", message)),
         };
