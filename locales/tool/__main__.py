@@ -21,7 +21,9 @@ PROGRAMS = {
     "messages/lab": [BINARY],
     "messages/library": ["src"],
     "messages/images": ["examples"],
-    "book": ["book/src", "book/live/src", "book/checker/src", "book/scripts"],
+    # Every reader of a live figure downloads this one.
+    "live": ["book/live/src"],
+    "book": ["book/src", "book/checker/src", "book/scripts"],
 }
 
 
@@ -41,7 +43,11 @@ def documents() -> dict[str, list[str]]:
 def messages_of(name: str) -> Iterator[str]:
     if name == "messages/assignments":
         yield from assignments.texts()
-    for path in (path for folder in ("src", BINARY, "examples", *PROGRAMS["book"]) for path in found(f"{folder}/**/*")):
+    for path in (
+        path
+        for folder in ("src", BINARY, "examples", *PROGRAMS["live"], *PROGRAMS["book"])
+        for path in found(f"{folder}/**/*")
+    ):
         owner = next(owner for owner, folders in PROGRAMS.items() if path.startswith(tuple(folders)))
         if owner == name and path.endswith((".rs", ".js", ".py")):
             yield from messages.in_source(ROOT / path)

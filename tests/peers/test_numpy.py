@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from conftest import ROOT
 from homework import (
+    BOTH,
     EVERY_SET,
     EXERCISES,
     IN_NUMPY,
@@ -181,6 +182,14 @@ def test_a_students_own_module_can_be_imported_and_cannot_stand_in_for_numpy(tmp
     write(tmp_path / "values.py", "import matplotlib\ndef times(a, b): return a @ b\nwhile True: pass")
     write(tmp_path / "numpy.py", "raise SystemExit")
     assert "score: 10 of 10" in assignment("check", "--set", 1, cwd=tmp_path, code=0).stdout
+
+
+def test_beside_rust_a_script_counts_by_its_name_and_is_never_passed_over_in_silence(tmp_path):
+    write(tmp_path / "src/project.rs", (ROOT / "assignments/solutions/project.rs").read_text())
+    file = write(tmp_path / "week2.py", SET_ONE["alpha"])
+    assert "score: 1 of 10 (week2.py was not marked" in assignment("check", tmp_path, "--set", 1, path=BOTH).stdout
+    file.rename(tmp_path / "answers.py")
+    assert "score: 3 of 10 (--seed" in assignment("check", tmp_path, "--set", 1, path=BOTH).stdout
 
 
 def test_a_set_is_added_to_the_students_file_and_nothing_is_lost(tmp_path):

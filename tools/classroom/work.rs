@@ -177,15 +177,15 @@ fn project<'a>(modules: &[Module<'a>], assignment: &Assignment) -> Option<&'a [S
     all.iter().copied().filter(|src| !is_nested(src)).max_by_key(answers)
 }
 
-/// Without the course's own Python. Beside answers in Rust, a script is scratch work unless it is named as answers.
-fn students_own<'a>(mut scripts: Vec<Module<'a>>, files: &[File], has_rust: bool) -> Vec<Module<'a>> {
+/// Without the course's own Python.
+fn students_own<'a>(mut scripts: Vec<Module<'a>>, files: &[File]) -> Vec<Module<'a>> {
     let is_the_courses = |script: &Module| {
         let kernels_settings = [script.folders, &["evcxr.toml".into()]].concat();
         script.stem == "transformer" && files.iter().any(|file| file.path == kernels_settings)
             || script.folders.ends_with(&["assignments", "solutions"].map(String::from))
             || script.folders.last().is_some_and(|folder| folder == "benches")
     };
-    scripts.retain(|script| !is_the_courses(script) && (!has_rust || is_answers(script.stem)));
+    scripts.retain(|script| !is_the_courses(script));
     scripts
 }
 
@@ -230,8 +230,12 @@ impl Work {
         let helpers = modules.iter().filter(|module| is_built(module) && !is_exercise(module));
         work.sources.helpers =
             helpers.filter_map(|module| Some((module.path_in_crate(), module.code.rust()?.clone()))).collect();
-        let scripts = students_own(scripts, files, work.is_begun(assignment));
+        // Beside answers in Rust, a script is scratch work unless it is named as answers.
+        let has_rust = work.is_begun(assignment);
+        let (scripts, aside): (Vec<_>, Vec<_>) =
+            students_own(scripts, files).into_iter().partition(|script| !has_rust || is_answers(script.stem));
         work.take_scripts(&scripts, assignment);
+        aside.iter().filter(|script| !script.is_scratch()).for_each(|script| work.note_if_missed(script, assignment));
         let is_answered = |exercise: &&Exercise| {
             let theirs = modules.iter().filter(|module| !module.is_the_courses()).chain(&scripts);
             let mut begun =
@@ -249,6 +253,19 @@ impl Work {
 
     fn hesitate(&mut self, doubt: impl Fn() -> String) {
         self.doubt.get_or_insert_with(|| Phrase::of(doubt));
+    }
+
+    /// A script that does not count may hold the only answer to an exercise.
+    fn note_if_missed(&mut self, script: &Module, assignment: &Assignment) {
+        let is_only_there = |exercise: &Exercise| {
+            let is_open = self.sources.exercises.get(&exercise.name).is_none_or(|answer| answer.is_untouched(exercise));
+            is_open && script.code.defines(exercise) && !script.code.is_untouched(exercise)
+        };
+        if assignment.exercises().any(is_only_there) {
+            let path = script.path();
+            self.notes
+                .push(Phrase::of(|| t!("{path} was not marked; beside Rust, its name must have `answer` in it", path)));
+        }
     }
 
     /// They answer what is not begun in Rust.

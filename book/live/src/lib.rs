@@ -26,7 +26,7 @@ mod locale {
     use transformer_steps::locale::Catalogue;
     pub use transformer_steps::locale::t;
 
-    pub static CATALOGUE: Catalogue = Catalogue::new(&[include_str!("../../../locales/zh/book.po")]);
+    pub static CATALOGUE: Catalogue = Catalogue::new(&[include_str!("../../../locales/zh/live.po")]);
 }
 
 /// Any question may name the language of its answer's words.
