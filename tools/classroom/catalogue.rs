@@ -128,11 +128,12 @@ impl Exercise {
         self.set <= LAST_DEFAULT_SET
     }
 
-    /// Whether it is in a set after the default ones, or is a teacher's whose starter imports from one.
-    pub fn needs_a_later_set(&self) -> bool {
-        let Some(own) = &self.own else { return !self.is_default() };
+    /// Its own set or, for a teacher's, the last that its starter imports from. It is never before the last default one.
+    pub fn last_set_in_reach(&self) -> usize {
+        let Some(own) = &self.own else { return self.set.max(LAST_DEFAULT_SET) };
         let tokens = tokens(&own.starter);
-        EXERCISES.iter().any(|later| !later.is_default() && imports_function(&tokens, &later.name))
+        let imported = EXERCISES.iter().filter(|exercise| imports_function(&tokens, &exercise.name));
+        imported.map(|exercise| exercise.set).fold(LAST_DEFAULT_SET, usize::max)
     }
 
     pub fn solution(&self) -> &'static str {

@@ -63,7 +63,7 @@ impl Check {
         let assignment = self.counted.read(self.folder())?;
         let mut work = Work::read(&self.dir, &assignment)?;
         // Whoever checks only some of the sets knows that others are left out.
-        if assignment.sets().len() == LAST_DEFAULT_SET {
+        if assignment.sets().len() >= LAST_DEFAULT_SET {
             work.unasked.iter().for_each(|&set| tell!("{}", unasked_notice(set)));
         }
         let is_empty = |work: &Work| work.sources.exercises.is_empty();

@@ -47,9 +47,8 @@ pub fn split(bytes: &[u8]) -> Result<Answers> {
             }
             // A trial such as `alpha = weights` defines nothing, and what has a marker stays under its own.
             let defined = defined_by(&tokens).filter(|_| tokens.len() > 3 || marked.is_none()).and_then(exercise);
-            if let Some(name) =
-                defined.filter(|name| marked.is_none() || markers.iter().all(|(_, other)| *other != Some(name)))
-            {
+            let is_unmarked = |name: &str| markers.iter().all(|(_, other)| *other != Some(name));
+            if let Some(name) = defined.filter(|name| marked.is_none_or(|own| own == *name) || is_unmarked(name)) {
                 owner = Some(name);
                 *answers.entry(name.into()).or_default() += &std::mem::take(&mut waiting);
             }
@@ -60,16 +59,17 @@ pub fn split(bytes: &[u8]) -> Result<Answers> {
     }
     ensure!(!answers.is_empty(), t!("This file has no exercise in it. Choose an answers.py."));
 
-    let is_begun = |(name, code): &(String, String)| {
-        let exercise = EXERCISES.iter().find(|exercise| exercise.name == *name);
-        let is_starter = |starter: &String| starter.split_whitespace().eq(code.split_whitespace());
-        !code.trim().is_empty() && exercise.is_some_and(|exercise| !starters(exercise).iter().any(is_starter))
-    };
     Ok(answers
         .into_iter()
         .map(|(name, code)| (name, code.trim_matches('\n').to_owned() + "\n"))
-        .filter(is_begun)
+        .filter(|(name, code)| is_begun(name, code))
         .collect())
+}
+
+fn is_begun(name: &str, code: &str) -> bool {
+    let exercise = EXERCISES.iter().find(|exercise| exercise.name == name);
+    let is_starter = |starter: &String| starter.split_whitespace().eq(code.split_whitespace());
+    !code.trim().is_empty() && exercise.is_some_and(|exercise| !starters(exercise).iter().any(is_starter))
 }
 
 /// In each edition.
@@ -81,7 +81,8 @@ pub fn starters(exercise: &Exercise) -> [String; 2] {
 pub fn clash(answers: &Answers, name: &str) -> Option<Fault> {
     let functions = |code| pieces(code).into_iter().map(tokens).filter(|tokens| tokens.len() > 1 && tokens[0] == "def");
     let ours = Vec::from_iter(functions(answers.get(name)?));
-    answers.iter().filter(|(other, _)| *other != name).find_map(|(other, code)| {
+    // A starter hides nothing, and a later set's may have the name of a stored helper.
+    answers.iter().filter(|(other, code)| *other != name && is_begun(other, code)).find_map(|(other, code)| {
         let function = functions(code).find(|theirs| ours.iter().any(|ours| ours[1] == theirs[1] && ours != theirs))?[1];
         let advice = || {
             t!(

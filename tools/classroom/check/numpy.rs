@@ -19,6 +19,10 @@ use crate::locale::t;
 
 pub const SECONDS: u64 = 5;
 
+/// A teacher's exercise can call the sets up to this one without importing them. Raising it would put our solutions in
+/// the place of stored homework's helpers.
+const LAST_UNIMPORTED_SET: usize = 5;
+
 /// A student's other files, in their pieces, by the names that import them.
 pub type Modules = BTreeMap<String, Vec<String>>;
 
@@ -97,13 +101,15 @@ impl NumPy<'_> {
                 numbered.push((&*exercise.name, number));
             }
             let (name, signature) = (&*parts[0].0.name, parts[0].0.signature());
+            let last = parts[0].0.last_set_in_reach().max(LAST_UNIMPORTED_SET);
+            let earlier = EXERCISES.iter().take_while(|other| other.name != name && other.set <= last);
             asked.push(Job {
                 task,
                 name,
                 parts: numbered,
                 arguments: arguments(signature),
                 result: signature.rsplit(" -> ").next().unwrap_or_default(),
-                earlier: EXERCISES.iter().map(|other| &*other.name).take_while(|other| *other != name).collect(),
+                earlier: earlier.map(|other| &*other.name).collect(),
                 is_teachers: parts[0].0.own.is_some(),
                 cases: cases.iter().map(|inputs| output::line(inputs)).collect(),
             });

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::confinement::{Confinement, Stage};
-use crate::classroom::catalogue::{EXERCISES, Exercise, file};
+use crate::classroom::catalogue::{EXERCISES, Exercise, LAST_DEFAULT_SET, SETS, file};
 use crate::classroom::code::arguments;
 use crate::locale::t;
 
@@ -167,11 +167,9 @@ fn build(folder: &Path, rustc: &Path, files: &[(String, String)]) -> Result<Vec<
 pub fn main_file<'a>(modules: impl Iterator<Item = (&'a Exercise, String)>) -> String {
     let (mut declarations, mut fields, mut own) = (String::new(), String::new(), String::new());
     // Stored homework may have a function of its own with a later set's name, which ours would clash with.
-    let mut visible = "harness::default_sets";
+    let mut last = LAST_DEFAULT_SET;
     for (exercise @ Exercise { name, own: material, .. }, declaration) in modules {
-        if exercise.needs_a_later_set() {
-            visible = "harness";
-        }
+        last = last.max(exercise.last_set_in_reach());
         declarations += &format!("{declaration}\n");
         match material {
             Some(_) => own += &format!("({name:?}, {name}::checked), "),
@@ -179,7 +177,7 @@ pub fn main_file<'a>(modules: impl Iterator<Item = (&'a Exercise, String)>) -> S
         }
     }
     format!(
-        "#![allow(warnings)]\npub use {visible}::*;\n{declarations}fn main() {{ harness::run(Student {{ {fields}own: &[{own}], ..Default::default() }}) }}\n"
+        "#![allow(warnings)]\npub use harness::up_to_set_{last}::*;\n{declarations}fn main() {{ harness::run(Student {{ {fields}own: &[{own}], ..Default::default() }}) }}\n"
     )
 }
 
@@ -200,15 +198,15 @@ pub fn entry_point(exercise: &Exercise) -> String {
 
 fn sources() -> Vec<(String, String)> {
     let signatures: String = EXERCISES.iter().map(|exercise| format!("    {};\n", exercise.signature())).collect();
-    let names = EXERCISES.iter().filter(|exercise| exercise.is_default()).map(|exercise| &*exercise.name);
-    let names =
-        names.chain(["Answer", "Argument", "Head", "Inputs", "Matrix", "Student"]).collect::<Vec<_>>().join(", ");
-    let default_sets = format!("pub mod default_sets {{ pub use crate::{{{names}}}; }}\n");
+    let up_to = |set: usize| {
+        let names = EXERCISES.iter().filter(|exercise| exercise.set <= set).map(|exercise| &*exercise.name);
+        let names =
+            Vec::from_iter(names.chain(["Answer", "Argument", "Head", "Inputs", "Matrix", "Student"])).join(", ");
+        format!("pub mod up_to_set_{set} {{ pub use crate::{{{names}}}; }}\n")
+    };
+    let visible: String = (LAST_DEFAULT_SET..=SETS.len()).map(up_to).collect();
     let mut files = vec![
-        (
-            "src/lib.rs".into(),
-            format!("{}\nexercises! {{\n{signatures}}}\n{default_sets}", file("templates/harness.rs")),
-        ),
+        ("src/lib.rs".into(), format!("{}\nexercises! {{\n{signatures}}}\n{visible}", file("templates/harness.rs"))),
         ("src/finale.rs".into(), file("templates/finale.rs").into()),
     ];
     files.extend(
