@@ -160,3 +160,56 @@ def gpt_block(heads: list[Head], w_u: Matrix, gains: Matrix, biases: Matrix, x: 
 
     c = x + np.vstack([attend(head, norm(x, 0)) for head in heads])
     return c + dense(w_u, norm(c, 1))
+
+
+def classify(w_head: Matrix, b: Matrix, u: Matrix) -> Matrix:
+    cls = u[:, [0]]
+    return softmax(project(w_head, cls) + b)
+
+
+def answer_loss(logits: Matrix, ids: list[int], start: int) -> float:
+    p = softmax(logits)
+    answer = range(start, len(ids))
+    total = sum(-np.log(p[ids[at], at - 1]) for at in answer)
+    return total / len(answer)
+
+
+def lora(w: Matrix, a: Matrix, b: Matrix, s: float, x: Matrix) -> Matrix:
+    change = b @ (a @ x)
+    return w @ x + s * change
+
+
+def lora_backward(a: Matrix, b: Matrix, s: float, x: Matrix, d_y: Matrix) -> tuple[Matrix, Matrix]:
+    d_change = s * d_y
+    d_b = d_change @ (a @ x).T
+    d_a = b.T @ d_change @ x.T
+    return d_a, d_b
+
+
+def dpo_loss(better: float, worse: float, ref_better: float, ref_worse: float, beta: float) -> float:
+    margin = beta * ((better - ref_better) - (worse - ref_worse))
+    return np.logaddexp(0, -margin)
+
+
+def one_pass_step(top: Matrix, total: Matrix, sum: Matrix, s: Matrix, v: Matrix) -> tuple[Matrix, Matrix, Matrix]:
+    new_top = np.maximum(top, s)
+    shrink = np.exp(top - new_top)
+    weight = np.exp(s - new_top)
+    total, sum = shrink * total, shrink * sum
+    return new_top, total + weight, sum + weight * v
+
+
+def quantise(w: Matrix, bits: int) -> Matrix:
+    levels = 2 ** (bits - 1) - 1
+    largest = np.abs(w).max(axis=1, keepdims=True)
+    step = np.where(largest > 0, largest / levels, 1)
+    return np.round(w / step) * step
+
+
+def mixture(w_r: Matrix, w_u: Matrix, c: Matrix) -> Matrix:
+    g, w = softmax(project(w_r, c)), np.split(w_u, len(w_r))
+    columns = []
+    for j in range(c.shape[1]):
+        e = g[:, j].argmax()
+        columns.append(g[e, j] * dense(w[e], c[:, [j]]))
+    return np.hstack(columns)

@@ -14,7 +14,7 @@ from conftest import BINARY, ROOT
 
 EXERCISES = tomllib.loads((ROOT / "assignments/exercises.toml").read_text())["exercise"]
 NAMES = [exercise["name"] for exercise in EXERCISES]
-EVERY_SET = ["--set", "1,2,3,4,5"]
+EVERY_SET = ["--set", "1,2,3,4,5,6"]
 IN_RUST, IN_NUMPY = (
     tomllib.loads((ROOT / f"tests/fixtures/near-misses{end}.toml").read_text()) for end in ("", "-numpy")
 )

@@ -154,6 +154,17 @@ def test_the_points_are_those_of_the_file_as_a_whole(site, browser, tmp_path):
         assert graded(file, tmp_path) == "3"
 
 
+def test_a_stored_helper_may_have_the_name_of_a_later_sets_exercise(site, browser):
+    code = "def lora(a, b): return a @ b\ndef project(w, x): return lora(w, x)\n"
+    with site.page(browser) as page:
+        page.goto(f"{site.address}en/homework/set-1.html")
+        load(page, f"# %% project\n{code}".encode(), "Answers loaded: 2.")
+        expect(page.locator(".points")).to_contain_text("1 of 10")
+        page.evaluate("localStorage.clear()")
+        page.reload()
+        expect(verdict(page, "project", code)).to_contain_text("Right")
+
+
 def test_the_keyboard_alone_and_an_input_method_will_do(site, browser):
     with site.page(browser) as page:
         page.goto(f"{site.address}zh/homework/set-1.html")
@@ -249,7 +260,7 @@ def test_a_file_comes_back_as_it_was_saved_and_loading_asks_first(site, browser,
         page.goto(f"{site.address}en/homework/set-4.html")
         page.get_by_role("button", name="Translate").click()
         expect(page.locator(".finale")).to_contain_text("not right yet: softmax")
-        load(page, script().encode(), "Checked: 22. All are right.")
+        load(page, script().encode(), "Checked: 30. All are right.")
         page.locator(".finale input").fill("她每天喝茶。")
         page.keyboard.press("Enter")
         expect(page.locator(".finale .passed")).to_have_text("She drinks tea every day.")

@@ -49,7 +49,7 @@ def test_the_starters_run_and_score_0_and_nothing_speaks_of_rust(tmp_path, langu
 def test_the_solutions_score_all_and_translate(tmp_path):
     file = write(tmp_path / "mine.py", script())
     said = assignment("check", file, *EVERY_SET, "--translate", "她每天喝茶。", code=0).stdout
-    assert "score: 55 of 55" in said and "She drinks tea every day." in said
+    assert "score: 75 of 75" in said and "She drinks tea every day." in said
     assert "茶 tea" in (tmp_path / "finale.svg").read_text()
     # Only the finale has sentences this wide, so it must be the student's own function that runs there.
     write(file, script({"dense": edited("dense", "return", "assert len(c) < 50; return")}))
@@ -100,6 +100,11 @@ OWN_MISTAKES = {
     "rotary": ("x = x.copy()\n\u3000\u3000return x", "full-width character", "full-width space"),
     "cached_step": ("head.w_k[0] = 9\nreturn kept_k, kept_v, x", "input changed in place", "`head`"),
     "gpt_block": ("raise NotImplementedError\nreturn x", "raised an exception", "Delete it"),
+    "classify": ("return (w_head @ u + b)[:, 0]", "wrong shape", "(2,)"),
+    "answer_loss": ("return -np.log(softmax(logits))[0]", "wrong shape", "one number"),
+    "lora": ("w += s * b @ a\nreturn w @ x", "input changed in place", "`w`"),
+    "lora_backward": ("return s * b.T @ d_y @ x.T", "wrong kind of result", "2 matrices"),
+    "one_pass_step": ("return max(top, s), total, sum", "raised an exception", "np.maximum"),
 }
 
 
@@ -218,7 +223,7 @@ def test_a_worksheets_bug_is_in_numpy_and_its_key_mends_it(tmp_path):
     assignment("worksheet", *EVERY_SET, *options, cwd=tmp_path, code=0)
     key = (tmp_path / "sheets/key/key.html").read_text().replace("&gt;", ">").replace("&lt;", "<")
     blocks = re.findall("<pre>(.*?)</pre>", key, re.S)
-    assert len(blocks) == 2 * 5 * 30 and not re.search(OF_RUST, key)
+    assert len(blocks) == 2 * 6 * 30 and not re.search(OF_RUST, key)
     for bug, mended in zip(blocks[::2], blocks[1::2], strict=True):
         compile(bug, "the sheet", "exec")
         assert mended in SOLUTIONS[re.match(r"def (\w+)", bug)[1]] and f" {mended}\n" not in bug

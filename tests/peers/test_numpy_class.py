@@ -1,5 +1,6 @@
 """`grade` on answers in NumPy: which file counts, confinement, and a teacher's own exercise."""
 
+import json
 import os
 import re
 import shutil
@@ -122,3 +123,21 @@ def test_the_manuals_own_exercise_is_answered_in_numpy(tmp_path, teacher, path):
     shutil.rmtree(tmp_path / "class/rust")
     rows = grade(tmp_path, "--assignment", teacher, path=path)
     assert {name: row["rms_norm"] for name, row in rows.items()} == {"idle": "0", "near": "0", "right": "2"}
+
+
+def test_set_6_replaces_no_helper_in_a_teachers_exercise_unless_the_starter_imports_it(tmp_path):
+    stored = json.loads((ROOT / "tests/fixtures/own-exercise-1.json").read_text().replace("fn dense", "fn scaled"))
+    write(tmp_path / "assignment.toml", "format = 1\n[points]\nscaled = 1")
+    # Even the arguments have our names.
+    helper = "def quantise(w, bits): return w * bits\n"
+    answer = "def scaled(table, ids, times): x = quantise(table[:, ids], times); return softmax(x), x\n"
+    write(tmp_path / "util.py", helper)
+
+    def said(top):
+        write(tmp_path / "exercises/scaled.json", json.dumps(stored))
+        write(tmp_path / "answers.py", top + answer)
+        return checked(tmp_path, "--seed", 0)["scaled"].split("\n")[0]
+
+    assert [said(helper), said("from util import *\n"), said("")] == ["right", "right", "raised an exception"]
+    stored["starter"] = "use crate::quantise;\n" + stored["starter"]
+    assert [said(helper), said("")] == ["wrong values"] * 2

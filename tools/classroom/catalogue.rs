@@ -65,7 +65,8 @@ pub struct Question {
 }
 
 /// As `--help` lists them.
-pub const THE_SETS: &str = "1 attention, 2 width and depth, 3 the paper's parts, 4 learning, 5 language models";
+pub const THE_SETS: &str = "1 attention, 2 width and depth, 3 the paper's parts, 4 learning, 5 language models, \
+    6 from a pretrained model to an assistant";
 
 /// The sets up to this one count when none is named. Raising it would change the marks of stored homework.
 pub const LAST_DEFAULT_SET: usize = 4;

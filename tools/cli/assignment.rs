@@ -24,7 +24,7 @@ use crate::locale::{Language, t};
 
 /// Exercises that name the student's mistake, and grading for a whole class
 #[derive(clap::Args)]
-#[command(after_help = format!("The sets: {THE_SETS}.\nSet 5 is given and marked only when it is named, as in `new DIR --set 5`."))]
+#[command(after_help = format!("The sets: {THE_SETS}.\nSets 5 and 6 are given and marked only when they are named, as in `new DIR --set 5`."))]
 pub struct Arguments {
     #[command(subcommand)]
     command: Command,

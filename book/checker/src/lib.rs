@@ -19,6 +19,7 @@ mod classroom {
     pub mod own;
     pub mod wording;
     pub mod check {
+        pub mod assistant_cases;
         pub mod case;
         pub mod cases;
         pub mod example;

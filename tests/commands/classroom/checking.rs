@@ -27,7 +27,7 @@ fn the_solutions_score_full_marks_and_translate_in_the_finale() {
     let desk = Desk::new();
     desk.hand_in("a", &work(&[]));
     let ran = desk.assignment(&format!("check a {EVERY_SET} --translate 她每天喝茶。")).ends(0, &[]);
-    assert!(ran.out.contains("score: 55 of 55") && ran.out.contains("She drinks tea every day."), "{}", ran.out);
+    assert!(ran.out.contains("score: 75 of 75") && ran.out.contains("She drinks tea every day."), "{}", ran.out);
     assert!(desk.read("a/finale.svg").contains("茶 tea"));
 }
 

@@ -22,9 +22,9 @@ fn a_chinese_folder_has_the_same_code_and_no_english_sentence() {
     let desk = Desk::new();
     desk.assignment(&format!("new en {EVERY_SET}")).ends(0, &[]);
     assert_chinese(&desk.assignment("new zh --language zh").ends(0, &[]).out);
-    assert_chinese(&desk.assignment("new zh --set 5").ends(0, &[]).out);
+    assert_chinese(&desk.assignment("new zh --set 5,6").ends(0, &[]).out);
     assert!(!desk.read("en/assignment.toml").contains("language"));
-    (1..=5).for_each(|set| assert_chinese(&desk.read(&format!("zh/set-{set}.md"))));
+    (1..=6).for_each(|set| assert_chinese(&desk.read(&format!("zh/set-{set}.md"))));
     assert_chinese(&desk.read("zh/README.md"));
     for name in ["assignment.toml", "Cargo.toml", ".github/workflows/check.yml"] {
         assert_chinese(&all("#.*|name: .*|:\\?.*}", &desk.read(&format!("zh/{name}"))).join("\n"));

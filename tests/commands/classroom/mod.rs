@@ -10,6 +10,7 @@ mod mock_class;
 mod own;
 mod places;
 mod set_five;
+mod set_six;
 mod worksheets;
 
 use std::collections::BTreeMap;
@@ -18,7 +19,7 @@ use serde_json::Value;
 
 use super::*;
 
-const EVERY_SET: &str = "--set 1,2,3,4,5";
+const EVERY_SET: &str = "--set 1,2,3,4,5,6";
 
 struct Exercise {
     name: String,

@@ -4,17 +4,17 @@ use super::*;
 
 const NOTICE: &str = "answers to set 5 (Language models) were found and not marked. Pass --set 5";
 
-fn stored_homework() -> Vec<(String, String)> {
+pub fn stored_homework() -> Vec<(String, String)> {
     let stored: BTreeMap<String, String> =
         serde_json::from_str(include_str!("../../fixtures/assignment-1.json")).unwrap();
     Vec::from_iter(stored)
 }
 
 fn answers_to_set_5() -> Vec<(String, String)> {
-    work(&[]).split_off(17)
+    work(&[])[17..22].to_vec()
 }
 
-fn numbers(results: &Value) -> Vec<String> {
+pub fn numbers(results: &Value) -> Vec<String> {
     let line = |test: &Value| format!("{} {}", test["number"].as_str().unwrap(), test["name"].as_str().unwrap());
     results["tests"].as_array().unwrap().iter().map(line).collect()
 }
@@ -71,7 +71,7 @@ fn no_command_includes_it_unasked() {
     for command in ["", "new ", "check ", "grade ", "worksheet ", "gradescope "] {
         assert!(desk.assignment(&format!("{command}--help")).out.contains("5 language models"), "{command}");
     }
-    desk.assignment("check a --set 6").ends(2, &["1..=5"]);
+    desk.assignment("check a --set 7").ends(2, &["1..=6"]);
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn once_added_to_a_stored_folder_it_counts_and_does_not_hold_up_the_finale() {
 
     desk.hand_in("class/one", &answers_to_set_5());
     for (out, flags, marks) in
-        [("a", "--set 5", "15"), ("b", EVERY_SET, "55"), ("c", "--assignment class/one", "55"), ("d", "", "40")]
+        [("a", "--set 5", "15"), ("b", "--set 1,2,3,4,5", "55"), ("c", "--assignment class/one", "55"), ("d", "", "40")]
     {
         let ran = desk.assignment(format!("grade class --out {out} {flags}").trim()).ends(0, &[]);
         assert_eq!(desk.table(&format!("{out}/gradebook.csv"))[1][2..5], ["graded", marks, marks]);

@@ -96,7 +96,7 @@ fn no_student_draws_an_empty_problem_or_a_question_from_the_handout() {
     desk.assignment(&format!("new homework {EVERY_SET}")).ends(0, &[]);
     let (key, mut asked) = (desk.read("a/key/key.html"), std::collections::BTreeSet::new());
     for (index, section) in key.split("<section>").skip(1).enumerate() {
-        let set = index % 5 + 1;
+        let set = index % 6 + 1;
         let is_fair = match set {
             1 => {
                 let varied =
@@ -106,10 +106,11 @@ fn no_student_draws_an_empty_problem_or_a_question_from_the_handout() {
             2 => columns(section, "W<sub>U</sub>C").iter().all(|z| z[0] * z[1] < 0.0),
             3 => columns(section, "α")[1][0] != 0.5,
             4 => columns(section, "ds")[0].iter().all(|&d| d != 0.0),
-            _ => {
+            5 => {
                 let cut = columns(section, "top-p")[0].iter().filter(|&&p| p == 0.0).count();
                 (1..=2).contains(&cut) && columns(section, "new ids").len() <= 7
             }
+            _ => ["dA", "dB", "margin"].iter().all(|name| !columns(section, name).concat().contains(&0.0)),
         };
         assert!(is_fair, "{section}");
         let code: Vec<&str> = section.split("<pre>").map(|rest| rest.split("</pre>").next().unwrap()).collect();
@@ -122,7 +123,7 @@ fn no_student_draws_an_empty_problem_or_a_question_from_the_handout() {
             asked.insert(question);
         }
     }
-    assert_eq!(asked.len(), 5 * 8);
+    assert_eq!(asked.len(), 6 * 8);
     let sheet = desk.read("a/sheets/001-Pupil.html");
     assert!(sheet.contains("Set 1: Attention, 12 points") && sheet.contains("<b>Compute</b> (6 points)"));
 }
@@ -156,5 +157,36 @@ fn set_5s_key_is_what_a_student_works_out_from_the_sheet() {
 
         let k = all("k");
         assert_eq!(all("turned k"), [-k[0], -k[3], -k[2], k[1]]);
+    }
+}
+
+#[test]
+fn set_6s_key_is_what_a_student_works_out_from_the_sheet() {
+    let desk = Desk::new();
+    desk.write("roster.txt", (0..50).map(|n| format!("Pupil,{}\n", 1000 + n)).collect::<String>());
+    desk.assignment("worksheet --roster roster.txt --set 6 --secret s --out a").ends(0, &[]);
+    let key = desk.read("a/key/key.html");
+    assert_eq!(key.matches("to an assistant, 12 points (see notebook 22, 23, 24, 25)").count(), 50);
+    for section in key.split("<section>").skip(1) {
+        let all = |name: &str| columns(section, name).concat();
+        let [w, a, b, x, d_y] = ["W", "A", "B", "x", "dy"].map(all);
+        let y = |a: &[f32], b: &[f32]| {
+            [0, 1].map(|i| w[i] * x[0] + w[2 + i] * x[1] + 2.0 * b[i] * (a[0] * x[0] + a[1] * x[1]))
+        };
+        assert_eq!(all("y"), y(&a, &b));
+        // y is linear in each weight, so adding 1 to it changes dy · y by exactly its gradient.
+        let gain = |moved: [f32; 2]| (0..2).map(|i| d_y[i] * (moved[i] - y(&a, &b)[i])).sum::<f32>();
+        let raised = |of: &[f32]| [[of[0] + 1.0, of[1]], [of[0], of[1] + 1.0]];
+        assert_eq!(all("dA"), raised(&a).map(|a| gain(y(&a, &b))));
+        assert_eq!(all("dB"), raised(&b).map(|b| gain(y(&a, &b))));
+
+        let [ours, reference] = ["ln p", "ln p<sub>ref</sub>"].map(all);
+        assert_eq!(all("margin"), [((ours[0] - ours[1]) - (reference[0] - reference[1])) / 2.0]);
+
+        let [row, step, rounded] = ["w", "step size", "rounded w"]
+            .map(|name| Vec::from_iter(all(name).iter().map(|x| (x * 10.0).round() as i32)));
+        assert_eq!(row.iter().map(|x| x.abs()).max(), Some(3 * step[0]));
+        let is_nearest = |(x, near): (&i32, &i32)| near % step[0] == 0 && 2 * (x - near).abs() < step[0];
+        assert!(row != rounded && row.iter().zip(&rounded).all(is_nearest), "{section}");
     }
 }

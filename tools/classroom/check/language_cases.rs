@@ -1,8 +1,9 @@
 //! The inputs and right outputs of set 5's exercises.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use transformer_steps::prelude::*;
 
+use super::assistant_cases;
 use super::case::{Case, Draw, norm, number, row_of};
 use super::fault::Fault;
 use crate::classroom::language::{merged, nucleus, turned};
@@ -28,7 +29,7 @@ pub fn case(exercise: &str, [d, d_k, d_v, m, t]: [usize; 5], draw: &mut Draw) ->
         "rotary" => Ok(rotary(draw.matrix(2 * d_k, m)?, t - 1, [100.0, 10_000.0][d % 2])),
         "cached_step" => cached_step([d, d_k, d_v, m], 1.0, draw),
         "gpt_block" => gpt_block(d.max(3), d_k, m, draw),
-        _ => bail!("the exercise {exercise} has no cases in cases.rs or language_cases.rs"),
+        _ => assistant_cases::case(exercise, [d, d_k, d_v, m, t], draw),
     }
 }
 
@@ -95,7 +96,7 @@ pub fn extremes(exercise: &str, draw: &mut Draw) -> Result<Vec<Case>> {
             };
             (cases.collect::<Result<_>>()?, Fault::new(|| (t!("fails on an unusual cache"), advice())))
         }
-        _ => return Ok(Vec::new()),
+        _ => return assistant_cases::extremes(exercise, draw),
     };
     cases.iter_mut().for_each(|case| case.extreme = Some(fault.clone()));
     Ok(cases)

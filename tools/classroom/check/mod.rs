@@ -1,5 +1,6 @@
 //! Judging one student's files: compile those in Rust, run them on cases, and name what is wrong.
 
+mod assistant_cases;
 pub mod build;
 mod case;
 mod cases;

@@ -32,7 +32,7 @@ pub fn draw(set: usize, dice: &mut Dice) -> Result<Computation> {
     loop {
         // With two equal rows, a student who swaps them would get the right answer.
         let rows_differ = |drawn: &Computation| drawn.given.iter().all(|(_, x)| x.ncols() == 1 || all_differ(x.rows()));
-        let drawn = [attention, two_heads, paper_parts, backward, language_model][set - 1](dice)?;
+        let drawn = [attention, two_heads, paper_parts, backward, language_model, assistant][set - 1](dice)?;
         if let Some(fair) = drawn.filter(rows_differ) {
             return Ok(fair);
         }
@@ -153,5 +153,50 @@ fn language_model(dice: &mut Dice) -> Result<Option<Computation>> {
             (t!("new ids"), row(&merged)),
         ],
         needs_powers: true,
+    }))
+}
+
+fn assistant(dice: &mut Dice) -> Result<Option<Computation>> {
+    let (w, a, b) = (dice.matrix(2, 2, 0..=2), dice.matrix(1, 2, -1..=2), dice.matrix(2, 1, -1..=2));
+    let (x, d_y, s) = (dice.matrix(2, 1, 1..=3), dice.matrix(2, 1, -1..=2), 2.0);
+    let y = w.dot(&x) + b.dot(&a).dot(&x) * s;
+    let (d_a, d_b) = (b.t().dot(&d_y).dot(&x.t()) * s, d_y.dot(&a.dot(&x).t()) * s);
+    let adapts = [&a, &b, &d_a, &d_b].into_iter().all(|x| has_no_zero(x) && all_differ(x));
+
+    let (ln_p, ln_p_ref) = (dice.matrix(1, 2, -9..=-2), dice.matrix(1, 2, -9..=-2));
+    let gain = &ln_p - &ln_p_ref;
+    let margin = array![[0.5 * (gain[[0, 0]] - gain[[0, 1]])]];
+    let prefers = all_differ(ln_p.iter().chain(&ln_p_ref)) && has_no_zero(&margin);
+
+    // In tenths. An odd step leaves no weight halfway, and the largest is negative, so that its sign must be dropped.
+    let step = dice.pick([3, 5, 7]);
+    let (mut row, step) = (dice.matrix(1, 4, 1 - 3 * step..=3 * step - 1), f32::from(step));
+    row[[0, dice.pick(0..4)]] = -3.0 * step;
+    let rounded = (&row / step).round() * step;
+    let rounds = all_differ(&rounded) && [1.0, -1.0].iter().all(|&way| (&rounded - &row).iter().any(|d| d * way > 0.0));
+    Ok((adapts && prefers && rounds && is_varied(&w)).then(|| Computation {
+        ask: t!(
+            "With LoRA and s = 2, find y, and from dy the gradients dA and dB. Find DPO's margin for β = 0.5; the better \
+              answer is on the left. Round the row w to 3 bits: find the step, and the rounded row."
+        ),
+        given: vec![
+            ("W", w),
+            ("A", a),
+            ("B", b),
+            ("x", x),
+            ("dy", d_y),
+            ("ln p", ln_p),
+            ("ln p<sub>ref</sub>", ln_p_ref),
+            ("w", row / 10.0),
+        ],
+        steps: vec![
+            ("y", y),
+            ("dA", d_a),
+            ("dB", d_b),
+            (t!("margin"), margin),
+            (t!("step size"), array![[step / 10.0]]),
+            (t!("rounded w"), rounded / 10.0),
+        ],
+        needs_powers: false,
     }))
 }
