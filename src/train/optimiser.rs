@@ -1,6 +1,6 @@
 //! From gradients to better weights.
 
-use ndarray::Zip;
+use ndarray::{ArrayView2, ArrayViewMut2, Zip};
 
 use crate::engine::{check, slices, threads};
 use crate::error::{Error, Result};
@@ -68,21 +68,24 @@ impl<P: Parameters + Clone> AdamW<P> {
             check::shape("AdamW", &format!("the average for {name}"), m, w.dim())?;
         }
         self.steps += 1;
-        let [to_m_hat, to_v_hat] =
-            [BETA_1, BETA_2].map(|beta| (1.0 / (1.0 - f64::from(beta).powf(self.steps as f64))) as f32);
-        let kept = 1.0 - rate * self.weight_decay;
-        let size = 32 * gradient.parameter_count();
+        let (size, steps, kept) = (32 * gradient.parameter_count(), self.steps, 1.0 - rate * self.weight_decay);
         let tensors = weights.into_iter().zip(gradients).zip(m.into_iter().zip(v));
         let tensors = tensors.filter(|(((_, w), _), _)| !w.frozen).collect();
         threads::map(tensors, size, |(((_, w), (_, g)), ((_, m), (_, v)))| {
-            Zip::from(w.matrix_mut()).and(g).and(m).and(v).for_each(|w, &g, m, v| {
-                *m = flushed(BETA_1 * *m + (1.0 - BETA_1) * g);
-                *v = flushed(BETA_2 * *v + (1.0 - BETA_2) * g * g);
-                *w = kept * *w - rate * to_m_hat * *m / ((to_v_hat * *v).sqrt() + EPSILON);
-            });
+            move_weights([w.matrix_mut(), m, v], g, steps, rate, kept);
         });
         Ok(())
     }
+}
+
+/// Apart from `step`, which is generic and so is compiled with its caller: in a notebook's cell, unoptimised.
+fn move_weights([w, m, v]: [ArrayViewMut2<f32>; 3], g: ArrayView2<f32>, steps: u64, rate: f32, kept: f32) {
+    let [to_m_hat, to_v_hat] = [BETA_1, BETA_2].map(|beta| (1.0 / (1.0 - f64::from(beta).powf(steps as f64))) as f32);
+    Zip::from(w).and(g).and(m).and(v).for_each(|w, &g, m, v| {
+        *m = flushed(BETA_1 * *m + (1.0 - BETA_1) * g);
+        *v = flushed(BETA_2 * *v + (1.0 - BETA_2) * g * g);
+        *w = kept * *w - rate * to_m_hat * *m / ((to_v_hat * *v).sqrt() + EPSILON);
+    });
 }
 
 /// A rare word's averages decay towards subnormal numbers, on which many processors crawl.
