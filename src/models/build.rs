@@ -3,7 +3,7 @@
 use super::{Bert, BertWorking, Gpt, GptWorking, Sorter};
 use crate::config::{Activation, Config, NormKind};
 use crate::engine::random::Init;
-use crate::engine::{Matrix, View, Weights};
+use crate::engine::{Matrix, View, Weights, check};
 use crate::error::{Error, Result};
 use crate::parameters::parameters;
 use crate::parts::{AroundStack, AttentionKind, Embedding, Head, Input, Lora, Norm, Output, Pass};
@@ -138,6 +138,13 @@ impl Bert {
 }
 
 impl Sorter {
+    /// A copy of this BERT, with `head` in the place of the layers that guess hidden tokens.
+    pub fn on(bert: &Bert, head: Projection) -> Result<Self> {
+        let Bert { stack, embedding, input, config, .. } = bert.clone();
+        check::equal("the classifier", ("the columns of W_head", head.inputs()), ("the rows of U", config.width))?;
+        Ok(Self { stack, embedding, input, pooler: None, head, config })
+    }
+
     /// The layers after the stack are drawn from `seed`.
     pub(crate) fn build(config: &Config, vocabulary: usize, labels: usize, init: &mut Init, seed: u64) -> Result<Self> {
         let is_bert = half(config) == AttentionKind::Encoder;

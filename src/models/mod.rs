@@ -5,7 +5,7 @@
 //! |---|---|---|
 //! | `gpt.rs` | [`Gpt`]: the decoder alone, as in GPT-2 and Llama | 18 to 20 |
 //! | `bert.rs` | [`Bert`]: the encoder alone | 21 |
-//! | `sorter.rs` | [`Sorter`]: either of them, giving a text a label | |
+//! | `sorter.rs` | [`Sorter`]: either of them, giving a text a label | 22 |
 //!
 //! A [`Config`](crate::Config) says which parts a model has, and `families.rs` has those of three real ones.
 //! `backward.rs` has the gradients, and `build.rs` the constructors and checks.

@@ -11,10 +11,21 @@ use crate::steps::{Encoder, EncoderWorking, Projection};
 /// Sorts texts. Of each text it takes one column u that has seen all of it: in a BERT that of `[CLS]`, the first; in a
 /// GPT, whose mask hides later tokens, the last.
 ///
-/// `p = softmax(W_head u)`; in a BERT, `p = softmax(W_head tanh(W_pool u))`
+/// `p = softmax(W_head u + b)`. A BERT that is loaded as a classifier has one more layer, and `tanh(W_pool u)` for u.
 ///
 /// # Shapes
 /// n texts give labels × n logits.
+///
+/// # Example
+/// ```
+/// # use transformer_steps::{models::*, prelude::*};
+/// let bert = Bert::seeded(&Config::bert().sized(8, 2, 2), 10, 0)?;
+/// let head = Projection::seeded(8, 3, 0)?;
+/// let logits = Sorter::on(&bert, head.clone())?.forward(&[&[4, 9, 2]], Pass::new())?.logits;
+/// assert_abs_diff_eq!(logits, head.forward(&bert.forward(&[4, 9, 2])?.u.slice(s![.., ..1]))?, epsilon = 1e-5);
+/// assert!(Sorter::on(&bert, Projection::seeded(9, 3, 0)?).is_err());
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sorter {
     /// The lecture's encoder, with the causal mask if it is a GPT's.
@@ -48,7 +59,7 @@ impl Sorter {
         let stack = self.stack.forward_with(&x, pass)?; // U
         let (mut columns, mut first) = (Vec::new(), 0);
         for length in lengths {
-            columns.push(if self.pooler.is_some() { first } else { first + length - 1 });
+            columns.push(if self.config.decoder_blocks == 0 { first } else { first + length - 1 });
             first += length;
         }
         let u = stack.u.select(Axis(1), &columns); // one column for each text
