@@ -86,16 +86,18 @@ pub(super) fn bars_with_room_for(value: f32, axis: &str, bars: &[(impl AsRef<str
         (bars.iter().map(|(name, _)| shortened(name.as_ref(), 40)).collect(), shortened(axis, 80));
     let left = LABEL.widest(&names) + 10;
     let x = |value: f32| left + (320.0 * (f64::from(value) - range.start) / (range.end - range.start)) as i32;
-    draw((left + NOTE.width(&axis).max(380), 22 + 24 * bars.len() as i32), &t!("bars of {axis}", axis), |area| {
+    let size = (left + NOTE.width(&axis).max(380), 22 + 24 * bars.len() as i32);
+    let has_dots = bars.iter().any(|(_, values)| values.len() > 1);
+    let figure = draw(size, &t!("bars of {axis}", axis), |area| {
         NOTE.left().write(area, &axis, (left, 8))?;
         for (index, (_, values)) in bars.iter().enumerate() {
             let (y, mean) = (34 + 24 * index as i32, values.iter().sum::<f32>() / values.len() as f32);
             LABEL.right().write(area, &names[index], (left - 8, y))?;
             fill(area, (x(mean.min(0.0)), y - 9), ((x(mean) - x(0.0)).abs().max(1), 18), SERIES[4])?;
-            values
-                .iter()
-                .filter(|_| values.len() > 1)
-                .try_for_each(|&value| area.draw(&Circle::new((x(value), y), 3, INK.filled())))?;
+            // Each dot has a height of its own, so that equal values do not hide one another.
+            for (n, &value) in (0..).zip(values).filter(|_| values.len() > 1) {
+                area.draw(&Circle::new((x(value), y - 6 + 12 * n / (values.len() as i32 - 1)), 3, INK.filled()))?;
+            }
             LABEL.left().write(
                 area,
                 &number(mean),
@@ -103,5 +105,6 @@ pub(super) fn bars_with_room_for(value: f32, axis: &str, bars: &[(impl AsRef<str
             )?;
         }
         Ok(())
-    })
+    })?;
+    Ok(figure.noted(has_dots.then(|| t!("A bar and its number are the mean of its dots.").into())))
 }

@@ -93,3 +93,15 @@ fn the_explorer_keeps_the_users_text_out_of_its_markup() {
     assert_eq!(hostile.matches('<').count(), page("tea").matches('<').count());
     assert!(hostile.contains("&lt;/script&gt;"));
 }
+
+#[test]
+fn equal_values_of_a_bar_are_separate_dots() {
+    let svg = plot::bars("loss", &[("three seeds", vec![2.0, 2.0, 5.0])]).unwrap().svg();
+    let document = roxmltree::Document::parse(&svg).unwrap();
+    let circles = document.descendants().filter(|node| node.has_tag_name("circle"));
+    let dots: Vec<_> =
+        circles.map(|dot| ["cx", "cy"].map(|name| dot.attribute(name).unwrap().parse::<i32>().unwrap())).collect();
+    assert_eq!((dots.len(), dots[0][0], dots[1][1] - dots[0][1]), (3, dots[1][0], 6));
+    assert!(svg.contains("3.00") && svg.contains("mean of its dots"));
+    assert!(!plot::bars("loss", &[("one seed", vec![2.0])]).unwrap().svg().contains("dots"));
+}
