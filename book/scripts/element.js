@@ -24,6 +24,7 @@ const FIGURES = {
   training: trainingFigure,
   merges: mergesFigure,
   sampling: samplingFigure,
+  rank: lowRankFigure,
   playground: playgroundFigure,
 };
 

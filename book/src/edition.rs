@@ -15,8 +15,14 @@ use crate::{chrome, copy, homework, list, read, slides, write};
 const EXERCISES: &str = "<!-- exercises -->";
 
 /// Each part, and the lesson that begins it.
-fn parts() -> [(&'static str, &'static str); 4] {
-    [("00", t!("Attention")), ("06", t!("The model")), ("11", t!("Learning")), ("17", t!("GPT and BERT"))]
+fn parts() -> [(&'static str, &'static str); 5] {
+    [
+        ("00", t!("Attention")),
+        ("06", t!("The model")),
+        ("11", t!("Learning")),
+        ("17", t!("GPT and BERT")),
+        ("22", t!("To an assistant")),
+    ]
 }
 
 fn cells(path: &str) -> Result<Vec<Cell>> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::locale::{EDITIONS, with_words};
-use crate::{copy, list, read, toolchain, write};
+use crate::{copy, list, packages, read, toolchain, write};
 
 /// The explorer's views, which the figures share.
 const VIEWS: [&str; 5] = ["types", "dom", "guide", "arithmetic", "picture"];
@@ -23,7 +23,9 @@ pub fn build(out: &Path) -> Result<()> {
     let style = read("src/plot/explorer/style.css")? + &read("book/theme/figures.css")?;
     let script = format!("(() => {{\n{}}})();\n", script.replace("/* styles */", &style));
     for language in EDITIONS {
-        write(&out.join(format!("figures-{}.js", language.code())), language.during(|| with_words(&script)))?;
+        let path = out.join(format!("figures-{}.js", language.code()));
+        write(&path, language.during(|| with_words(&script)))?;
+        packages::minify(&path)?;
     }
     copy("book/scripts/worker.js", &out.join("worker.js"))?;
 

@@ -77,8 +77,8 @@ fn build(Arguments { out, repository }: &Arguments) -> Result<()> {
     for language in EDITIONS {
         language.during(|| edition::build(repository.as_deref(), &draft.path().join(language.code())))?;
     }
-    live::build(&draft.path().join("live"))?;
     homework::build(&draft.path().join("homework"))?;
+    live::build(&draft.path().join("live"))?;
     for folder in EDITIONS.map(Language::code).into_iter().chain(["live", "homework"]) {
         if out.join(folder).exists() {
             fs::remove_dir_all(out.join(folder))?;

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::{copy, list, read, source, write};
 
+const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 const MODULES: &str = "book/packages/node_modules";
 /// What Pyodide calls itself to pip.
 const PLATFORM: [&str; 4] = ["--platform", "pyemscripten_2026_0_wasm32", "--python-version", "3.14"];
@@ -37,15 +38,21 @@ fn numpy() -> Result<PathBuf> {
     Ok(list(&folder, ".whl")?.pop().context("pip left no NumPy")?.into())
 }
 
+/// Drops a script's comments and spaces, with the esbuild that [`fetch`] installs.
+pub fn minify(script: &Path) -> Result<()> {
+    let (path, out) = (script.to_string_lossy(), format!("--outfile={}", script.display()));
+    let esbuild = ["exec", "--no", "--", "esbuild", "--minify-whitespace", "--charset=utf8", "--allow-overwrite"];
+    run(NPM, &[&esbuild[..], &[&path, &out]].concat(), "The figures' script is shortened with Node.js's npm.")
+}
+
 /// Returns the names of the files that Python is loaded from.
 pub fn fetch(out: &Path) -> Result<Vec<String>> {
-    let npm = if cfg!(windows) { "npm.cmd" } else { "npm" };
     let mend =
         "The exercises' editor and Python are fetched with Node.js's npm. Behind a mirror, set npm_config_registry.";
-    run(npm, &["ci", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"], mend)?;
+    run(NPM, &["ci", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"], mend)?;
     let bundle =
         ["exec", "--no", "--", "esbuild", "editor.js", "--bundle", "--minify", "--format=esm", "--target=es2020"];
-    run(npm, &[&bundle[..], &["--outfile=../target/editor.js"]].concat(), mend)?;
+    run(NPM, &[&bundle[..], &["--outfile=../target/editor.js"]].concat(), mend)?;
     copy("book/target/editor.js", &out.join("editor.js"))?;
 
     let mut notice = NOTICE.to_owned();

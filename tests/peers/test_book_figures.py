@@ -5,6 +5,7 @@ import json
 import math
 import statistics
 
+import numpy as np
 import pytest
 from conftest import steps
 from playwright.sync_api import expect
@@ -185,6 +186,27 @@ def test_19_shapes_real_probabilities(driven):
         figure.get_by_label("Temperature").press("Home")
         figure.get_by_label("Prompt").select_option("1")
         expect(figure.locator(".likeliest tr").first).to_have_text("␣America1.000")
+
+
+def test_23_a_rank_makes_as_much_of_a_change_as_the_singular_values_allow(driven):
+    with driven("23", **PHONE) as (page, figure):
+        wanted = figure.get_by_role("checkbox")
+        for shape, rank in [("cross", 1), ("cross", 2), ("stripes", 1), ("diagonal", 2), ("diagonal", 8), (None, 3)]:
+            if shape:
+                figure.get_by_label("Start from").select_option(shape)
+            else:
+                wanted.first.press("ArrowRight")
+                page.keyboard.press("Space")
+                for name in ["row 5, column 2", "row 5, column 6", "row 7, column 0"]:
+                    figure.get_by_label(name).tap()
+            figure.get_by_label("Rank").fill(str(rank))
+            change = np.reshape(wanted.evaluate_all("boxes => boxes.map((box) => +box.checked)"), (8, 8))
+            missed = (np.linalg.svd(change, compute_uv=False)[rank:] ** 2).sum() / change.sum()
+            expect(settled(figure).locator(".verdict")).to_contain_text(f"hold {16 * rank} weights")
+            expect(figure.locator(".verdict")).to_contain_text(f"miss {100 * missed:.0f}%")
+            made = np.reshape(numbers(figure.locator(".stack td")), (8, 8))
+            assert ((made - change) ** 2).sum() / change.sum() == pytest.approx(missed, abs=0.01)
+        assert change.sum() == 12
 
 
 def test_the_playground_is_one_click_and_3_mb_from_the_front_page(site, browser):

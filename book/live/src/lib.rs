@@ -6,6 +6,7 @@ mod browser;
 mod files;
 mod head;
 mod input;
+mod low_rank;
 mod merges;
 #[cfg(target_family = "wasm")]
 mod message;
@@ -45,6 +46,7 @@ enum Question {
     Training(training::Question),
     Merges(merges::Question),
     Sampling(sampling::Question),
+    LowRank(low_rank::Question),
 }
 
 /// What is too slow to make again for each question.
@@ -79,6 +81,7 @@ impl Figures {
             Question::Training(question) => training::answer(&question, &mut self.run),
             Question::Merges(question) => merges::answer(&question, self.lines.get_or_insert_with(merges::Lines::new)),
             Question::Sampling(question) => sampling::answer(&question, &mut self.files),
+            Question::LowRank(question) => low_rank::answer(&question),
         }
     }
 }
