@@ -12,7 +12,8 @@ ROOT = Path(__file__).resolve().parents[2]
 TRANSLATED = ("notation", "lab", "troubleshooting", "teaching", "questions", "projects", "tuning", "grading", "numpy")
 MANUAL = ["README.md", *(f"docs/{name}.md" for name in TRANSLATED)]
 # The kernel and the cells look for these in the notebook's own folder.
-BESIDE_LESSONS = [f"notebooks/{name}" for name in ("evcxr.toml", "ablation.tsv", "my-corpus.tsv", "my-text.txt")]
+DATA = ("ablation.tsv", "my-corpus.tsv", "my-text.txt", "topics.tsv", "answers.tsv", "story.txt")
+BESIDE_LESSONS = [f"notebooks/{name}" for name in ("evcxr.toml", *DATA)]
 
 
 def chinese_path(path: str) -> str:

@@ -9,7 +9,7 @@ fn text(source: &serde_json::Value) -> String {
 fn notebooks(folder: &str) -> Vec<PathBuf> {
     let paths = std::fs::read_dir(repository(folder)).unwrap().map(|entry| entry.unwrap().path());
     let mut paths = Vec::from_iter(paths.filter(|path| path.extension().is_some_and(|ending| ending == "ipynb")));
-    assert_eq!(paths.len(), 22);
+    assert_eq!(paths.len(), 26);
     paths.sort();
     paths
 }

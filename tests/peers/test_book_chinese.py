@@ -17,7 +17,7 @@ def test_the_editions_have_the_same_pages(site):
     english, chinese = (
         {path.relative_to(site.folder / code) for path in (site.folder / code).rglob("*.html")} for code in ("en", "zh")
     )
-    assert english == chinese and len(chinese) > 2 * 22
+    assert english == chinese and len(chinese) > 2 * 26
 
 
 @pytest.mark.parametrize("screen", [{}, PHONE])

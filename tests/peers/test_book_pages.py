@@ -34,7 +34,7 @@ def pages(site):
 
 def test_no_link_is_broken_and_nothing_loads_from_another_host(site):
     parsed = {path: Parsed(path) for path in pages(site)}
-    assert len(parsed) > 2 * 22 + len(list((ROOT / "docs").glob("*.md")))
+    assert len(parsed) > 2 * 26 + len(list((ROOT / "docs").glob("*.md")))
     for path, page in parsed.items():
         assert not [address for address in page.loads if re.match("(https?:)?/", address)], path
         for address in (urlsplit(address) for address in page.links + page.loads):
@@ -121,7 +121,7 @@ def test_every_slide_fits_a_projector(site, browser):
       && (slide.scrollHeight > slide.clientHeight + 1 || slide.scrollWidth > slide.clientWidth + 1))
       .map((slide) => slide.parentElement.id)"""
     with site.page(browser, viewport={"width": 1280, "height": 720}) as page:
-        for language, number in itertools.product(["zh", "en"], range(22)):
+        for language, number in itertools.product(["zh", "en"], range(26)):
             page.goto(site.address + site.lesson(f"{number:02}", "-slides.html", language))
             page.evaluate("document.fonts.ready")
             assert page.locator("section").count() >= 10

@@ -7,27 +7,27 @@ use crate::plot::Figure;
 use crate::plot::canvas::{LABEL, NOTE, Pen};
 use crate::plot::palette::{ATTENDING, FAINT, PAPER, RULE};
 
-const LAST_LESSON: usize = 21;
+const LAST_LESSON: usize = 25;
 /// The lessons about the model as a whole.
 const WHOLE: [usize; 5] = [9, 10, 13, 15, 16];
 
 /// A place: its name, its column and row, and the lessons about it.
 fn places() -> [(&'static str, i32, i32, &'static [usize]); 14] {
     [
-        ("K, V, Q", 0, 0, &[1, 11, 20]),
-        (t!("weights α"), 1, 0, &[2, 11]),
-        (t!("context C"), 2, 0, &[3, 11]),
+        ("K, V, Q", 0, 0, &[1, 11, 20, 23]),
+        (t!("weights α"), 1, 0, &[2, 11, 25]),
+        (t!("context C"), 2, 0, &[3, 11, 25]),
         (t!("many heads"), 3, 0, &[5, 20]),
         (t!("source X"), 0, 1, &[0, 7, 17, 21]),
-        (t!("self-attention"), 1, 1, &[4, 6, 7, 21]),
-        (t!("dense"), 2, 1, &[6, 7, 21]),
-        ("U", 3, 1, &[7, 21]),
+        (t!("self-attention"), 1, 1, &[4, 6, 7, 21, 22]),
+        (t!("dense"), 2, 1, &[6, 7, 21, 22]),
+        ("U", 3, 1, &[7, 21, 22]),
         (t!("target X'"), 0, 2, &[0, 8, 17, 18, 19]),
-        (t!("self-attention"), 1, 2, &[4, 8, 18, 19, 20]),
+        (t!("self-attention"), 1, 2, &[4, 8, 18, 19, 20, 23]),
         (t!("cross-attention"), 2, 2, &[8]),
-        (t!("dense"), 3, 2, &[8, 18, 19, 20]),
-        (t!("next token"), 4, 2, &[12, 14, 18, 19]),
-        (t!("loss"), 4, 1, &[11, 12]),
+        (t!("dense"), 3, 2, &[8, 18, 19, 20, 23, 25]),
+        (t!("next token"), 4, 2, &[12, 14, 18, 19, 24]),
+        (t!("loss"), 4, 1, &[11, 12, 23, 24]),
     ]
 }
 
