@@ -115,3 +115,11 @@ fn any_model_gives_a_small_drawing_and_a_bad_config_an_error() {
     assert_eq!((blocks.len(), &blocks[9][..]), (10, "block 48"));
     assert_error(diagram::you_are_here(99), &["no lesson 99"]);
 }
+
+#[test]
+fn blocks_are_numbered_as_a_head_names_them() {
+    let config = Config::paper().sized(8, 2, 2);
+    let numbered = |figure| upwards(figure, |text| text.starts_with("block ") || text.starts_with("layer "));
+    assert_eq!(numbered(diagram::model(&config)), ["block 0", "block 0", "block 1", "block 1"]);
+    assert_eq!(numbered(diagram::stack(&Config::bare())), ["layer 0", "layer 1"]);
+}

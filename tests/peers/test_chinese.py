@@ -89,10 +89,20 @@ def shown(cell):
     return printed, " ".join(word for svg in pictures for word in re.findall(r">([^<]+)</(?:text|tspan)>", svg))
 
 
+def test_the_chinese_lesson_18_learns_to_write_chinese():
+    cells = json.loads((ROOT / "notebooks/zh/18-drop-the-encoder.ipynb").read_text())["cells"]
+    (run,) = (cell for cell in cells if "let language" in "".join(cell["source"]))
+    (written,) = re.findall(r'2000.*?"(.+)"', shown(run)[0])
+    assert len(re.findall("[一-鿿]", written)) > 50 and not re.search("[A-Za-z]", written.replace(r"\n", ""))
+
+
 @pytest.mark.parametrize("name", sorted(path.name for path in ROOT.glob("notebooks/*.ipynb")))
 def test_both_editions_store_the_same_numbers(name):
     editions = [json.loads((ROOT / folder / name).read_text())["cells"] for folder in ("notebooks", "notebooks/zh")]
     for english, chinese in zip(*editions, strict=True):
+        # From here on, each edition learns from text in its own language.
+        if 'let language: &str = "English"' in "".join(english["source"]):
+            break
         if english["cell_type"] != "code" or re.search(
             r"elapsed\(\)|\.seconds|\{progress\}", "".join(english["source"])
         ):

@@ -38,7 +38,7 @@ pub fn multi_head(config: &Config) -> Result<Figure> {
             continue;
         };
         head.fork(&mut sketch, 34, None);
-        head.step(&mut sketch, 108, ATTENDING, &t!("head {head}", head = number), &[]);
+        head.step(&mut sketch, 108, ATTENDING, &format!("Attn_{number}"), &[]);
         head.gives(&mut sketch, INK, &format!("C_{number}"), &shape(config.width / h));
         head.line(&mut sketch, 8);
         head.arrow(&mut sketch, INK);
@@ -62,7 +62,11 @@ pub fn stack(config: &Config) -> Result<Figure> {
         let bottom = tower.y - 8;
         encoder_layers(&mut sketch, &mut tower, config);
         sketch.frame((-WIDTH / 2 - 28, tower.y - 8), (WIDTH / 2 + 28, bottom), FAINT);
-        sketch.text(LABEL.right(), &t!("layer {number}", number), (-WIDTH / 2 - 36, (tower.y + bottom) / 2));
+        sketch.text(
+            LABEL.right(),
+            &t!("layer {number}", number = number - 1),
+            (-WIDTH / 2 - 36, (tower.y + bottom) / 2),
+        );
         tower.line(&mut sketch, 8);
         tower.gives(&mut sketch, INK, if number < layers { t!("U, the next X") } else { "U" }, &shape);
     }

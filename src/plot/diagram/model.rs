@@ -86,7 +86,7 @@ fn blocks(sketch: &mut Sketch, tower: &mut Tower, count: usize, width: i32, insi
         }
         tower.step(sketch, width, ATTENDING, inside, &[]);
         let (pen, outside) = if tower.x == 0 { (NOTE.right(), -width / 2 - 6) } else { (NOTE.left(), width / 2 + 6) };
-        sketch.text(pen, &t!("block {number}", number), (tower.x + outside, tower.y + 13));
+        sketch.text(pen, &t!("block {number}", number = number - 1), (tower.x + outside, tower.y + 13));
         levels.push(tower.y + 13);
     }
     levels
