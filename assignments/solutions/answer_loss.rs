@@ -1,10 +1,10 @@
 use crate::{Matrix, softmax};
 
 /// The mean of `−ln p` over the answer's tokens alone, its end token counted.
-/// `ids` has t tokens: the question, and from `ids[start]` on the answer, whose
+/// `ids` has m tokens: the question, and from `ids[start]` on the answer, whose
 /// last is the end token. Neither part is empty.
 ///
-/// `logits` is vocabulary × t, and its column j predicts token j + 1.
+/// `logits` is vocabulary × m, and its column j predicts token j + 1.
 /// Return one number.
 pub fn answer_loss(logits: &Matrix, ids: &[usize], start: usize) -> f32 {
     let p = softmax(logits);

@@ -112,7 +112,7 @@ fn any_model_gives_a_small_drawing_and_a_bad_config_an_error() {
         assert_error(drawing(&Config::bare().sized(512, 7, 1)), &["7 heads"]);
     }
     let blocks = upwards(diagram::model(&Config::paper().sized(64, 4, 48)), |text| text.starts_with("block"));
-    assert_eq!((blocks.len(), &blocks[9][..]), (10, "block 48"));
+    assert_eq!((blocks.len(), &blocks[9][..]), (10, "block 47"));
     assert_error(diagram::you_are_here(99), &["no lesson 99"]);
 }
 
