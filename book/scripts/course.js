@@ -1,16 +1,14 @@
 // On every page and every deck of slides.
 
+const root = document.documentElement;
+
 (() => {
-  const root = document.documentElement;
   const here = /** @type {HTMLScriptElement} */ (document.currentScript).src;
 
   // The explorer and the live figures follow this attribute, which is JupyterLab's.
   const passTheme = () => (document.body.dataset.jpThemeLight = String(root.matches(".light, .rust")));
   new MutationObserver(passTheme).observe(root, { attributeFilter: ["class"] });
   passTheme();
-
-  // The explorer has its own use for the arrow keys, which would turn the page.
-  document.querySelector("attention-explorer")?.addEventListener("keydown", (event) => event.stopPropagation());
 
   addEventListener("load", () => {
     for (const [selector, script] of [["live-figure", "live/figures"], [".homework-bar", "homework/homework"]]) {
@@ -19,6 +17,31 @@
       document.head.append(Object.assign(document.createElement("script"), { src }));
     }
   });
+})();
+
+// mdBook and the slides turn the page on an arrow key, and mdBook opens the contents on a swipe. These have their own use for both.
+(() => {
+  const WIDE = ".picture, .table-wrapper, .formula, main p:has(img), main pre:not(:has(code)), main pre > code";
+  /** @param {Event} event @param {string} selector */
+  const within = ({ target }, selector) => (target instanceof Element ? target.closest(selector) : null);
+  /** Not the focus, which a figure loses when it draws itself again. @type {Element | null} */
+  let inUse = null;
+  for (const name of ["pointerdown", "focusin"]) {
+    addEventListener(name, (event) => (inUse = within(event, "live-figure, attention-explorer, .picture")), true);
+  }
+  document.body.addEventListener("keydown", (event) => {
+    // A clicker sends Page Up and Page Down.
+    if (!inUse || !["Escape", "PageUp", "PageDown"].includes(event.key)) return inUse && event.stopPropagation();
+    if (document.activeElement instanceof HTMLElement && root.matches(".slides")) document.activeElement.blur();
+    inUse = null;
+  });
+  document.body.addEventListener("touchstart", (event) => within(event, `${WIDE}, live-figure`) && event.stopPropagation());
+
+  const marker = new ResizeObserver((entries) => entries.forEach(({ target }) => {
+    if (target.scrollWidth > target.clientWidth + 2) target.setAttribute("data-more", t("Scroll sideways for more →"));
+    else target.removeAttribute("data-more");
+  }));
+  addEventListener("load", () => document.querySelectorAll(`${WIDE}, .piece:has(figure, table, .printed)`).forEach((box) => marker.observe(box)));
 })();
 
 // The other edition has the same headings and blocks, at other heights. `?at=HEADING_BLOCK_SHARE` names a place in both.

@@ -2,6 +2,7 @@
 
 const STYLES = `/* styles */`;
 const WORKER = new URL("worker.js", /** @type {HTMLScriptElement} */ (document.currentScript).src);
+const WORD_LIST = new URL(`../${EDITION.language}/docs/phrasebook.html#word-list`, WORKER);
 
 /**
  * @template A
@@ -26,6 +27,7 @@ const FIGURES = {
   sampling: samplingFigure,
   rank: lowRankFigure,
   playground: playgroundFigure,
+  ...Object.fromEntries(Object.keys(SENTENCE_CELLS).map((cell) => [cell, (/** @type {() => void} */ refresh) => sentenceFigure(refresh, cell)])),
 };
 
 class LiveFigure extends HTMLElement {
@@ -42,8 +44,6 @@ class LiveFigure extends HTMLElement {
       this.start();
     }, { rootMargin: "100% 0px" });
     near.observe(this);
-    // mdBook and the slides turn the page on an arrow key.
-    this.addEventListener("keydown", (event) => event.key.startsWith("Page") || event.stopPropagation());
   }
 
   start() {
@@ -66,16 +66,16 @@ class LiveFigure extends HTMLElement {
     if (!this.isStale) this.worker?.postMessage({ ...this.figure.question(), language: EDITION.language });
   }
 
-  /** @param {{problem?: string, failure?: string, notes?: string[]}} answer */
+  /** @param {{problem?: string, failure?: string, notes?: string[], hasStrangeWords?: boolean}} answer */
   show(answer) {
     this.ariaBusy = "false";
     const problem = answer.failure ? t("The figure could not load ({why}).", { why: answer.failure }) : answer.problem;
     if (problem && answer.failure && !this.shadowRoot) return this.giveUp(problem);
     if (!this.shadowRoot) this.open();
     const lines = problem ? [problem] : answer.notes ?? [];
-    if (this.message.textContent !== lines.join("")) {
-      this.message.replaceChildren(...lines.map((line) => make("p", { class: "notice" }, line)));
-    }
+    const notices = lines.map((line) => make("p", { class: "notice" }, line));
+    if (answer.hasStrangeWords) notices.at(-1)?.append(" ", make("a", { href: WORD_LIST.href }, t("See the words that it knows.")));
+    if (this.message.textContent !== notices.map((notice) => notice.textContent).join("")) this.message.replaceChildren(...notices);
     this.views.inert = Boolean(problem);
     const wasStale = this.isStale;
     if (!problem) this.figure.draw(answer);

@@ -1,35 +1,55 @@
-/* exported Unspaced */
-// Search for Chinese, where no space ends a word. It reads through the sections that mdBook stores, which are few.
+/* exported Search */
+// Search in either language. It reads through the sections that mdBook stores, which are few. The glossary's terms come first.
 
 /** @typedef {{id: string, title: string, body: string, breadcrumbs: string}} Section */
 
-const TEASER = { before: 24, length: 110 };
+const TEASER = { before: 40, length: 160 };
+const HAN = /\p{sc=Han}/u;
 
-/** mdBook puts a space at each tag, so one may stand between two characters. @param {string[]} terms */
+/** A Latin word matches at a word's start, with any ending. mdBook puts a space at each tag, so one may part two characters. @param {string[]} terms */
 function anyOf(terms) {
-  const literal = (/** @type {string} */ term) => term.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/(?<=\p{sc=Han})(?=\p{sc=Han})/gu, " ?");
-  return new RegExp(`(${terms.map(literal).join("|")})`, "giu");
+  const pattern = (/** @type {string} */ term) => term.replace(/(?<=[a-z]{4})(?:ing|ed|ies|es|s|y|e)$/i, "").replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")
+    .replace(/^(?=[a-z])/i, "(?<![a-z])").replace(/(?<=\p{sc=Han})(?=\p{sc=Han})/gu, " ?");
+  return new RegExp(`(${terms.map(pattern).join("|")})`, "giu");
 }
 
-class Unspaced {
+/** What is left of a name without its case, spaces, hyphens, article, plural and American spelling. @param {string} name */
+function plain(name) {
+  return name.toLowerCase().replace(/^(?:the|an?) /, "").replace(/[\s‐–_-]/g, "").replace(/iz/g, "is").replace(/(?<=..[^s])s$/, "");
+}
+
+class Search {
   /** What the last search looked for. @type {string[]} */
   terms = [];
 
-  /** @param {Record<string, Section>} sections */
-  constructor(sections) {
+  /** @param {Record<string, Section>} sections @param {string[]} addresses */
+  constructor(sections, addresses) {
     this.sections = Object.values(sections);
+    /** @type {[names: string[], address: string][]} */
+    const glossary = Reflect.get(window, "glossary");
+    // A page's own address is that of its first section.
+    this.glossary = glossary.map(([names, address]) =>
+      ({ names, doc: sections[addresses.findIndex((other) => [other, other.split("#")[0]].some((form) => decodeURI(form) === address))] }));
+  }
+
+  /** @param {string} typed */
+  search(typed) {
+    // An input method may write Latin letters at full width.
+    const query = typed.normalize("NFKC");
+    const found = this.written(query);
+    const taught = this.glossary.filter(({ names }) => names.some((name) => plain(name) === plain(query)));
+    const isUsed = (/** @type {Section} */ doc) => this.terms.every((term) => anyOf([term]).test(doc.body));
+    if (taught.length && !isUsed(taught[0].doc)) this.terms.push(...taught[0].names);
+    return [...new Set([...taught.map(({ doc }) => doc), ...found])].map((doc) => ({ ref: doc.id, doc }));
   }
 
   /** Each run of Chinese is a phrase. If no section has them all, their words are tried. @param {string} query */
-  search(query) {
-    const runs = query.match(/\p{sc=Han}+|[^\s\p{sc=Han}，。、；：？！“”（）《》]+/gu) ?? [];
-    // An input method may write Latin letters at full width.
-    const phrases = runs.map((run) => run.normalize("NFKC"));
+  written(query) {
+    const phrases = query.match(/\p{sc=Han}+|[^\s\p{sc=Han},。、;:?!“”《》]+/gu) ?? [];
     const found = this.having(phrases);
     if (found.length || !Intl.Segmenter) return found;
     const segmenter = new Intl.Segmenter("zh", { granularity: "word" });
-    return this.having(phrases.flatMap((phrase) =>
-      (/\p{sc=Han}/u.test(phrase) ? Array.from(segmenter.segment(phrase), ({ segment }) => segment) : phrase)));
+    return this.having(phrases.flatMap((phrase) => (HAN.test(phrase) ? Array.from(segmenter.segment(phrase), ({ segment }) => segment) : phrase)));
   }
 
   /** The sections that have every term, best first. @param {string[]} terms */
@@ -42,9 +62,9 @@ class Unspaced {
         // Each repeat counts for less, as in BM25, and less still in a long section.
         return 2 * Math.sign(title) + 0.5 * Math.sign(page) + 3 * body / (body + 1 + doc.body.length / 1000);
       });
-      return { ref: doc.id, doc, score: scores.every(Boolean) ? scores.reduce((sum, score) => sum + score, 0) : 0 };
+      return { doc, score: scores.every(Boolean) ? scores.reduce((sum, score) => sum + score, 0) : 0 };
     });
-    return scored.filter(({ score }) => score).sort((a, b) => b.score - a.score);
+    return scored.filter(({ score }) => score).sort((a, b) => b.score - a.score).map(({ doc }) => doc);
   }
 
   /** The text around the first match, as HTML. @param {string} body */
@@ -59,6 +79,6 @@ class Unspaced {
 
   /** @param {number} count @param {string} query */
   heading(count, query) {
-    return count ? t("{count} results for “{query}”:", { count, query }) : t("No results for “{query}”.", { query });
+    return count ? t("Results for “{query}”: {count}", { count, query }) : t("No results for “{query}”.", { query });
   }
 }

@@ -1,49 +1,88 @@
-// Without this the slides still scroll, one to a screen. It adds keys and buttons, and fits each slide to the screen.
+// Shows one slide at a time, and keeps its number in the address. Without this they stand one below another.
 
 (() => {
-  const slides = [...document.querySelectorAll("section")];
-  const [[back, next], counter] = [document.querySelectorAll("nav button"), /** @type {HTMLElement} */ (document.querySelector("nav output"))];
-  const current = () => Math.max(0, slides.findLastIndex((slide) => slide.getBoundingClientRect().top < innerHeight / 2));
+  const STAGE = { width: 1280, height: 720 };
+  /** Small print in a picture grows to this many pixels of the stage, but never past the room that it was drawn with. */
+  const LABEL = { least: 16.1, room: 13 };
+  const root = document.documentElement;
+  const slides = [...document.querySelectorAll("article")];
+  const [back, next] = document.querySelectorAll("nav button");
+  const counter = /** @type {HTMLElement} */ (document.querySelector("nav output"));
+  const isSpeaker = root.classList.toggle("speaker", new URLSearchParams(location.search).has("notes"));
+  const otherWindows = new BroadcastChannel(location.pathname);
+  let current = 0;
+
+  /** @param {number} index @param {boolean} isRevealed Whether what waits for a click is shown. */
+  function show(index, isRevealed) {
+    current = Math.min(Math.max(index, 0), slides.length - 1);
+    slides.forEach((slide, n) => slide.classList.toggle("current", n === current));
+    slides[current].classList.toggle("revealed", isRevealed);
+    counter.textContent = `${current + 1} / ${slides.length}`;
+    history.replaceState({ isRevealed }, "", `#${current + 1}`);
+    for (const link of document.querySelectorAll("a.switch, a.notes")) /** @type {HTMLAnchorElement} */ (link).hash = location.hash;
+    scrollTo(0, 0);
+  }
 
   /** @param {number} by */
   function turn(by) {
-    const slide = slides[current() + by];
-    if (slide) location.replace(`#${slide.id}`);
-    slide?.scrollIntoView();
+    const slide = slides[current];
+    const waits = by === 1 && slide.querySelector(".later") && !slide.matches(".revealed");
+    if (waits || (by > 0 && current === slides.length - 1)) show(current, true);
+    else show(current + by, by < 0);
+    otherWindows.postMessage({ current, isRevealed: history.state.isRevealed, isSpeaker });
   }
 
-  /** A tall picture stands beside its words, and the type shrinks until all is in sight. @param {HTMLElement} slide */
-  function fit(slide) {
-    const body = /** @type {HTMLElement} */ (slide.querySelector(".body"));
-    const pictures = /** @type {HTMLImageElement[]} */ ([...body.querySelectorAll(".picture > img")]);
-    pictures.forEach((picture) => (picture.style.flexGrow = String(picture.naturalWidth)));
-    const width = pictures.reduce((sum, picture) => sum + picture.naturalWidth, 0);
-    body.classList.toggle("beside", body.children.length > 1 && pictures.some((picture) => width < 1.6 * picture.naturalHeight));
-    for (let size = 100; size >= 60; size -= 5) {
-      body.style.fontSize = `${size}%`;
-      if (body.scrollHeight <= body.clientHeight + 1 && body.scrollWidth <= body.clientWidth + 1) break;
+  /** @param {SVGSVGElement} frame @param {number} stageScale */
+  function fitLabels(frame, stageScale) {
+    const scale = (frame.getScreenCTM()?.a ?? 0) / stageScale;
+    const { x, y, width, height } = frame.viewBox.baseVal;
+    const [from, to] = [[x - 2, y - 5], [x + width + 2, y + height + 5]].map((corner) => new DOMPoint(...corner).matrixTransform(frame.getScreenCTM() ?? undefined));
+    for (const label of /** @type {NodeListOf<SVGElement>} */ (frame.querySelectorAll("[font-size]"))) {
+      label.style.fontSize = `${Math.max(Number(label.getAttribute("font-size")), Math.min(LABEL.least / scale, LABEL.room))}px`;
     }
+    // Half a label, at the edge of a crop, is worse than none.
+    const cut = [...frame.querySelectorAll("text")].filter((label) => {
+      const { left, top, right, bottom } = label.getBoundingClientRect();
+      return left < from.x || top < from.y || right > to.x || bottom > to.y;
+    });
+    cut.forEach((label) => label.remove());
   }
 
-  function count() {
-    counter.textContent = `${current() + 1} / ${slides.length}`;
-    /** @type {HTMLAnchorElement} */ (document.querySelector("nav .switch")).hash = slides[current()].id;
+  function fit() {
+    const scale = Math.min(innerWidth * (isSpeaker ? 0.58 : 1) / STAGE.width, innerHeight / STAGE.height);
+    root.style.setProperty("--scale", String(scale));
+    if (getComputedStyle(slides[0]).position !== "fixed") return;
+    document.querySelectorAll("figure > svg > svg").forEach((frame) => fitLabels(/** @type {SVGSVGElement} */ (frame), scale));
   }
 
+  /** @type {Record<string, number>} */
+  const MOVES = { ArrowLeft: -1, ArrowUp: -1, PageUp: -1, ArrowRight: 1, ArrowDown: 1, PageDown: 1, " ": 1, Home: -slides.length, End: slides.length };
+  addEventListener("keydown", (event) => {
+    const isPress = event.key === " " && event.target !== document.body;
+    if (isPress || event.altKey || event.ctrlKey || event.metaKey) return;
+    // A clicker's third button sends one of these.
+    root.classList.toggle("blank", [".", "b"].includes(event.key) && !root.matches(".blank"));
+    if (event.key === "f") root.requestFullscreen();
+    if (!MOVES[event.key]) return;
+    event.preventDefault();
+    turn(MOVES[event.key]);
+  });
   back.addEventListener("click", () => turn(-1));
   next.addEventListener("click", () => turn(1));
-  addEventListener("keydown", (event) => {
-    const isFree = event.target === document.body;
-    const by = { ArrowLeft: -1, PageUp: -1, ArrowRight: 1, PageDown: 1, " ": isFree ? 1 : 0 }[event.key];
-    if (!by || event.altKey || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    turn(by);
-  });
-  addEventListener("scroll", count);
-  for (const name of ["load", "resize"]) addEventListener(name, () => slides.forEach(fit));
-  document.fonts.ready.then(() => slides.forEach(fit));
-  slides.forEach((slide) => slide.addEventListener("toggle", () => fit(slide), true));
+  otherWindows.addEventListener("message", ({ data }) => (isSpeaker || data.isSpeaker) && show(data.current, data.isRevealed));
+  const arrive = () => show((parseInt(location.hash.slice(1)) || 1) - 1, Boolean(history.state?.isRevealed));
+  addEventListener("hashchange", arrive);
+  addEventListener("resize", fit);
+  document.fonts.ready.then(fit);
+
+  for (const figure of document.querySelectorAll("live-figure, attention-explorer")) {
+    const dress = () => figure.shadowRoot?.append(Object.assign(document.createElement("link"), { rel: "stylesheet", href: "../slide-figures.css" }));
+    if (figure.shadowRoot) dress();
+    else figure.addEventListener("drawn", dress, { once: true });
+  }
+  slides.slice(1).forEach((slide, n) => slides[n].querySelector("aside")?.setAttribute("data-next", `→ ${slide.querySelector("h2")?.textContent}`));
   counter.parentElement?.removeAttribute("hidden");
-  count();
   Reflect.get(window, "hljs")?.initHighlighting();
+  arrive();
+  fit();
 })();

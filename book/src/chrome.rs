@@ -1,4 +1,4 @@
-//! Mends what mdBook puts around the pages: it knows one edition, one language, and words with spaces between them.
+//! Mends what mdBook puts around the pages: it knows one edition, and one language.
 
 use std::fs;
 use std::path::Path;
@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use crate::locale::{self, Language, t};
-use crate::{read, write};
+use crate::{packages, search, write};
 
 /// mdBook's own words.
 fn words() -> Vec<&'static str> {
@@ -44,7 +44,7 @@ fn words() -> Vec<&'static str> {
 }
 
 /// Only a whole string or a whole element's text is replaced.
-fn reworded(text: &str) -> String {
+pub fn reworded(text: &str) -> String {
     let mut text = text.to_owned();
     for (english, ours) in Language::English.during(words).into_iter().zip(words()) {
         for (open, close) in [('"', '"'), ('\'', '\''), ('>', '<')] {
@@ -55,12 +55,12 @@ fn reworded(text: &str) -> String {
 }
 
 /// Fails if a new mdBook has moved what is to be replaced.
-fn patched(text: &str, old: &str, new: &str) -> Result<String> {
+pub fn patched(text: &str, old: &str, new: &str) -> Result<String> {
     ensure!(text.contains(old), "mdBook no longer writes `{old}`");
     Ok(text.replacen(old, new, 1))
 }
 
-fn edit(file: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<()> {
+pub fn edit(file: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<()> {
     let changed = fs::read_to_string(file).map_err(Into::into).and_then(|text| change(&text));
     write(file, changed.with_context(|| format!("cannot mend {}", file.display()))?)
 }
@@ -72,28 +72,16 @@ pub fn page(out: &Path, page: &str, language: Language) -> Result<()> {
         let (text, after) = rest.rsplit_once("</main>").context("it has no </main>")?;
         let buttons = "<div class=\"right-buttons\">";
         let before = patched(&reworded(before), buttons, &format!("{buttons}{}", locale::switch(page)))?;
-        Ok(format!("{before}<main lang=\"{}\">{text}</main>{}", locale::tag(language), reworded(after)))
+        let skip = format!("<body><a class=\"skip\" href=\"#text\">{}</a>", t!("Skip to the text"));
+        let before = patched(&before, "<body>", &skip)?;
+        let after: String =
+            reworded(after).split_inclusive('\n').filter(|line| !line.contains("elasticlunr")).collect();
+        Ok(format!("{before}<main id=\"text\" lang=\"{}\">{text}</main>{after}", locale::tag(language)))
     })
 }
 
-/// What mdBook's searcher does, and what `search.js` does in its place.
-const SEARCH: [(&str, &str); 6] = [
-    ("elasticlunr.Index.load(config.index)", "new Unspaced(config.index.documentStore.docs)"),
-    ("searchterm.split(' ')", "searchindex.terms"),
-    ("makeTeaser(escapeHTML(result.doc.body), searchterms)", "searchindex.teaser(result.doc.body)"),
-    ("= formatSearchMetric(resultcount, searchterm)", "= searchindex.heading(resultcount, searchterm)"),
-    // An input method writes without a key, and has its own use for Enter and the arrows.
-    ("'keyup'", "'input'"),
-    ("if (e.altKey ||", "if (e.isComposing || e.altKey ||"),
-];
-
-/// For an edition in Chinese.
 pub fn scripts(out: &Path) -> Result<()> {
     edit(&out.join("book.js"), |script| Ok(reworded(script)))?;
-    let ours = ["src/plot/explorer/types.js", "book/scripts/figures/words.js", "book/scripts/search.js"];
-    let ours = locale::with_words(&ours.into_iter().map(read).collect::<Result<String>>()?);
-    edit(&out.join("searcher.js"), |script| {
-        let theirs = SEARCH.iter().try_fold(reworded(script), |script, (old, new)| patched(&script, old, new))?;
-        Ok(format!("(() => {{\n{ours}\n{theirs}}})();\n"))
-    })
+    search::build(out)?;
+    ["book.js", "searcher.js", "course.js"].iter().try_for_each(|name| packages::minify(&out.join(name)))
 }

@@ -9,8 +9,7 @@ use mdbook_driver::config::Config;
 use crate::listings::Listings;
 use crate::locale::{self, Language, t, version};
 use crate::markdown::{self, escaped, rewritten};
-use crate::notebook::{self, Cell};
-use crate::{chrome, copy, homework, list, read, slides, write};
+use crate::{chrome, copy, homework, list, notebook, read, slides, write};
 
 const EXERCISES: &str = "<!-- exercises -->";
 
@@ -23,10 +22,6 @@ fn parts() -> [(&'static str, &'static str); 5] {
         ("17", t!("GPT and BERT")),
         ("22", t!("To an assistant")),
     ]
-}
-
-fn cells(path: &str) -> Result<Vec<Cell>> {
-    notebook::cells(&read(path)?).with_context(|| format!("cannot read {path}"))
 }
 
 /// The sources that mdBook is given.
@@ -74,14 +69,13 @@ impl Draft<'_> {
 
     fn lesson(&mut self, path: &str) -> Result<String> {
         let from = version(path);
-        let (english, cells) = (cells(path)?, cells(&from)?);
         let stem = path.trim_end_matches(".ipynb");
         let name = escaped(stem.trim_start_matches("notebooks/"));
-        let text = cells.iter().map(Cell::markdown).collect::<Vec<_>>().join("\n\n");
+        let text = notebook::markdown(&notebook::open(&from)?);
         let (slides, notebook, run) = (t!("Slides"), t!("Notebook"), t!("Run the cells yourself"));
         let bar = format!(
             "<p class=\"lesson-bar\"><a href=\"{name}-slides.html\">{slides}</a> \
-             <a href=\"{name}.ipynb\" download>{notebook}</a> <a href=\"../about.html\">{run}</a></p>"
+             <a href=\"{name}.ipynb\" download>{notebook}</a> <a href=\"../run.html\">{run}</a></p>"
         );
         let page = format!("{stem}.md");
         let with_bar = text.replacen('\n', &format!("\n\n{bar}\n\n"), 1);
@@ -94,21 +88,11 @@ impl Draft<'_> {
             &homework::of_lesson(&name[..2]),
         )?;
 
-        let (mut listings, deck) = (Listings::on(&page, &from), format!("{stem}-slides.html"));
-        let title = escaped(markdown::title(&text).unwrap_or_default());
-        let values: [(&str, &str); 9] = [
-            ("language", locale::tag(Language::current())),
-            ("deck", &t!("{title}: slides", title)),
-            ("label", slides),
-            ("previous", t!("Previous slide")),
-            ("next", t!("Next slide")),
-            ("switch", &locale::switch(&deck)),
-            ("name", &name),
-            ("title", &title),
-            ("slides", &slides::deck(&cells, &english, |link| listings.address(link))?),
-        ];
-        let fill = |frame: String, (name, value): &(&str, &str)| frame.replace(&format!("{{{{{name}}}}}"), value);
-        write(&self.folder.join(deck), values.iter().fold(read("book/pages/slides.html")?, fill))?;
+        let deck = format!("{stem}-slides.html");
+        write(
+            &self.folder.join(deck),
+            slides::page(path).with_context(|| format!("cannot make the slides of {from}"))?,
+        )?;
         copy(&from, &self.folder.join(path))?;
         Ok(line)
     }
@@ -136,8 +120,8 @@ impl Draft<'_> {
 
         let from = version("README.md");
         let readme = read(&from)?;
-        let about = readme.replacen("transformer-steps", t!("Install and run"), 1);
-        let mut manual = self.page("about.md", &from, &about)?;
+        let about = readme.replacen("transformer-steps", t!("About the course"), 1);
+        let mut manual = self.page("run.md", "run.md", &own("run.md")?)? + &self.page("about.md", &from, &about)?;
         let mut docs = [list("docs", ".md")?, vec!["CHANGELOG.md".into()]].concat();
         // The README ends with a table of them.
         docs.sort_by_key(|path| readme.rfind(&version(path)));
@@ -160,13 +144,19 @@ pub fn build(repository: Option<&str>, out: &Path) -> Result<()> {
     for path in [list("images", ".svg")?, list("images", ".png")?].concat() {
         copy(&version(&path), &draft.folder.join(&path))?;
     }
-    for path in ["theme/slides.css", "theme/maths.woff2", "theme/maths-licence.txt", "scripts/slides.js"] {
+    for path in [
+        "theme/slides.css",
+        "theme/slide-figures.css",
+        "theme/maths.woff2",
+        "theme/maths-licence.txt",
+        "scripts/slides.js",
+    ] {
         copy(&format!("book/{path}"), &draft.folder.join(path.split_once('/').map_or(path, |(_, name)| name)))?;
     }
     copy("book/theme/course.css", &root.path().join("course.css"))?;
     copy("book/theme/homework.css", &root.path().join("homework.css"))?;
     copy("book/theme/favicon.svg", &root.path().join("theme/favicon.svg"))?;
-    copy("book/scripts/course.js", &root.path().join("course.js"))?;
+    write(&root.path().join("course.js"), format!("(() => {{\n{}}})();", locale::speaking("book/scripts/course.js")?))?;
 
     let mut config: Config = read("book/theme/book.toml")?.parse()?;
     config.book.title = Some(t!("Transformer steps").into());
@@ -178,5 +168,5 @@ pub fn build(repository: Option<&str>, out: &Path) -> Result<()> {
     }
     MDBook::load_with_config(root.path(), config)?.build()?;
     draft.pages.iter().try_for_each(|(page, language)| chrome::page(out, page, *language))?;
-    if language == Language::Chinese { chrome::scripts(out) } else { Ok(()) }
+    chrome::scripts(out)
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use crate::locale::{Language, original, t, version};
 use crate::markdown::{self, escaped};
-use crate::notebook::fenced;
+use crate::notebook::{self, fenced};
 use crate::{read, source};
 
 pub struct Listings {
@@ -40,9 +40,13 @@ fn relative(from: &str, to: &str) -> String {
     }
 }
 
-/// A page with no translation names an English heading. The translation has its headings in the same order.
+/// A link may name an English heading. The translation has its headings in the same order.
 fn translated_heading(path: &str, id: &str) -> Result<String> {
-    let (theirs, ours) = (markdown::heading_ids(&read(path)?), markdown::heading_ids(&read(&version(path))?));
+    let ids = |path: &str| {
+        let text = if path.ends_with(".ipynb") { notebook::markdown(&notebook::open(path)?) } else { read(path)? };
+        anyhow::Ok(markdown::heading_ids(&text))
+    };
+    let (theirs, ours) = (ids(&original(path))?, ids(&version(&original(path)))?);
     Ok(theirs.iter().zip(ours).find(|(theirs, _)| *theirs == id).map_or(id.to_owned(), |(_, ours)| ours))
 }
 
@@ -81,7 +85,7 @@ impl Listings {
         let from = format!("{}/{}", Language::current().code(), self.page);
         let address = relative(&from, &format!("{}/{page}", edition.code()));
         Ok(match heading {
-            Some(id) if file.ends_with(".md") => {
+            Some(id) if file.ends_with(".md") || file.ends_with(".ipynb") => {
                 format!("{address}#{}", edition.during(|| translated_heading(&path, id))?)
             }
             Some(id) => format!("{address}#{id}"),

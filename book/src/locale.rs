@@ -1,10 +1,11 @@
 //! The editions: their words, and which of the repository's files each is made from.
 
+use anyhow::Result;
 use transformer_steps::locale::Catalogue;
 pub use transformer_steps::locale::Language;
 pub use transformer_steps::locale::t;
 
-use crate::source;
+use crate::{read, source};
 
 pub const EDITIONS: [Language; 2] = [Language::English, Language::Chinese];
 
@@ -44,6 +45,12 @@ pub fn version(english: &str) -> String {
 /// The English file that this one translates, or else itself.
 pub fn original(path: &str) -> String {
     path.split('/').filter(|&folder| folder != "zh").collect::<Vec<_>>().join("/").replace(".zh.md", ".md")
+}
+
+/// The script at `path`, after what it needs to call `t`.
+pub fn speaking(path: &str) -> Result<String> {
+    let paths = ["src/plot/explorer/types.js", "book/scripts/figures/words.js", path];
+    Ok(with_words(&paths.into_iter().map(read).collect::<Result<String>>()?))
 }
 
 /// A script, with its placeholder filled by the current language and the messages that it uses.

@@ -9,6 +9,7 @@ mod locale;
 mod markdown;
 mod notebook;
 mod packages;
+mod search;
 mod slides;
 mod toolchain;
 
@@ -22,6 +23,7 @@ use crate::locale::{EDITIONS, Language};
 
 /// Tells a book, which may be replaced, from someone's other files.
 const MARKER: &str = ".transformer-steps-book";
+const ARCHIVE: &str = "transformer-steps.zip";
 
 /// Writes the course as a static site, with its slides, live figures and exercises.
 #[derive(Parser)]
@@ -74,11 +76,14 @@ fn build(Arguments { out, repository }: &Arguments) -> Result<()> {
 
     // An earlier book stays whole until the new one is.
     let draft = tempfile::tempdir_in(std::path::absolute(out)?)?;
+    // First, because it installs the minifier.
+    homework::build(&draft.path().join("homework"))?;
     for language in EDITIONS {
         language.during(|| edition::build(repository.as_deref(), &draft.path().join(language.code())))?;
     }
-    homework::build(&draft.path().join("homework"))?;
     live::build(&draft.path().join("live"))?;
+    packages::archive(&draft.path().join(ARCHIVE))?;
+    fs::rename(draft.path().join(ARCHIVE), out.join(ARCHIVE))?;
     for folder in EDITIONS.map(Language::code).into_iter().chain(["live", "homework"]) {
         if out.join(folder).exists() {
             fs::remove_dir_all(out.join(folder))?;

@@ -30,7 +30,9 @@ pub fn title(markdown: &str) -> Option<&str> {
 /// What mdBook and GitHub call each heading in a link.
 pub fn heading_ids(markdown: &str) -> Vec<String> {
     let headings = parse(markdown).filter(|(event, _)| matches!(event, Event::Start(Tag::Heading { .. })));
-    let id = |heading: &str| heading.replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "");
+    let id = |heading: &str| {
+        heading.replace("\\sqrt", "").replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")
+    };
     headings.map(|(_, range)| id(&markdown[range].trim_start_matches('#').trim().to_lowercase())).collect()
 }
 

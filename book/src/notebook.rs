@@ -3,11 +3,17 @@
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
+use crate::locale::t;
 use crate::markdown::escaped;
 
-pub enum Cell {
-    Prose(String),
-    Code(String),
+pub struct Cell {
+    pub source: String,
+    pub is_code: bool,
+    pub outputs: Vec<Output>,
+    pub metadata: Value,
+}
+
+pub enum Output {
     Printed(String),
     /// HTML that the library wrote: pictures, or the explorer.
     Shown(String),
@@ -19,40 +25,69 @@ fn text(stored: &Value) -> String {
     lines.iter().filter_map(Value::as_str).collect()
 }
 
+fn output(stored: &Value) -> Result<Output> {
+    Ok(match (&stored["data"]["text/html"], &stored["data"]["text/plain"], &stored["text"]) {
+        (Value::Null, Value::Null, Value::Null) => bail!("a cell's stored output is an error, or is not text"),
+        (Value::Null, Value::Null, plain) | (Value::Null, plain, _) => Output::Printed(text(plain)),
+        (html, ..) => Output::Shown(text(html)),
+    })
+}
+
+/// Without those that speak only to Jupyter's user.
 pub fn cells(notebook: &str) -> Result<Vec<Cell>> {
     let notebook: Value = serde_json::from_str(notebook)?;
     let mut cells = Vec::new();
     for cell in notebook["cells"].as_array().context("it has no cells")? {
-        let source = text(&cell["source"]);
-        cells.push(if cell["cell_type"] == "markdown" { Cell::Prose(source) } else { Cell::Code(source) });
-        for output in cell["outputs"].as_array().into_iter().flatten() {
-            cells.push(match (&output["data"]["text/html"], &output["data"]["text/plain"], &output["text"]) {
-                (Value::Null, Value::Null, Value::Null) => bail!("a cell's stored output is an error, or is not text"),
-                (Value::Null, Value::Null, plain) | (Value::Null, plain, _) => Cell::Printed(text(plain)),
-                (html, ..) => Cell::Shown(text(html)),
-            });
-        }
+        cells.push(Cell {
+            source: text(&cell["source"]),
+            is_code: cell["cell_type"] == "code",
+            outputs: cell["outputs"].as_array().into_iter().flatten().map(output).collect::<Result<_>>()?,
+            metadata: cell["metadata"].clone(),
+        });
     }
+    cells.retain(|cell| !cell.has_tag("remove-cell"));
     Ok(cells)
+}
+
+pub fn open(path: &str) -> Result<Vec<Cell>> {
+    cells(&crate::read(path)?).with_context(|| format!("cannot read {path}"))
+}
+
+pub fn markdown(cells: &[Cell]) -> String {
+    cells.iter().map(Cell::markdown).collect::<Vec<_>>().join("\n\n")
 }
 
 pub fn fenced(language: &str, code: &str) -> String {
     format!("``````{language}\n{}\n``````", code.trim_end())
 }
 
+/// A blank line would end a block of HTML, so this has none.
+pub fn printed(text: &str) -> String {
+    format!("<pre class=\"printed\">{}</pre>", escaped(text.trim_end()).replace('\n', "&#10;"))
+}
+
 impl Cell {
-    /// A blank line would end a block of HTML, so those blocks have none.
-    pub fn markdown(&self) -> String {
-        match self {
-            Self::Prose(prose) => prose.clone(),
-            Self::Code(code) => fenced("rust", code),
-            Self::Printed(text) => {
-                format!("<pre class=\"printed\">{}</pre>", escaped(text.trim_end()).replace('\n', "&#10;"))
+    fn has_tag(&self, tag: &str) -> bool {
+        self.metadata["tags"].as_array().is_some_and(|tags| tags.contains(&tag.into()))
+    }
+
+    fn markdown(&self) -> String {
+        let mut blocks = vec![match fenced("rust", &self.source) {
+            _ if !self.is_code => self.source.clone(),
+            code if self.has_tag("hide-input") => {
+                let summary = t!("The code that draws this");
+                format!("<details class=\"drawing\"><summary>{summary}</summary>\n\n{code}\n\n</details>")
             }
-            Self::Shown(html) => {
+            code => code,
+        }];
+        let class = if self.has_tag("still") { "picture still" } else { "picture" };
+        blocks.extend(self.outputs.iter().map(|output| match output {
+            Output::Printed(text) => printed(text),
+            Output::Shown(html) => {
                 let lines: Vec<&str> = html.lines().filter(|line| !line.trim().is_empty()).collect();
-                format!("<div class=\"picture\">{}</div>", lines.join("\n"))
+                format!("<div class=\"{class}\">{}</div>", lines.join("\n"))
             }
-        }
+        }));
+        blocks.join("\n\n")
     }
 }

@@ -1,4 +1,4 @@
-//! Other people's files that the book serves: CodeMirror, Pyodide and NumPy. `book/packages/` pins each by its hash.
+//! What other programs make for the book. `book/packages/` pins CodeMirror, Pyodide and NumPy by their hashes.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -38,11 +38,17 @@ fn numpy() -> Result<PathBuf> {
     Ok(list(&folder, ".whl")?.pop().context("pip left no NumPy")?.into())
 }
 
-/// Drops a script's comments and spaces, with the esbuild that [`fetch`] installs.
+/// Shortens a script, with the esbuild that [`fetch`] installs.
 pub fn minify(script: &Path) -> Result<()> {
     let (path, out) = (script.to_string_lossy(), format!("--outfile={}", script.display()));
-    let esbuild = ["exec", "--no", "--", "esbuild", "--minify-whitespace", "--charset=utf8", "--allow-overwrite"];
-    run(NPM, &[&esbuild[..], &[&path, &out]].concat(), "The figures' script is shortened with Node.js's npm.")
+    let esbuild = ["exec", "--no", "--", "esbuild", "--minify", "--charset=utf8", "--allow-overwrite"];
+    run(NPM, &[&esbuild[..], &[&path, &out]].concat(), "The scripts are shortened with Node.js's npm.")
+}
+
+/// The repository's last commit as a zip, for a reader who cannot reach the repository.
+pub fn archive(zip: &Path) -> Result<()> {
+    let archive = ["-C", "../..", "archive", "--prefix=transformer-steps/", "--output", &zip.to_string_lossy(), "HEAD"];
+    run("git", &archive, "The book offers the course as a zip, which git makes. Build the book in a clone.")
 }
 
 /// Returns the names of the files that Python is loaded from.

@@ -76,6 +76,9 @@ class Pages:
                 cell["outputs"] = ran.get(cell["id"], {}).get("outputs", [])
             else:
                 source = self.markdown(source, path, translate)
+            for slide in cell["metadata"].get("slides", []):
+                for holder, name in [(slide, "title"), *((piece, "say") for piece in slide["show"] if "say" in piece)]:
+                    holder[name] = self.markdown(holder[name], path, translate)
             cell["source"] = source.replace('path = ".."', 'path = "../.."').splitlines(keepends=True)
         notebook["metadata"]["outputs_made_from"] = earlier["metadata"].get("outputs_made_from")
         return json.dumps(notebook, ensure_ascii=False, indent=1, sort_keys=True) + "\n"

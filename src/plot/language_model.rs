@@ -26,6 +26,11 @@ pub fn guesses(guesses: &[Guess]) -> Result<Figure> {
 
 /// The [explorer](super::explorer), which here also shows the likeliest tokens at each query.
 pub fn explorer(inspection: &Inspection) -> Result<Page> {
+    explorer_from(inspection, inspection.most_telling_head())
+}
+
+/// The [`explorer`], open at this head.
+pub fn explorer_from(inspection: &Inspection, first: Head) -> Result<Page> {
     let Inspection { kind, labels, likeliest, .. } = inspection;
     let (about, queries, reads) = match kind {
         AttentionKind::Encoder => ("bert", labels.clone(), Vec::new()),
@@ -48,7 +53,6 @@ pub fn explorer(inspection: &Inspection) -> Result<Page> {
         unknown: &inspection.unknown,
         heads_off: &inspection.heads_off,
     };
-    let first = inspection.most_telling_head();
     page(&subject, first, &head(inspection, first)?)
 }
 

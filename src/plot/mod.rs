@@ -26,7 +26,7 @@ mod query;
 mod weights;
 
 pub use charts::{bars, curves, loss};
-pub use explorer::{Page, explorer};
+pub use explorer::{Page, explorer, explorer_from};
 pub use figure::Figure;
 pub use matrices::{labelled_matrix, mask, matrix, positions};
 pub use query::query;

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
+from served_book import driven as driven
 from served_book import site as site
 
 ROOT = Path(__file__).parents[2]

@@ -19,6 +19,8 @@ expect.set_options(timeout=60_000)
 ROOT = Path(__file__).parents[2]
 CARGO = ["cargo", "run", "--quiet", "--locked", "--release", "--manifest-path", ROOT / "book/Cargo.toml"]
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
+SCREENS = [pytest.param(PHONE, id="390"), pytest.param({"viewport": {"width": 1280, "height": 720}}, id="1280")]
+MARKUP = "<img src=x onerror=alert(1)>"
 # Keeps each question that a page puts to its worker, and the answer.
 LISTENER = """
 window.exchanges = [];
@@ -88,8 +90,8 @@ def settled(figure):
     return figure
 
 
-def live_figure(page):
-    figure = page.locator("live-figure")
+def live_figure(page, name=None):
+    figure = page.locator(f"live-figure[data-figure={name}]" if name else "live-figure").first
     figure.evaluate("figure => figure.scrollIntoView()")
     expect(figure).to_have_attribute("ready", "", timeout=120_000)
     return settled(figure)
@@ -97,3 +99,44 @@ def live_figure(page):
 
 def numbers(cells):
     return [float(text.replace("−", "-") or 0) for text in cells.all_text_contents()]
+
+
+def largest_difference(ours, native):
+    """Relative, for a number above 1. All else must be equal."""
+    if isinstance(ours, dict):
+        assert ours.keys() == native.keys()
+        return max(largest_difference(ours[key], native[key]) for key in ours)
+    if isinstance(ours, list):
+        return max((largest_difference(*pair) for pair in zip(ours, native, strict=True)), default=0)
+    if isinstance(native, float):
+        return abs(ours - native) / max(1, abs(native))
+    assert ours == native
+    return 0
+
+
+@pytest.fixture
+def driven(site, browser):
+    @contextlib.contextmanager
+    def drive(path, name=None, compared=lambda question: True, **options):
+        with site.page(browser, **options) as page:
+            page.goto(site.address + (path if "/" in path else site.lesson(path)))
+            yield page, live_figure(page, name)
+            exchanges = {json.dumps(question): answer for question, answer in page.evaluate("exchanges")}
+        questions = [question for question in map(json.loads, exchanges) if compared(question)]
+        answers = [exchanges[json.dumps(question)] for question in questions]
+        difference = largest_difference(answers, site.natively(questions))
+        print(f"{path}: {len(answers)} answers within {difference:.1e} of the native library's")
+        assert answers and difference < 1e-4
+
+    return drive
+
+
+def refuses_bad_text(figure, label):
+    for text, message in [(" ", "Type a few words"), ("猫" * 100_000, "100000 characters"), ("!?", "no words")]:
+        figure.get_by_label(label).fill(text)
+        expect(figure.get_by_role("status")).to_contain_text(message)
+    figure.get_by_label(label).fill("cat " * 21)
+    expect(figure.get_by_role("status")).to_contain_text("21 tokens")
+    figure.get_by_label(label).fill(f"zebra {MARKUP}")
+    expect(settled(figure).get_by_role("status")).to_contain_text(" ")
+    assert figure.locator("img").count() == 0

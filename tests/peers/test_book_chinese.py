@@ -1,7 +1,6 @@
-"""The book's Chinese edition: the switch, the search, and the words around and inside the figures."""
+"""The book's Chinese edition: the switch, and the words around and inside the figures."""
 
 import re
-from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
@@ -35,14 +34,13 @@ def test_the_switch_keeps_your_place_in_a_lesson(site, browser, screen):
 
 def test_the_switch_keeps_the_slide_and_the_playgrounds_state(site, browser):
     with site.page(browser) as page:
-        page.goto(site.address + site.lesson("06", "-slides.html"))
-        for _ in range(6):
-            page.get_by_label("Next slide").click()
+        page.goto(site.address + site.lesson("06", "-slides.html#2"))
+        page.get_by_label("Next slide").click()
         count = page.locator("section").count()
-        expect(page.locator("nav output")).to_have_text(f"7 / {count}")
+        expect(page.locator("nav output")).to_have_text(f"3 / {count}")
         page.get_by_role("link", name="中文").click()
         expect(page.get_by_label("下一张")).to_be_visible()
-        expect(page.locator("nav output")).to_have_text(f"7 / {count}")
+        expect(page.locator("nav output")).to_have_text(f"3 / {count}")
 
         page.goto(site.address + "en/playground.html")
         live_figure(page).get_by_label("Sentence").fill("她喝茶。")
@@ -52,34 +50,7 @@ def test_the_switch_keeps_the_slide_and_the_playgrounds_state(site, browser):
         expect(live_figure(page).get_by_label("句子")).to_have_value("她喝茶。")
 
 
-@pytest.mark.parametrize(
-    ("query", "lesson"),
-    [
-        ("旋转位置编码", "20 ·"),
-        ("束搜索", "14 ·"),
-        ("温度采样", "1[89] ·"),
-        ("BLEU分数", "14 ·"),
-        ("ｓｏｆｔｍａｘ　权重", "02 ·"),
-    ],
-)
-def test_search_needs_no_spaces(site, browser, query, lesson):
-    with site.page(browser) as page:
-        page.goto(site.address + "zh/index.html")
-        page.locator("#mdbook-search-toggle").click()
-        # As an input method writes: with no key.
-        page.keyboard.insert_text(query)
-        results = page.locator("#mdbook-searchresults a")
-        expect(results.first).to_be_visible()
-        assert re.search(lesson, " ".join(results.all_text_contents()[:8]))
-
-
-def test_a_search_for_markup_stays_text(site, browser):
-    with site.page(browser) as page:
-        page.goto(site.address + "zh/index.html?search=" + quote("<img src=x>(*"))
-        expect(page.locator("#mdbook-searchresults-header")).to_have_text("没有找到“<img src=x>(*”。")
-
-
-@pytest.mark.parametrize("number", ["01", "02", "03", "04", "10", "12", "17", "19"])
+@pytest.mark.parametrize("number", ["01", "02", "03", "04", "05", "07", "08", "09", "10", "12", "17", "19"])
 def test_a_live_figure_speaks_chinese(site, browser, number):
     with site.page(browser) as page:
         page.goto(site.address + site.lesson(number, language="zh"))

@@ -1,67 +1,23 @@
 """Drives each live figure. Every answer that the browser got is then compared with the native library's."""
 
-import contextlib
+import base64
 import json
 import math
-import statistics
+import re
 
 import numpy as np
 import pytest
-from conftest import steps
 from playwright.sync_api import expect
-from served_book import PHONE, live_figure, numbers, settled
-
-MARKUP = "<img src=x onerror=alert(1)>"
-
-
-def largest_difference(ours, native):
-    """Relative, for a number above 1. All else must be equal."""
-    if isinstance(ours, dict):
-        assert ours.keys() == native.keys()
-        return max(largest_difference(ours[key], native[key]) for key in ours)
-    if isinstance(ours, list):
-        return max((largest_difference(*pair) for pair in zip(ours, native, strict=True)), default=0)
-    if isinstance(native, float):
-        return abs(ours - native) / max(1, abs(native))
-    assert ours == native
-    return 0
-
-
-@pytest.fixture
-def driven(site, browser):
-    @contextlib.contextmanager
-    def drive(path, compared=lambda question: True, **options):
-        with site.page(browser, **options) as page:
-            page.goto(site.address + (path if "/" in path else site.lesson(path)))
-            yield page, live_figure(page)
-            exchanges = {json.dumps(question): answer for question, answer in page.evaluate("exchanges")}
-        questions = [question for question in map(json.loads, exchanges) if compared(question)]
-        answers = [exchanges[json.dumps(question)] for question in questions]
-        difference = largest_difference(answers, site.natively(questions))
-        print(f"{path}: {len(answers)} answers within {difference:.1e} of the native library's")
-        assert answers and difference < 1e-4
-
-    return drive
+from served_book import MARKUP, PHONE, ROOT, SCREENS, numbers, refuses_bad_text, settled
 
 
 def bars(figure):
     return numbers(settled(figure).locator(".likeliest td:nth-child(2)"))
 
 
-def refuses_bad_text(figure, label):
-    for text, message in [(" ", "Type a few words"), ("猫" * 100_000, "100000 characters"), ("!?", "no words")]:
-        figure.get_by_label(label).fill(text)
-        expect(figure.get_by_role("status")).to_contain_text(message)
-    figure.get_by_label(label).fill("cat " * 21)
-    expect(figure.get_by_role("status")).to_contain_text("21 tokens")
-    figure.get_by_label(label).fill(f"zebra {MARKUP}")
-    expect(settled(figure).get_by_role("status")).to_contain_text(" ")
-    assert figure.locator("img").count() == 0
-
-
 def test_01_edited_matrices_move_the_score(driven):
     with driven("01") as (_, figure):
-        scores = figure.locator(".stack table").last.locator("td")
+        scores = figure.locator(".stack > div", has_text="How well each key matches").locator("td")
         assert numbers(scores) == [4, 0, 0]
         figure.get_by_label("W_Q, row 1, pronoun").fill("2.5")
         figure.get_by_label("W_K, row 0, noun").fill("-1")
@@ -71,10 +27,10 @@ def test_01_edited_matrices_move_the_score(driven):
             figure.get_by_label("W_V, row 2, food").fill(wrong)
             expect(settled(figure).get_by_role("status")).to_contain_text("Each entry of W_V")
         figure.get_by_role("button", name="Reset").click()
-        figure.get_by_label("Query from").select_option("drinks")
+        figure.get_by_label("Word that looks").select_option("drinks")
         settled(figure)
         assert numbers(scores) == [0, 0, 4]
-        refuses_bad_text(figure, "Keys from")
+        refuses_bad_text(figure, "Words looked at")
         expect(figure.get_by_role("status")).to_contain_text("outside the lexicon")
 
 
@@ -113,20 +69,25 @@ def test_03_the_query_follows_a_finger(driven):
         expect(c).to_have_text(["0.67", "0.33", "2.00"])
 
 
-def test_04_order_matters_only_with_positions(driven):
-    with driven("04") as (_, figure):
+@pytest.mark.parametrize("screen", SCREENS)
+def test_04_order_matters_only_with_positions(driven, screen):
+    with driven("04", **screen) as (_, figure):
         shuffled = figure.locator(".alpha thead").last
         before = shuffled.text_content()
         figure.get_by_role("button", name="Shuffle").press("Enter")
         expect(shuffled).not_to_have_text(before)
         expect(figure.locator(".verdict")).to_contain_text("the same vector")
+        figure.get_by_label("Follow").select_option("drinks")
+        expect(figure.locator(".verdict")).to_contain_text("“drinks” was at place 1")
+        followed = figure.locator(".scroll:not(.alpha) .followed")
+        expect(followed).to_have_text(2 * ["drinks", "0.93", "0.02", "0.92"])
         figure.get_by_label("Positions").press("Space")
         expect(figure.locator(".verdict")).to_contain_text("Order matters")
         refuses_bad_text(figure, "Sentence")
 
 
 def test_10_each_switch_does_what_its_formula_says(driven):
-    with driven("10", **PHONE) as (_, figure):
+    with driven("10", "parts", **PHONE) as (_, figure):
         figure.get_by_label("Sentence").fill("cat it")
         alpha, c = (figure.locator(".stack").first.locator("table").nth(n).locator("td") for n in (0, 1))
         expect(alpha).to_have_text(["0.50", "0.98", "0.50", "0.02"])
@@ -137,6 +98,71 @@ def test_10_each_switch_does_what_its_formula_says(driven):
         figure.get_by_label("Residual").tap()
         settled(figure)
         assert numbers(c) == [2, 0.94, 2, 0.94, 0, 0, 0, 0, 0, 1, 0, 0]
+
+
+def drawn_by_the_cell(lesson, code):
+    """The two-place numbers in each picture that the cell with this code stores."""
+    cells = json.loads(next((ROOT / "notebooks").glob(f"{lesson}-*.ipynb")).read_text())["cells"]
+    cell = next(cell for cell in cells if cell["cell_type"] == "code" and code in "".join(cell["source"]))
+    pictures = re.findall('base64,([^"]+)', "".join(cell["outputs"][-1]["data"]["text/html"]))
+    return [re.findall(r">(\d\.\d\d)<", base64.b64decode(picture).decode()) for picture in pictures]
+
+
+@pytest.mark.parametrize(
+    ("lesson", "name", "code"),
+    [
+        ("04", "self-attention", "let mine"),
+        ("08", "decoder", "let source"),
+        ("09", "untrained", "fn next_token"),
+        ("09", "trained", "let chinese"),
+        ("10", "previous", "let mine"),
+    ],
+)
+def test_a_sentence_figure_opens_with_the_numbers_of_its_cell(driven, lesson, name, code):
+    with driven(lesson, name) as (_, figure):
+        for table, drawn in zip(figure.locator("table").all(), drawn_by_the_cell(lesson, code), strict=True):
+            shown = numbers(table.locator("td"))
+            assert len(shown) > 8 and shown == pytest.approx(list(map(float, drawn[: len(shown)])), abs=0.011)
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+@pytest.mark.parametrize(
+    ("lesson", "name", "box", "text", "shown"),
+    [
+        ("04", "self-attention", "Sentence", "cat it", "cat0.500.98it0.500.02"),
+        ("05", "heads", "Sentence", "drinks milk", "drinks0.020.50milk0.980.50"),
+        ("07", "encoder", "Sentence", "狗吃米饭", "U is 512 × 3"),
+        ("08", "decoder", "Target", "start cat", "U is 512 × 3, X′ is 512 × 2, and S is 512 × 2"),
+        ("09", "untrained", "Sentence", "a b", "X and U are 512 × 3"),
+        ("09", "trained", "Sentence", "我每天喝茶。", "I drink tea every day."),
+        ("10", "previous", "Sentence", "dog it", "dog0.501.00it0.500.00"),
+    ],
+)
+def test_a_sentence_figure_takes_the_readers_own(driven, lesson, name, box, text, shown, screen):
+    with driven(lesson, name, **screen) as (page, figure):
+        figure.get_by_label(box).fill(text)
+        expect(figure.locator(".results")).to_contain_text(shown)
+        expect(page.locator(".still:visible")).to_have_count(0)
+        figure.get_by_label(box).fill("cat " * 21)
+        expect(figure.get_by_role("status")).to_contain_text("21 tokens")
+
+
+@pytest.mark.parametrize("width", [390, 1000, 1280])
+@pytest.mark.parametrize(
+    ("lesson", "query", "key"), [("15", "→ gelesen", "▁read"), ("19", "␣Ann → ␣Wu", "␣Wu"), ("21", "[MASK]", "[日本]")]
+)
+def test_an_explorer_opens_on_the_lessons_head_with_whole_words(site, browser, lesson, query, key, width):
+    with site.page(browser, viewport={"width": width, "height": 800}) as page:
+        page.goto(site.address + site.lesson(lesson))
+        explorer = page.locator("attention-explorer")
+        cut = "all => all.filter((each) => each.scrollWidth > each.clientWidth + 1).map((each) => each.textContent)"
+        assert explorer.locator(".tokens, .tokens button").evaluate_all(cut) == []
+        explorer.locator(".queries button", has_text=query).last.click()
+        strongest = np.argmax(numbers(explorer.locator("tbody .weight")))
+        assert re.fullmatch(key, explorer.locator(".keys button").nth(strongest).get_attribute("title"))
+        with page.expect_download() as saved:
+            explorer.get_by_role("button", name="Save SVG").click()
+        assert re.search(f">{key}<", saved.value.path().read_text())
 
 
 def test_12_trains_in_a_worker_from_noise_to_a_translator(driven):
@@ -155,6 +181,17 @@ def test_12_trains_in_a_worker_from_noise_to_a_translator(driven):
         expect(figure.locator(".attempt b")).to_have_text("Mary will play tennis in the park tomorrow.")
         mary = [max(alpha["rows"][0][0] for alpha in answer["alphas"]) for answer in (first, last)]
         assert mary[0] < 0.5 and mary[1] > 0.9
+        rows = last["alphas"][last["aligner"]]["rows"]
+        looks = {
+            query.split()[-1]: last["kind"]["keys"][np.argmax([row[j] for row in rows])].split()[0]
+            for j, query in enumerate(last["kind"]["queries"])
+        }
+        assert [looks[word].lower() for word in ["tennis", "park", "tomorrow"]] == ["网球", "公园", "明天"]
+        assert last["agreement"] > 0.6
+        figure.get_by_label("Sentence").fill("她每天喝茶。")
+        expect(figure.locator(".attempt b")).to_have_text("She drinks tea every day.")
+        expect(figure.locator(".alpha thead")).to_contain_text("tea")
+        figure.get_by_label("Sentence").fill("玛丽明天会在公园打网球。")
         figure.get_by_role("button", name="Start again").click()
         assert settled(figure).locator(".results").inner_text() == noise
 
@@ -166,6 +203,11 @@ def test_17_makes_the_merges_of_the_lesson(driven):
         figure.get_by_label("Text", exact=True).fill("banana bandana")
         expect(tokens).to_have_text(["ban", "ana", "␣", "ban", "d", "ana"])
         expect(figure.locator(".made li")).to_have_text(["a + n → an", "b + an → ban", "an + a → ana"])
+        figure.get_by_label("Text", exact=True).fill(2 * " \t\u00a0\u3000\u200b\ufe0f")
+        for shown in ["␣", "\\t", "\\u{a0}", "\\u{3000}", "\\u{200b}", "\\u{fe0f}"]:
+            expect(figure.locator(".made")).to_contain_text(shown)
+        figure.get_by_label("Text", exact=True).fill("  ")
+        expect(tokens).to_have_text(["␣", "␣"])
         figure.get_by_label("Text", exact=True).fill(MARKUP)
         figure.get_by_label("Merges").press("Home")
         expect(tokens).to_have_text(list(MARKUP.replace(" ", "␣")))
@@ -180,6 +222,10 @@ def test_19_shapes_real_probabilities(driven):
         figure.get_by_label("Top-p").fill("0.45")
         assert bars(figure)[:4] == pytest.approx([p / sum(plain[:3]) for p in plain[:3]] + [0], abs=2e-3)
         figure.get_by_label("Top-p").press("End")
+        figure.get_by_label("Temperature").fill("0.05")
+        expect(figure.locator(".verdict")).to_contain_text("50,257 of 50,257")
+        figure.get_by_label("Top-k").fill("50")
+        expect(settled(figure).locator(".verdict")).to_contain_text("keep 50 of")
         figure.get_by_label("Top-k").fill("2")
         figure.get_by_label("Temperature").fill("0.5")
         assert bars(figure)[0] == pytest.approx(plain[0] ** 2 / (plain[0] ** 2 + plain[1] ** 2), abs=3e-3)
@@ -207,78 +253,3 @@ def test_23_a_rank_makes_as_much_of_a_change_as_the_singular_values_allow(driven
             made = np.reshape(numbers(figure.locator(".stack td")), (8, 8))
             assert ((made - change) ** 2).sum() / change.sum() == pytest.approx(missed, abs=0.01)
         assert change.sum() == 12
-
-
-def test_the_playground_is_one_click_and_3_mb_from_the_front_page(site, browser):
-    with site.page(browser) as page:
-        page.goto(site.address)
-        page.get_by_role("link", name="Open the playground").click()
-        live_figure(page)
-        address = page.url
-    with site.page(browser) as page:
-        site.sent.clear()
-        page.goto(address)
-        figure = live_figure(page)
-        assert 2_000_000 < sum(site.sent.values()) <= 3_000_000
-        print(f"the playground is ready after {sum(site.sent.values())} bytes")
-        # For docs/book.md. A time is never a test.
-        timed = """(figure, text) => new Promise((done) => {
-          const [input, start] = [figure.shadowRoot.querySelector("input"), performance.now()];
-          figure.worker.addEventListener("message", () => requestAnimationFrame(() =>
-            setTimeout(() => done(performance.now() - start))), { once: true });
-          Object.assign(input, { value: text }).dispatchEvent(new InputEvent("input"));
-        })"""
-        times = [figure.evaluate(timed, text) for text in ["这是我昨天买的书。", "玛丽明天会在公园打网球。"] * 10]
-        print(f"from a key to the painted answer: median {statistics.median(times):.0f} ms, most {max(times):.0f}")
-
-
-@pytest.mark.parametrize(("model", "text"), [("zh-en", "他不在家喝咖啡。"), ("en-zh", "She has three red books.")])
-def test_the_playground_shows_what_the_command_line_works_out(driven, tmp_path, model, text):
-    steps("explain", "--model", model, text, "--out", tmp_path / "a.json")
-    explained = json.loads((tmp_path / "a.json").read_text())
-    with driven("en/playground.html") as (page, figure):
-        figure.get_by_label("Sentence").fill(text)
-        expect(figure.locator(".translation")).to_have_text(steps("translate", "--model", model, text).stdout.strip())
-        answer = page.evaluate("exchanges.at(-1)[1]")
-        boxes = {box["id"]: box for box in answer["encoder"] + answer["decoder"]}
-        for name, box in boxes.items():
-            figure.locator(f"[data-key='{name}']").click()
-            if box["heads"]:
-                kind, block = name.split(":")
-                alphas = explained[kind][int(block)]
-                assert largest_difference([head["alpha"]["rows"] for head in box["heads"]], alphas) < 1e-4
-                figure.get_by_label(f"{name}:3").click()
-                assert numbers(settled(figure).locator(".alpha td")) == pytest.approx(sum(alphas[3], []), abs=0.0051)
-                figure.locator("[data-key='weight 1 2']").click()
-                expect(figure.locator(".sum b")).to_have_text(f"{alphas[3][1][2]:.3f}")
-            elif name != "p":
-                expect(figure.locator(".tall td")).to_have_count(math.prod(box["shape"]))
-        expect(figure.locator(".likeliest th").first).to_have_text("</s>")
-
-
-def test_the_playground_steps_switches_heads_off_and_keeps_its_place(driven, site, browser):
-    with driven("en/playground.html", **PHONE) as (page, figure):
-        figure.get_by_role("button", name="step 1:").tap()
-        expect(figure.locator(".next")).to_contain_text("writes Mary")
-        figure.get_by_role("button", name="Next").press("Enter")
-        expect(figure.locator(".next")).to_contain_text("writes will")
-        figure.get_by_role("button", name="Play", exact=True).tap()
-        expect(figure.locator(".next")).to_contain_text("writes play")
-        usual = figure.locator(".translation").text_content()
-        for head in range(4):
-            figure.get_by_label(f"cross:1:{head}").tap()
-            settled(figure).get_by_role("button", name="Switch this head off").tap()
-        expect(figure.locator(".notice b")).to_have_text(usual)
-        expect(figure.locator(".translation")).not_to_have_text(usual)
-        figure.get_by_role("button", name="Back").tap()
-        figure.get_by_role("button", name="keys").tap()
-        shown = settled(figure).locator(".results").text_content()
-        with site.page(browser) as other:
-            other.goto(page.url)
-            assert live_figure(other).locator(".results").text_content() == shown
-            other.goto(f"{site.address}en/playground.html#text=她喝茶&box=nothing&head=77&step=-1&off=x,cross:9:9")
-            expect(other.locator(".translation")).to_have_text("She drinks tea.")
-        figure.get_by_role("button", name="Switch all on").tap()
-        expect(figure.locator(".translation")).to_have_text(usual)
-        refuses_bad_text(figure, "Sentence")
-        expect(figure.get_by_role("status")).to_contain_text("Not in the model's vocabulary")

@@ -1,15 +1,15 @@
 """Every page and every deck of the book, as a reader meets them."""
 
-import itertools
 import json
 import re
 import subprocess
+import zipfile
 from html.parser import HTMLParser
 from urllib.parse import unquote, urlsplit
 
 import pytest
 from playwright.sync_api import expect
-from served_book import CARGO, PHONE, ROOT, live_figure
+from served_book import CARGO, PHONE, ROOT, SCREENS, live_figure
 
 # mdBook hides what overflows the body and scrolls what overflows its content, so both are measured.
 OVERFLOW = """() => Math.max(...[document.documentElement, ...document.querySelectorAll("#mdbook-content, section")]
@@ -49,8 +49,9 @@ def test_no_page_logs_an_error_or_overflows_a_phone(site, browser):
         for path in pages(site):
             if path.parent != site.folder:
                 page.goto(site.address + str(path.relative_to(site.folder)))
-                if "<live-figure" in path.read_text() and path.name != "print.html":
-                    live_figure(page)
+                if path.name != "print.html" and "slides" not in path.name:
+                    for name in re.findall('<live-figure data-figure="(.*?)"', path.read_text()):
+                        live_figure(page, name)
                 page.evaluate(
                     "document.querySelectorAll('details:not(.exercise)').forEach((fold) => (fold.open = true))"
                 )
@@ -84,21 +85,94 @@ def test_every_cell_and_result_is_on_its_page(site, browser, language, folder):
             page.goto(site.address + site.lesson(notebook.name[:2], language=language))
             shown = page.locator("main").text_content()
             for cell in json.loads(notebook.read_text())["cells"]:
-                if cell["cell_type"] == "code":
+                if cell["cell_type"] == "code" and "remove-cell" not in cell["metadata"].get("tags", []):
                     for lines in [cell["source"], *(output.get("text", []) for output in cell["outputs"])]:
                         assert "".join(lines).strip() in shown, notebook
             download = site.folder / site.lesson(notebook.name[:2], ".ipynb", language)
             assert download.read_bytes() == notebook.read_bytes()
 
 
-def test_search_finds_a_lesson_and_code_is_coloured(site, browser):
-    with site.page(browser) as page:
-        page.goto(site.address)
-        page.locator("#mdbook-search-toggle").click()
-        page.locator("#mdbook-searchbar").press_sequentially("rotary positions")
-        page.locator("#mdbook-searchresults a", has_text="What changed since").first.click()
-        expect(page.locator("main h1")).to_contain_text("20 ·")
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_lesson_does_not_speak_to_jupyters_user(site, browser, language):
+    with site.page(browser, java_script_enabled=False) as page:
+        for number in range(26):
+            page.goto(site.address + site.lesson(f"{number:02}", language=language))
+            shown = page.locator("main").inner_text()
+            assert not re.findall(r"Shift\+Enter|:dep|[Tt]his notebook|这个笔记本", shown), page.url
+        page.goto(site.address + site.lesson("05", language=language))
+        expect(page.locator("code", has_text="plot::diagram::multi_head")).to_be_hidden()
+        expect(page.locator(".picture img").first).to_be_visible()
+        page.goto(site.address + site.lesson("10", language=language))
+        files = page.locator(".file code").all_text_contents()
+        assert len(files) == 6 and all("fn " in file for file in files)
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+def test_run_the_cells_leads_to_the_steps_and_to_the_course(site, browser, screen):
+    with site.page(browser, **screen) as page:
+        page.goto(site.address + site.lesson("04"))
         expect(page.locator(".hljs-keyword").first).to_be_attached()
+        page.get_by_role("main").get_by_role("link", name="Run the cells yourself").click()
+        expect(page.locator("main pre")).to_contain_text("cargo lab")
+        with page.expect_download() as saved:
+            page.get_by_role("link", name="transformer-steps.zip").click()
+        with zipfile.ZipFile(saved.value.path()) as course:
+            assert b"lab = " in course.read("transformer-steps/.cargo/config.toml")
+            assert "transformer-steps/notebooks/zh/04-self-attention.ipynb" in course.namelist()
+
+
+@pytest.mark.parametrize(("locale", "edition"), [("zh-CN", "zh"), ("zh-TW", "zh"), ("en-GB", "en"), ("fr", "en")])
+def test_the_front_door_opens_the_browsers_language(site, browser, locale, edition):
+    with site.page(browser, locale=locale) as page:
+        page.goto(site.address)
+        expect(page).to_have_url(f"{site.address}{edition}/index.html")
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+@pytest.mark.parametrize(("lesson", "part"), [("04", ".verdict"), ("15", ".caption"), ("12", "text=Start again")])
+def test_after_a_click_in_a_figure_the_arrows_stay_with_it(site, browser, lesson, part, screen):
+    with site.page(browser, **screen) as page:
+        page.goto(site.address + site.lesson(lesson))
+        page.evaluate("document.addEventListener('keydown', () => (sessionStorage.heard = 'yes'))")
+        figure = page.locator("attention-explorer") if lesson == "15" else live_figure(page)
+        figure.locator(part).first.click()
+        page.keyboard.press("ArrowRight")
+        assert page.evaluate("sessionStorage.heard") is None
+        page.locator("main h1").click()
+        page.keyboard.press("ArrowRight")
+        expect(page.locator("main h1")).to_contain_text(f"{int(lesson) + 1:02} ·")
+
+
+def test_on_a_phone_what_is_wide_says_so_and_a_swipe_scrolls_it(site, browser):
+    unmarked = """boxes => boxes.filter((box) => box.scrollWidth > box.clientWidth + 2)
+      .filter((box) => getComputedStyle(box).overflowX === "auto")
+      .filter((box) => !getComputedStyle(box, "::before").content.includes("Scroll sideways"))
+      .map((box) => box.outerHTML.slice(0, 80))"""
+    with site.page(browser, **PHONE) as page:
+        for lesson in ["00", "10", "21", "05"]:
+            page.goto(site.address + site.lesson(lesson))
+            expect(page.locator("[data-more]").first).to_be_attached()
+            assert (
+                page.locator("main *:not(live-figure *, attention-explorer *, .scroll, .tokens)").evaluate_all(unmarked)
+                == []
+            )
+        # Its labels are 12 units high.
+        assert page.locator("main p img").first.evaluate("map => 12 * map.width / map.naturalWidth") > 11
+        picture = page.locator(".picture").last
+        picture.evaluate("box => (box.scrollIntoView({block: 'center'}), (box.scrollLeft = 200))")
+        finger, y = page.context.new_cdp_session(page), picture.bounding_box()["y"] + 100
+        for kind, points in [("touchStart", [40]), ("touchMove", [120]), ("touchMove", [300]), ("touchEnd", [])]:
+            finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y} for x in points]})
+        page.wait_for_function("box => box.scrollLeft < 200", arg=picture.element_handle())
+        expect(page.locator("#mdbook-sidebar-toggle")).to_have_attribute("aria-expanded", "false")
+
+
+def test_the_first_tab_skips_to_the_text(site, browser):
+    with site.page(browser) as page:
+        page.goto(site.address + site.lesson("02"))
+        for key in ["Tab", "Enter", "Tab", "Tab"]:
+            page.keyboard.press(key)
+        expect(page.get_by_role("link", name="Slides")).to_be_focused()
 
 
 @pytest.mark.parametrize("path", ["02", "en/playground.html"])
@@ -114,23 +188,6 @@ def test_the_text_comes_first_and_the_picture_stands_if_the_webassembly_does_not
         held[0].abort()
         expect(page.locator("live-figure")).to_contain_text("could not load")
         expect(page.locator(".picture img").last).to_be_visible()
-
-
-def test_every_slide_fits_a_projector(site, browser):
-    too_full = """slides => slides.filter((slide) => !slide.querySelector("live-figure, attention-explorer")
-      && (slide.scrollHeight > slide.clientHeight + 1 || slide.scrollWidth > slide.clientWidth + 1))
-      .map((slide) => slide.parentElement.id)"""
-    with site.page(browser, viewport={"width": 1280, "height": 720}) as page:
-        for language, number in itertools.product(["zh", "en"], range(26)):
-            page.goto(site.address + site.lesson(f"{number:02}", "-slides.html", language))
-            page.evaluate("document.fonts.ready")
-            assert page.locator("section").count() >= 10
-            assert page.locator(".body").evaluate_all(too_full) == [], page.url
-        for key in ["ArrowRight", "PageDown", "Space", "ArrowLeft"]:
-            page.keyboard.press(key)
-        page.get_by_label("Next slide").click()
-        expect(page.locator("nav output")).to_contain_text("4 /")
-        expect(page.locator("section").nth(3)).to_be_in_viewport(ratio=0.99)
 
 
 def test_a_folder_of_other_files_is_refused_and_kept(site, tmp_path):

@@ -170,9 +170,10 @@ def test_a_model_of_one_half_shows_its_weights_and_its_likeliest_tokens(browser,
     page.locator(".queries button").nth(4).click()
     assert numbers(page.locator("tbody .weight")) == column(seen[kind][1][3], 4, 6e-4)
     guesses = seen["likeliest"][4]
-    expect(page.locator(".likeliest th")).to_have_text([guess["token"] for guess in guesses])
+    expect(page.locator(".likeliest th")).to_have_text([guess["token"] for guess in guesses] + ["all the others"])
     shown = numbers(page.locator(".likeliest td:nth-child(2)"))
-    assert shown == pytest.approx([guess["probability"] for guess in guesses], abs=6e-4)
+    chances = [guess["probability"] for guess in guesses]
+    assert shown == pytest.approx([*chances, 1 - sum(chances)], abs=6e-4)
     assert "translation" not in page.locator("attention-explorer").evaluate("node => node.shadowRoot.textContent")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     page.screenshot(path=screenshots / f"{model}.png", full_page=True)

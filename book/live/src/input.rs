@@ -8,18 +8,18 @@ use crate::locale::t;
 const MOST_CHARACTERS: usize = 200;
 const MOST_TOKENS: usize = 20;
 
-pub fn check_text(text: &str) -> Result<()> {
+pub fn check_length(text: &str) -> Result<()> {
     let length = text.chars().count();
     ensure!(
         length <= MOST_CHARACTERS,
         t!("That is {length} characters. This figure takes up to {most}.", length, most = MOST_CHARACTERS)
     );
-    ensure!(!text.trim().is_empty(), t!("Type a few words, in English or Chinese."));
     Ok(())
 }
 
 pub fn check_words(text: &str) -> Result<()> {
-    check_text(text)?;
+    check_length(text)?;
+    ensure!(!text.trim().is_empty(), t!("Type a few words, in English or Chinese."));
     ensure!(text.contains(char::is_alphanumeric), t!("That has no words. Type a few, in English or Chinese."));
     Ok(())
 }

@@ -13,6 +13,7 @@ mod message;
 mod order;
 mod playground;
 mod sampling;
+mod sentences;
 mod training;
 mod views;
 
@@ -42,6 +43,7 @@ struct Reader {
 enum Question {
     Head(head::Question),
     Order(order::Question),
+    Sentences(sentences::Question),
     Playground(playground::Question),
     Training(training::Question),
     Merges(merges::Question),
@@ -54,6 +56,7 @@ enum Question {
 pub struct Figures {
     files: Files,
     translators: playground::Translators,
+    stacks: sentences::Stacks,
     run: Option<training::Run>,
     lines: Option<merges::Lines>,
 }
@@ -77,6 +80,9 @@ impl Figures {
         match serde_json::from_slice(question)? {
             Question::Head(question) => head::answer(question),
             Question::Order(question) => order::answer(&question),
+            Question::Sentences(question) => {
+                sentences::answer(&question, &mut self.files, &mut self.translators, &mut self.stacks)
+            }
             Question::Playground(question) => playground::answer(&question, &mut self.files, &mut self.translators),
             Question::Training(question) => training::answer(&question, &mut self.run),
             Question::Merges(question) => merges::answer(&question, self.lines.get_or_insert_with(merges::Lines::new)),

@@ -1,6 +1,6 @@
 //! Lesson 17: a text cut by merges that were learned from the phrasebook.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use transformer_steps::prelude::*;
@@ -43,7 +43,8 @@ impl Lines {
 }
 
 pub fn answer(Question { text, source, merges }: &Question, lines: &Lines) -> Result<Value> {
-    input::check_text(text)?;
+    input::check_length(text)?;
+    ensure!(!text.is_empty(), t!("Type a few words, in English or Chinese."));
     let learned_from = match source {
         Source::English => &lines.english,
         Source::Chinese => &lines.chinese,

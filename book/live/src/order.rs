@@ -53,6 +53,6 @@ pub fn answer(question: &Question) -> Result<Value> {
     let change = (c.select(Axis(1), &order) - c_shuffled).abs().fold(0.0, |most: f32, &entry| most.max(entry));
     Ok(json!({
         "notes": Vec::from_iter(note), "features": Lexicon::course().features(),
-        "orders": [as_typed, as_shuffled], "change": change,
+        "orders": [as_typed, as_shuffled], "shuffled": order, "change": change,
     }))
 }

@@ -32,10 +32,14 @@ pub fn answer(question: &Question, files: &mut Files) -> Result<Value> {
     let mut sampling = Sampling::at_temperature(question.temperature);
     (sampling.top_k, sampling.top_p) = (question.top_k, Some(question.top_p).filter(|&p| p < 1.0));
     let p = sampling.probabilities(&logits)?;
+    // A probability can be too small for an f32, and is still above 0. Top-p stops long before those.
+    let kept = match sampling.top_p {
+        None if question.temperature > 0.0 => question.top_k.unwrap_or(p.len()).min(p.len()),
+        _ => p.iter().filter(|&&p| p > 0.0).count(),
+    };
     Ok(json!({
         "notes": [], "prompts": all.iter().map(|stored| &stored.prompt).collect::<Vec<_>>(),
         "likeliest": tokens.iter().zip(&p).collect::<Vec<_>>(),
-        "others": p.iter().skip(tokens.len()).map(|&p| f64::from(p)).sum::<f64>(),
-        "kept": p.iter().filter(|&&p| p > 0.0).count(), "vocabulary": p.len(),
+        "kept": kept, "vocabulary": p.len(),
     }))
 }

@@ -18,7 +18,7 @@ function editor(name, entries, features, input) {
     make("input", { type: "number", step: "any", value, input, "aria-label": t("{name}, row {r}, {feature}", { name, r, feature: features[c] }) })));
   const role = { W_Q: "query", W_K: "key" }[name] ?? "value";
   const table = grid([make("b", { class: role }, ...subscripted(name))], features.map((feature) => [feature]),
-    boxes.map((row) => ["", row.map((box) => make("td", {}, box))]));
+    boxes.map((row, r) => [t("row {r}", { r }), row.map((box) => make("td", {}, box))]));
   return { table, read: () => boxes.map((row) => row.map((box) => box.valueAsNumber)) };
 }
 
@@ -36,8 +36,8 @@ function headFigure(refresh, lesson) {
     dragged = query;
     refresh();
   });
-  const [text, asking] = [textBox(t("Keys from"), "cat drinks milk", refresh), menu(t("Query from"), { it: "it" }, undrag)];
-  const [matrices, beside, below] = [make("div", { class: "editors" }), make("div", { class: "stack" }), make("div", {})];
+  const [text, asking] = [textBox(t("Words looked at"), "cat drinks milk", refresh), menu(t("Word that looks"), { it: "it" }, undrag)];
+  const [matrices, beside, below] = [make("div", { class: "editors" }), make("div", { class: "stack" }), make("div", { class: "aside" })];
   const reset = button(t("Reset"), () => {
     [editors, text.input.value, asking.input.value] = [[], text.input.defaultValue, "it"];
     undrag();
@@ -54,13 +54,15 @@ function headFigure(refresh, lesson) {
     if (!dragged) plane.query = query;
     plane.draw(kind.keys, unpack(k), query, lesson === "projections" ? alpha.map(() => 0) : alpha);
     const named = { ...kind, queries: dragged ? [t("dragged")] : kind.queries };
-    const score = numberTable("q·k", { rows: [scores] }, kind.keys, [t("score")]);
-    const keys = numberTable("K", k, kind.keys);
-    const weighed = make("div", {}, note(t("The weights α")), chances(kind.keys.map((key, i) => [key, alpha[i]])));
+    const rows = [0, 1, 2].map((r) => t("row {r}", { r }));
+    const score = captioned(t("How well each key matches the query"), numberTable("q·k", { rows: [scores] }, kind.keys, [t("score")]));
+    const keys = captioned(t("The keys: the green points"), numberTable("K", k, kind.keys, rows));
+    const weighed = captioned(t("The weights α"), chances(kind.keys.map((key, i) => [key, alpha[i]])));
     refill(beside, ...{
-      projections: [numberTable("Q", q, kind.queries), keys, numberTable("V", head.v, kind.keys), score],
+      projections: [captioned(t("The query: the purple arrow"), numberTable("Q", q, kind.queries, rows)), keys, score,
+        captioned(t("The values, which are not drawn"), numberTable("V", head.v, kind.keys, rows))],
       weights: [keys, score, weighed],
-      context: [weighed, numberTable("c", head.c, named.queries, features)],
+      context: [weighed, captioned(t("The context vector"), numberTable("c", head.c, named.queries, features))],
     }[lesson]);
     if (lesson === "context") refill(below, ...arithmetic(t, named, head, 0));
   };
@@ -68,7 +70,7 @@ function headFigure(refresh, lesson) {
   return {
     title, about, draw,
     controls: [row(text.label, asking.label, reset),
-      ...{ projections: [matrices], weights: [], context: [make("details", {}, make("summary", {}, t("The three matrices")), matrices)] }[lesson]],
+      ...{ projections: [matrices], weights: [], context: [make("details", { class: "aside" }, make("summary", {}, t("The three matrices")), matrices)] }[lesson]],
     views: [make("div", { class: "pair" }, plane.svg, beside), below],
     question: () => ({
       figure: "head", text: text.input.value, asking: asking.input.value, query: dragged,

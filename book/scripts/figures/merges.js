@@ -19,9 +19,10 @@ function mergesFigure(refresh) {
       refill(view, make("p", { class: "verdict" }, t("Bytes: {bytes}. Tokens: {tokens}.", { bytes, tokens: ids.length })),
         make("div", { class: "chips cut" }, ...labels.map((label, n) =>
           make("span", { class: ids[n] < 256 ? "chip" : "chip merged" }, make("span", {}, label), make("small", {}, String(ids[n]))))),
+        note(t("␣ is a space. Another unseen character is written as \\t or \\u{…}, and a byte that is part of a character as in <E5>.")),
         make("h2", {}, made.length ? t("The merges that were made, in order") : t("No merge fits this text")),
         make("ol", { class: "made" }, ...made.map(({ number: value, labels: [left, right, both] }) =>
-          make("li", { value }, `${left} + ${right} → `, make("b", {}, both)))));
+          make("li", { value }, make("kbd", {}, left), " + ", make("kbd", {}, right), " → ", make("kbd", { class: "merged" }, both)))));
     },
   };
 }

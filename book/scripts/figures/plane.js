@@ -68,14 +68,14 @@ class Plane {
     };
     const marks = Array.from({ length: high - low + 1 }, (_, n) => low + n).filter((n) => n % Math.ceil((high - low) / 12) === 0);
     const rules = marks.flatMap((n) => [line([n, low], [n, high], n ? "rule" : "axis"), line([low, n], [high, n], n ? "rule" : "axis"),
-      shape("text", { x: this.place([n, 0]).x, y: PLANE.side - 12, class: "mark" }, number(n, 0)),
-      shape("text", { x: 16, y: this.place([0, n]).y + 3, class: "mark" }, number(n, 0))]);
+      shape("text", { x: this.place([n, 0]).x, y: PLANE.side - 14, class: "mark" }, number(n, 0)),
+      shape("text", { x: 19, y: this.place([0, n]).y + 3, class: "mark" }, number(n, 0))]);
     /** @type {{x: number, y: number}[]} */
     const taken = [];
     const keys = labels.flatMap((label, i) => {
       const { x, y } = this.place([k[0][i], k[1][i]]);
       const at = { x, y: y + 16 };
-      while (taken.some((other) => Math.abs(other.x - at.x) < 34 && Math.abs(other.y - at.y) < 12)) at.y += 12;
+      while (taken.some((other) => Math.abs(other.x - at.x) < 40 && Math.abs(other.y - at.y) < 12)) at.y += 12;
       taken.push(at);
       return [shape("circle", { cx: x, cy: y, r: 4 + 14 * alpha[i], class: "halo" }), shape("circle", { cx: x, cy: y, r: 4, class: "dot" }),
         shape("text", { ...at, class: "word" }, label)];
@@ -84,8 +84,8 @@ class Plane {
     this.drawing.replaceChildren(...rules, line([0, 0], query, "arrow"), ...keys,
       shape("path", { d: "M0 0l-12 5v-10z", class: "knob", transform: `translate(${tip.x} ${tip.y}) rotate(${turn})` }),
       shape("text", { x: Math.min(Math.max(tip.x, 70), PLANE.side - 52), y: tip.y - 14, class: "asked" }, `q = (${query.map((x) => number(x, 1)).join(", ")})`),
-      shape("text", { x: PLANE.side / 2, y: PLANE.side - 1, class: "mark" }, t("first number")),
-      shape("text", { x: -PLANE.side / 2, y: 8, class: "mark", transform: "rotate(-90)" }, t("second number")));
+      shape("text", { x: PLANE.side / 2, y: PLANE.side - 2, class: "mark" }, t("row 0 of a key or a query")),
+      shape("text", { x: -PLANE.side / 2, y: 9, class: "mark", transform: "rotate(-90)" }, t("row 1 of a key or a query")));
     this.handle.setAttribute("transform", `translate(${tip.x} ${tip.y})`);
   }
 }

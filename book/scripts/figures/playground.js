@@ -59,18 +59,19 @@ function writtenSoFar({ translation, usual, written, step, off }, go) {
     ...(usual === translation
       ? [t("Off: {heads}. The translation is the same.", { heads })]
       : spliced(t("Off: {heads}. With every head on, it is {usual}"), { heads, usual: make("b", {}, usual) })), " ",
-    button(t("Switch all on"), () => go({ off: [], step: LAST_STEP })))];
+    button(t("Switch all on"), () => go({ off: [] })))];
   return { sentence: [make("p", { class: "translation" }, translation), ...compared], tokens };
 }
 
 /** @param {() => void} refresh @returns {Figure<Step>} */
 function playgroundFigure(refresh) {
   let place = placeInAddress();
-  let [step, last, timer, isMoved] = [0, 0, 0, false];
+  let [step, last, timer, isMoved] = [0, 0, 0, location.hash.includes("=")];
   /** @type {Go} */
   const move = (change) => {
     [place, isMoved] = [{ ...place, ...change }, true];
-    if (text.input.value !== place.text) text.input.value = place.text;
+    // Otherwise the box may hold what an input method has not yet handed over.
+    if ("text" in change && text.input.value !== place.text) text.input.value = place.text;
     refresh();
   };
   const stop = () => {
@@ -93,8 +94,8 @@ function playgroundFigure(refresh) {
     if (step === last) move(at(0));
     timer = setInterval(() => (step + 1 < last ? move : go)(at(step + 1)), 1100);
   }, { class: "action main" });
-  // A link to one of the page's headings is no place.
-  addEventListener("hashchange", () => location.hash.includes("=") && go(placeInAddress()));
+  // A link to one of the page's headings is no place, and must not take the address from one.
+  addEventListener("hashchange", () => (location.hash.includes("=") ? go(placeInAddress()) : isMoved && keepInAddress(place)));
 
   const [sentence, tokens, detail] = [make("div", { "aria-live": "polite" }), make("div", { class: "chips" }), make("div", { class: "detail" })];
   const diagram = new Diagram(go, detail);
@@ -115,6 +116,7 @@ function playgroundFigure(refresh) {
       refill(detail, ...boxDetail(answer, place.matrix, go));
       // Last, because it measures its boxes, which lays the page out.
       diagram.draw(answer);
+      showColumn(detail, answer, place.matrix);
     },
   };
 }

@@ -1,4 +1,4 @@
-/* exported boxDetail */
+/* exported boxDetail, showColumn */
 // Inside the playground's open box.
 
 /** How one weight came about. @param {OpenHead} attention */
@@ -27,7 +27,7 @@ function boxDetail(answer, matrix, go) {
   const where = attention ? t("{tower} block {block}: {name}, head {head}", { tower, block, name, head })
     : block ? t("{tower} block {block}: {name}", { tower, block, name }) : t("{tower}: {name}", { tower, name });
   const opening = [make("h2", {}, ...subscripted(where)), note(about)];
-  if (!output) return [...opening, make("h2", {}, t("The likeliest tokens after {token}", { token: `“${reads.at(-1)}”` })), chances(answer.likeliest)];
+  if (!output) return [...opening, make("h2", {}, t("The likeliest tokens after {token}", { token: `“${reads.at(-1)}”` })), chancesOfAll(t, answer.likeliest)];
   const columns = isEncoder ? source : reads;
   const whole = () => [make("div", { class: "tall" }, numberTable(symbol, output, columns))];
   if (!attention) return [...opening, ...whole()];
@@ -47,8 +47,19 @@ function boxDetail(answer, matrix, go) {
   const open = tabs.has(matrix) ? matrix : "";
   const named = `${box}:${head}`;
   const power = button(attention.head.isOff ? t("Switch this head on") : t("Switch this head off"),
-    () => go({ off: attention.head.isOff ? off.filter((other) => other !== named) : [...off, named], step: LAST_STEP }), { "data-key": "power" });
+    () => go({ off: attention.head.isOff ? off.filter((other) => other !== named) : [...off, named] }), { "data-key": "power" });
   const buttons = [...tabs].map(([id, [label]]) =>
     make("button", { class: "chip", "data-key": `tab ${id}`, "aria-pressed": id === open, click: () => go({ matrix: id }) }, label));
   return [...opening, row(make("div", { class: "chips" }, ...buttons), power), ...(tabs.get(open)?.[1]() ?? [])];
+}
+
+/** Scrolls to the open weight's column, or else to the step's, which is a decoder's last. @param {HTMLElement} detail @param {Step} answer @param {string} matrix */
+function showColumn(detail, { box, encoder, attention }, matrix) {
+  const hasSteps = !encoder.some(({ id }) => id === box) && !(box.startsWith("cross") && attention && ["k", "v"].includes(matrix));
+  const frame = detail.querySelector(".scroll");
+  const cell = frame?.querySelector("[aria-pressed=true]") ?? (hasSteps ? frame?.querySelector("thead th:last-child") : null);
+  if (!frame || !cell) return;
+  const [seen, labels, wanted] = [frame, frame.querySelector("th") ?? frame, cell].map((each) => each.getBoundingClientRect());
+  frame.scrollLeft += Math.max(0, wanted.right + 1 - seen.right) + Math.min(0, wanted.left - seen.left - labels.width);
+  frame.classList.toggle("scrolled", frame.scrollLeft > 0);
 }

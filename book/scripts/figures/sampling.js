@@ -1,7 +1,7 @@
 /* exported samplingFigure */
 // Lesson 19.
 
-/** @typedef {{prompts: string[], likeliest: [string, number][], others: number, kept: number, vocabulary: number}} SamplingAnswer */
+/** @typedef {{prompts: string[], likeliest: [string, number][], kept: number, vocabulary: number}} SamplingAnswer */
 
 /** @param {() => void} refresh @returns {Figure<SamplingAnswer>} */
 function samplingFigure(refresh) {
@@ -20,10 +20,10 @@ function samplingFigure(refresh) {
       figure: "sampling", prompt: Number(prompt.input.value), temperature: temperature.input.valueAsNumber,
       top_k: topK.input.valueAsNumber === ALL ? null : topK.input.valueAsNumber, top_p: topP.input.valueAsNumber,
     }),
-    draw({ prompts, likeliest, others, kept, vocabulary }) {
+    draw({ prompts, likeliest, kept, vocabulary }) {
       if (!prompt.input.length) prompt.input.append(...prompts.map((text, n) => new Option(text, String(n))));
-      refill(view, make("p", { class: "verdict" }, t("{kept} of {all} tokens can be drawn.", { kept: kept.toLocaleString("en"), all: vocabulary.toLocaleString("en") })),
-        chances([...likeliest, [t("all the others"), others]]));
+      refill(view, make("p", { class: "verdict" }, t("The settings keep {kept} of {all} tokens.", { kept: kept.toLocaleString("en"), all: vocabulary.toLocaleString("en") })),
+        chancesOfAll(t, likeliest));
     },
   };
 }

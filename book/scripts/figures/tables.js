@@ -1,4 +1,4 @@
-/* exported numberTable, weightTable, headButton */
+/* exported captioned, numberTable, weightTable, headButton */
 // Matrices as tables, with a column for each token.
 
 /** @param {(Node | string)[]} corner @param {(Node | string)[][]} columns @param {[string, HTMLElement[]][]} rows */
@@ -6,6 +6,11 @@ function grid(corner, columns, rows) {
   return make("div", { class: "scroll" }, make("table", { class: "grid" },
     make("thead", {}, make("tr", {}, make("th", {}, ...corner), ...columns.map((label) => make("th", { scope: "col" }, ...label)))),
     make("tbody", {}, ...rows.map(([label, cells]) => make("tr", {}, make("th", { scope: "row" }, label), ...cells)))));
+}
+
+/** @param {string} words @param {Node} view */
+function captioned(words, view) {
+  return make("div", {}, words ? note(...subscripted(words)) : "", view);
 }
 
 /** Blue above 0 and orange below, as in the lessons. @param {string} name @param {Packed} matrix @param {string[]} columns @param {string[]} [rows] */

@@ -59,9 +59,10 @@ pub(super) fn data(subject: &Subject, first: Head) -> Result<Value> {
             "queries": labels(queries, most), "reads": labels(reads, most), "blocks": blocks,
         }));
     }
+    let kind = subject.attentions.iter().position(|attention| attention.kind == first.kind).unwrap_or_default();
     Ok(json!({
         "language": language(), "words": words(),
-        "caption": subject.caption, "notes": notes(subject, heads, most), "first": [first.block, first.head],
+        "caption": subject.caption, "notes": notes(subject, heads, most), "first": [kind, first.block, first.head],
         "kinds": kinds, "likeliest": subject.likeliest[..most.min(subject.likeliest.len())],
     }))
 }

@@ -21,8 +21,8 @@ class Explorer {
   constructor(data, root) {
     this.data = data;
     const t = (this.t = speaking(data.words));
-    this.memory = `attention-explorer ${JSON.stringify([data.caption, data.notes])}`;
-    const first = { kind: 0, block: data.first[0], head: data.first[1], source: 0, target: 0 };
+    this.memory = `attention-explorer ${JSON.stringify([data.caption, data.notes, data.first])}`;
+    const first = { kind: data.first[0], block: data.first[1], head: data.first[2], source: 0, target: 0 };
     /** @type {Place} */
     this.place = { ...first, ...ifAllowed(() => JSON.parse(sessionStorage[this.memory])) };
     /** @type {HTMLSelectElement} */

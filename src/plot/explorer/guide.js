@@ -1,4 +1,4 @@
-/* exported aboutKinds, chances, likeliest, legend, glossary */
+/* exported aboutKinds, chances, chancesOfAll, likeliest, legend, glossary */
 // The explorer's words for someone who has not taken the course.
 
 /** @param {Translate} t */
@@ -17,11 +17,16 @@ function chances(guesses) {
   return make("div", { class: "scroll" }, make("table", { class: "likeliest" }, ...rows));
 }
 
+/** @param {Translate} t @param {[string, number][]} guesses */
+function chancesOfAll(t, guesses) {
+  return chances([...guesses, [t("all the others"), Math.max(0, guesses.reduce((rest, [, p]) => rest - p, 1))]]);
+}
+
 /** @param {Translate} t @param {Kind} kind @param {[string, number][] | undefined} guesses @param {number} j @returns {HTMLElement[]} */
 function likeliest(t, kind, guesses, j) {
   if (!guesses) return [];
   const title = kind.about === "gpt" ? t("The likeliest tokens after {token}") : t("The likeliest tokens in the place of {token}");
-  return [make("h2", {}, ...spliced(title, { token: make("span", { class: "query" }, `“${kind.keys[j]}”`) })), chances(guesses)];
+  return [make("h2", {}, ...spliced(title, { token: make("span", { class: "query" }, `“${kind.keys[j]}”`) })), chancesOfAll(t, guesses)];
 }
 
 /** @param {Translate} t @param {boolean} hasMask */

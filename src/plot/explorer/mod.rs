@@ -37,7 +37,11 @@ pub struct Page {
 
 /// A page on which to pick any head, point at a token, open one query's arithmetic, and save a picture.
 pub fn explorer(explanation: &Explanation) -> Result<Page> {
-    let first = explanation.most_telling_head(AttentionKind::Cross);
+    explorer_from(explanation, explanation.most_telling_head(AttentionKind::Cross))
+}
+
+/// The [`explorer`], open at this head.
+pub fn explorer_from(explanation: &Explanation, first: Head) -> Result<Page> {
     page(&Subject::of(explanation), first, &super::head(explanation, first)?)
 }
 

@@ -27,7 +27,7 @@
  * @property {Record<string, string>} words Each English message, and what stands for it. An English page has none.
  * @property {string[][]} caption
  * @property {string[]} notes
- * @property {number[]} first
+ * @property {[kind: number, block: number, head: number]} first
  * @property {Kind[]} kinds
  * @property {[string, number][][]} likeliest
  * @typedef {(english: string, values?: Record<string, string | number>) => string} Translate

@@ -150,11 +150,17 @@ fn check_size(size: usize, special: usize) -> Result<()> {
 pub(crate) fn label(bytes: &[u8]) -> String {
     let shown = |c: char| match c {
         ' ' => "␣".to_owned(),
-        c if c.is_control() || c.is_whitespace() => c.escape_default().to_string(),
+        c if c.is_control() || c.is_whitespace() || has_no_ink(c) => c.escape_default().to_string(),
         c => c.to_string(),
     };
     let pieces = bytes.utf8_chunks().flat_map(|chunk| {
         chunk.valid().chars().map(shown).chain(chunk.invalid().iter().map(|byte| format!("<{byte:02X}>")))
     });
     pieces.collect()
+}
+
+/// Joiners, marks of direction, selectors of a variant, and fillers.
+fn has_no_ink(c: char) -> bool {
+    matches!(u32::from(c), 0xAD | 0x34F | 0x61C | 0x115F..=0x1160 | 0x17B4..=0x17B5 | 0x180B..=0x180F | 0x200B..=0x200F
+        | 0x202A..=0x202E | 0x2060..=0x206F | 0x2800 | 0x3164 | 0xFE00..=0xFE0F | 0xFEFF | 0xFFA0 | 0xE0000..=0xE0FFF)
 }

@@ -33,7 +33,7 @@ pub struct Question {
 }
 
 /// The shipped model that reads this text's script.
-fn translator<'a>(text: &str, files: &mut Files, loaded: &'a mut Translators) -> Result<&'a Translator> {
+pub fn translator<'a>(text: &str, files: &mut Files, loaded: &'a mut Translators) -> Result<&'a Translator> {
     let name = if text.contains(|c| ('\u{3400}'..='\u{9fff}').contains(&c)) { "zh-en" } else { "en-zh" };
     if !loaded.contains_key(name) {
         let json = files.read(&format!("models/{name}/model.json"))?;
@@ -45,31 +45,40 @@ fn translator<'a>(text: &str, files: &mut Files, loaded: &'a mut Translators) ->
     Ok(&loaded[name])
 }
 
-fn notes(Translation { unknown, note, cut_short, .. }: &Translation) -> Vec<String> {
+/// The text's ids, and what the model makes of them without the heads that are `off`.
+pub fn translated(translator: &Translator, text: &str, off: &[Head]) -> Result<(Vec<usize>, Translation)> {
+    let source = translator.source.encode(text)?.ids;
+    input::check_tokens(source.len() - 1)?;
+    let mut decoding = Decoding::greedy().without_heads(off);
+    decoding.max_tokens = Some(MOST_WRITTEN);
+    Ok((source, translator.translate_with(text, &decoding)?))
+}
+
+/// Adds what the reader should know of a translation.
+pub fn with_notes(Translation { unknown, note, cut_short, .. }: &Translation, mut answer: Value) -> Value {
     let unknown =
         (!unknown.is_empty()).then(|| t!("Not in the model's vocabulary: {tokens}", tokens = unknown.join(" ")));
     let cut =
         cut_short.then(|| t!("The model did not finish, and was stopped after {most} tokens.", most = MOST_WRITTEN));
-    [unknown, note.as_ref().map(|note| t!("The input is {note}.", note)), cut].into_iter().flatten().collect()
+    answer["hasStrangeWords"] = (unknown.is_some() || note.is_some()).into();
+    answer["notes"] =
+        [cut, unknown, note.as_ref().map(|note| t!("The input is {note}.", note))].into_iter().flatten().collect();
+    answer
 }
 
 pub fn answer(question: &Question, files: &mut Files, loaded: &mut Translators) -> Result<Value> {
     input::check_words(&question.text)?;
     let translator = translator(&question.text, files, loaded)?;
-    let source = translator.source.encode(&question.text)?.ids;
-    input::check_tokens(source.len() - 1)?;
     // The address may have been cut short or edited, so what the model lacks is passed over.
     let kinds = [AttentionKind::Encoder, AttentionKind::Decoder, AttentionKind::Cross];
     let heads = kinds.into_iter().flat_map(|kind| translator.model.heads(kind));
     let off: Vec<Head> = heads.filter(|head| question.off.contains(&head.to_string())).collect();
     let open_head = question.head.min(translator.model.config().heads - 1);
-    let translate = |off: &[Head]| {
-        let mut decoding = Decoding::greedy().without_heads(off);
-        decoding.max_tokens = Some(MOST_WRITTEN);
-        translator.translate_with(&question.text, &decoding)
-    };
-    let translation = translate(&off)?;
-    let usual = (!off.is_empty()).then(|| translate(&[])).transpose()?.map(|usual| usual.text);
+    let (source, translation) = translated(translator, &question.text, &off)?;
+    let usual = (!off.is_empty())
+        .then(|| translated(translator, &question.text, &[]))
+        .transpose()?
+        .map(|(_, usual)| usual.text);
 
     let step = question.step.min(translation.ids.len() - 1);
     let so_far = [&[translator.target.start()], &translation.ids[..step]].concat();
@@ -100,14 +109,15 @@ pub fn answer(question: &Question, files: &mut Files, loaded: &mut Translators) 
         }))
     });
     let outlines = |tower: &[Layer]| tower.iter().map(|layer| layer.outline(&off)).collect::<Result<Vec<_>>>();
-    Ok(json!({
-        "notes": notes(&translation), "translation": translation.text, "usual": usual, "step": step,
+    let answer = json!({
+        "translation": translation.text, "usual": usual, "step": step,
         "box": open.id, "head": open_head, "off": off.iter().map(Head::to_string).collect::<Vec<_>>(),
         "source": translator.source.tokens(&source), "reads": reads, "written": written, "likeliest": guesses.collect::<Vec<_>>(),
         "encoder": outlines(&encoder)?, "decoder": outlines(&decoder)?,
         // Of p, the likeliest tokens say more than its hundreds of rows.
         "output": (open.id != "p").then(|| views::matrix(open.output)), "attention": attention.transpose()?,
-    }))
+    });
+    Ok(with_notes(&translation, answer))
 }
 
 /// The terms of one weight: by default, of the newest query's largest.
