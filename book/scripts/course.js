@@ -37,11 +37,18 @@ const root = document.documentElement;
   });
   document.body.addEventListener("touchstart", (event) => within(event, `${WIDE}, live-figure`) && event.stopPropagation());
 
+  /** The mark changes a box's height, which must not take the mark away again. @type {WeakMap<Element, number>} */
+  const widths = new WeakMap();
   const marker = new ResizeObserver((entries) => entries.forEach(({ target }) => {
+    if (widths.get(target) === target.clientWidth) return;
+    widths.set(target, target.clientWidth);
     if (target.scrollWidth > target.clientWidth + 2) target.setAttribute("data-more", t("Scroll sideways for more →"));
     else target.removeAttribute("data-more");
   }));
-  addEventListener("load", () => document.querySelectorAll(`${WIDE}, .piece:has(figure, table, .printed)`).forEach((box) => marker.observe(box)));
+  addEventListener("load", async () => {
+    await document.fonts.ready;
+    document.querySelectorAll(`${WIDE}, .piece:not(:has(live-figure))`).forEach((box) => marker.observe(box));
+  });
 })();
 
 // The other edition has the same headings and blocks, at other heights. `?at=HEADING_BLOCK_SHARE` names a place in both.

@@ -144,18 +144,15 @@ def test_after_a_click_in_a_figure_the_arrows_stay_with_it(site, browser, lesson
 
 
 def test_on_a_phone_what_is_wide_says_so_and_a_swipe_scrolls_it(site, browser):
-    unmarked = """boxes => boxes.filter((box) => box.scrollWidth > box.clientWidth + 2)
-      .filter((box) => getComputedStyle(box).overflowX === "auto")
-      .filter((box) => !getComputedStyle(box, "::before").content.includes("Scroll sideways"))
-      .map((box) => box.outerHTML.slice(0, 80))"""
+    all_marked = """() => [...document.querySelectorAll("main *")]
+      .filter((box) => box.scrollWidth > box.clientWidth + 2 && getComputedStyle(box).overflowX === "auto")
+      .every((box) => getComputedStyle(box, "::before").content.includes("Scroll sideways"))"""
     with site.page(browser, **PHONE) as page:
         for lesson in ["00", "10", "21", "05"]:
             page.goto(site.address + site.lesson(lesson))
+            page.evaluate("document.querySelectorAll('details:not(.exercise)').forEach((fold) => (fold.open = true))")
             expect(page.locator("[data-more]").first).to_be_attached()
-            assert (
-                page.locator("main *:not(live-figure *, attention-explorer *, .scroll, .tokens)").evaluate_all(unmarked)
-                == []
-            )
+            page.wait_for_function(all_marked)
         # Its labels are 12 units high.
         assert page.locator("main p img").first.evaluate("map => 12 * map.width / map.naturalWidth") > 11
         picture = page.locator(".picture").last

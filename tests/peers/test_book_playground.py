@@ -114,6 +114,7 @@ def test_play_leaves_an_input_method_alone_and_a_heading_leaves_the_address(driv
         expect(figure.locator(".next")).to_contain_text("writes </s>")
         expect(box).to_have_value("玛丽明天会在公园打网球。ni hao")
 
+        box.blur()
         box.fill("她喝茶。")
         expect(figure.locator(".translation")).to_have_text("She drinks tea.")
         page.locator("main h1 a").click()

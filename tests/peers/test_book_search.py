@@ -35,7 +35,7 @@ def searching(page, address):
 
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_every_name_in_the_glossary_first_finds_a_passage_that_has_the_term(site, browser, language):
-    rows, passages = glossary(), {}
+    rows, passages, lacking = glossary(), {}, []
     names = sorted({name for names, _ in rows for name in names})
     with site.page(browser) as page:
         searching(page, f"{site.address}{language}/index.html")
@@ -53,7 +53,8 @@ def test_every_name_in_the_glossary_first_finds_a_passage_that_has_the_term(site
                 if not page.url.endswith(path):
                     page.goto(site.host + path[1:])
                 text = page.evaluate(PASSAGE, heading)
-                assert [names for names in terms if not any(name.lower() in text for name in names)] == [], address
+                lacking += [(address, names) for names in terms if not any(name.lower() in text for name in names)]
+    assert lacking == []
 
 
 @pytest.mark.parametrize("screen", SCREENS)
@@ -66,7 +67,7 @@ def test_every_name_in_the_glossary_first_finds_a_passage_that_has_the_term(site
         ("en", "Positional Encodings", "10 ·"),
         ("en", "layer normalization", "10 ·"),
         ("en", "ＲｏＰＥ", "20 ·"),
-        ("en", "rotating hands clock", None),
+        ("en", "zebra unicycle", None),
         ("en", "cheating decoders", "13 ·"),
     ],
 )

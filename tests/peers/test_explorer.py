@@ -47,7 +47,7 @@ def test_keyboard_and_pointer_show_the_true_numbers_twice_in_one_page(browser, t
     page = opened(browser, tmp_path / "twice.html")
     first, second = page.locator("attention-explorer").all()
     keys = ["Tab"] * 4 + ["ArrowUp", *["ArrowLeft"] * 3, "ArrowDown", "ArrowRight", "Enter"]
-    for key in [*keys, "Tab", "ArrowDown", "ArrowDown", "Enter"]:
+    for key in [*keys, "Tab", *["ArrowUp"] * 9, "ArrowDown", "ArrowDown", "Enter"]:
         page.keyboard.press(key)
     expect(first.locator(".arithmetic h2")).to_have_text("The query “will → play”")
     assert numbers(first.locator("tbody .weight")) == column(weights["cross"][1][1], 2, 6e-4)

@@ -46,8 +46,7 @@ struct Piece {
 /// Tells the style sheet how long the longest line is. A Chinese character is wider.
 fn sized(text: &str, html: &str) -> String {
     let width = |line: &str| line.chars().map(|c| if c < '\u{2e80}' { 3 } else { 5 }).sum::<usize>().div_ceil(3);
-    // A line that has to wrap anyway may as well be larger.
-    let columns = text.lines().map(width).max().filter(|&columns| columns <= 96).unwrap_or(80);
+    let columns = text.lines().map(width).max().unwrap_or_default();
     format!("<div style=\"--columns:{columns}\">{html}</div>")
 }
 

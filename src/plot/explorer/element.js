@@ -16,13 +16,22 @@ function ifAllowed(use) {
   }
 }
 
+/** The query whose weights are least like the mean of them all. @param {number[][]} alpha */
+function tellingQuery(alpha) {
+  const means = alpha.map((row) => total(row) / row.length);
+  const distances = alpha[0].map((_, j) => total(alpha.map((row, i) => Math.abs(row[j] - means[i]))));
+  return distances.indexOf(Math.max(...distances));
+}
+
 class Explorer {
   /** @param {Data} data @param {ShadowRoot} root */
   constructor(data, root) {
     this.data = data;
     const t = (this.t = speaking(data.words));
     this.memory = `attention-explorer ${JSON.stringify([data.caption, data.notes, data.first])}`;
-    const first = { kind: data.first[0], block: data.first[1], head: data.first[2], source: 0, target: 0 };
+    const [kind, block, head] = data.first;
+    const query = tellingQuery(unpack(data.kinds[kind].blocks[block]?.[head]?.alpha ?? { rows: [[0]] }));
+    const first = { kind, block, head, source: 0, target: 0, [data.kinds[kind].name === "encoder" ? "source" : "target"]: query };
     /** @type {Place} */
     this.place = { ...first, ...ifAllowed(() => JSON.parse(sessionStorage[this.memory])) };
     /** @type {HTMLSelectElement} */

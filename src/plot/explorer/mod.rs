@@ -46,14 +46,16 @@ pub fn explorer_from(explanation: &Explanation, first: Head) -> Result<Page> {
 }
 
 pub(super) fn page(subject: &Subject, first: Head, still: &Figure) -> Result<Page> {
-    let (data, still) = (escaped(&data::data(subject, first)?.to_string()), still.html());
+    // Between single quotes, JSON's many double ones need no escape.
+    let data = escaped(&data::data(subject, first)?.to_string()).replace("&quot;", "\"").replace('\'', "&#39;");
+    let still = still.html();
     let script = SCRIPTS.concat().replace("/* style.css */", include_str!("style.css"));
     // Where the script cannot run, the element stays an unknown tag and its children show.
     let why =
         t!("This is a still picture, because scripts are off. In a notebook, run the cell to explore every head.");
     let language = data::language();
     let fragment = format!(
-        "<attention-explorer lang=\"{language}\" data-lm-suppress-shortcuts=\"true\" data-attention=\"{data}\">\
+        "<attention-explorer lang=\"{language}\" data-lm-suppress-shortcuts=\"true\" data-attention='{data}'>\
          {still}<p>{why}</p></attention-explorer>\n<script>(() => {{\n{script}}})();</script>"
     );
     Ok(Page { fragment, language, title: t!("Attention explorer") })
