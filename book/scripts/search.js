@@ -36,10 +36,10 @@ class Search {
   search(typed) {
     // An input method may write Latin letters at full width.
     const query = typed.normalize("NFKC");
-    const found = this.written(query);
     const taught = this.glossary.filter(({ names }) => names.some((name) => plain(name) === plain(query)));
-    const isUsed = (/** @type {Section} */ doc) => this.terms.every((term) => anyOf([term]).test(doc.body));
-    if (taught.length && !isUsed(taught[0].doc)) this.terms.push(...taught[0].names);
+    // The passage may call it by another name, which then finds the rest.
+    const own = taught.length ? [query, ...taught[0].names].find((name) => anyOf([name]).test(taught[0].doc.body)) : query;
+    const found = this.written(own ?? query);
     return [...new Set([...taught.map(({ doc }) => doc), ...found])].map((doc) => ({ ref: doc.id, doc }));
   }
 

@@ -17,6 +17,8 @@ fn the_commonest_pair_goes_first_and_a_run_merges_from_the_left() {
     assert_eq!(pairs.merges(), [(97, 97), (97, 98), (256, 257)]);
     assert_eq!(pairs.labels(&pairs.encode("aaabdaaaaac")), ["aaab", "d", "aa", "aa", "a", "c"]);
     assert_eq!(pairs.labels(&pairs.encode(" 中\n")), ["␣", "<E4>", "<B8>", "<AD>", "\\n"]);
+    let unseen = BytePairs::learn(["\u{200b}\n\u{200b}"], 300).unwrap();
+    assert_eq!(unseen.labels(&unseen.encode("\u{200b}")), ["\\u{200b}"]);
     assert_error(BytePairs::learn(["a"], 255), &["255", "too few"]);
     assert_error(BytePairs::learn(["a"], 70_000), &["70000", "limit"]);
 }

@@ -92,6 +92,21 @@ fn the_explorer_keeps_the_users_text_out_of_its_markup() {
     let hostile = page("\"></script><img src=x>");
     assert_eq!(hostile.matches('<').count(), page("tea").matches('<').count());
     assert!(hostile.contains("&lt;/script&gt;"));
+    let data = explorers_data(&page("Tom's \"tea\" &quot;"));
+    assert!(data.contains(r#"Tom&#39;s \"tea\" &amp;quot;"#) && data.ends_with('}'), "{data:.400}");
+}
+
+fn explorers_data(html: &str) -> String {
+    html.split("data-attention='").nth(1).unwrap().split('\'').next().unwrap().into()
+}
+
+#[test]
+fn the_explorer_opens_at_the_head_that_is_named() {
+    let seen = Translator::phrasebook(Direction::ChineseToEnglish).unwrap().explain("我喝茶。").unwrap();
+    let page = |head: &str| plot::explorer_from(&seen, head.parse().unwrap());
+    let data: serde_json::Value = serde_json::from_str(&explorers_data(&page("decoder:1:3").unwrap().html())).unwrap();
+    assert_eq!((&data["first"], &data["kinds"][2]["name"]), (&serde_json::json!([2, 1, 3]), &"decoder".into()));
+    assert_error(page("cross:7:0"), &["no head cross:7:0"]);
 }
 
 #[test]

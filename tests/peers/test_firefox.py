@@ -3,6 +3,7 @@
 import json
 import shutil
 import socket
+from pathlib import Path
 
 import pytest
 from conftest import steps
@@ -60,6 +61,18 @@ def test_the_book_translates_in_its_playground(firefox, site, screenshots):
     shown = "return document.querySelector('live-figure').shadowRoot?.querySelector('.translation').textContent"
     assert Wait(firefox, 120).until(lambda _: firefox.execute_script(shown)) == "She drinks tea."
     (screenshots / "firefox-playground.png").write_bytes(firefox.screenshot(format="binary"))
+
+
+def test_the_slides_fit(firefox, site, screenshots):
+    faults = (Path(__file__).parent / "slide_faults.js").read_text()
+    firefox.navigate(site.address + site.lesson("06", "-slides.html"))
+    Wait(firefox, 60).until(lambda _: firefox.execute_script("return document.fonts.status") == "loaded")
+    for slide in range(1, len(firefox.find_elements("css selector", "section")) + 1):
+        firefox.execute_script(f"location.replace('#{slide}')")
+        counter = firefox.find_element("css selector", "nav output")
+        Wait(firefox, 60).until(lambda _, slide=slide, counter=counter: counter.text.startswith(f"{slide} /"))
+        assert firefox.execute_script(f"return ({faults})()") == [], slide
+        (screenshots / f"firefox-slide-{slide}.png").write_bytes(firefox.screenshot(format="binary", full=False))
 
 
 def test_from_lesson_03_to_a_mark(firefox, site, tmp_path, screenshots):
