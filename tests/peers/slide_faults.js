@@ -15,7 +15,7 @@
     const hasText = element.matches("input, select") || [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
     const isDrawn = element.closest("figure");
     if (hasText) {
-      const { a, b } = element.getScreenCTM?.() ?? { a: 1, b: 0 };
+      const { a, b } = element.getScreenCTM?.() ?? { a: element.currentCSSZoom, b: 0 };
       const size = parseFloat(style.fontSize) * Math.hypot(a, b);
       if (size < 16) faults.add(`labels of ${size.toFixed(1)} px`);
       if (!element.matches("pre > code") && meet(box, nav, 6)) faults.add("words lie under the buttons");

@@ -95,6 +95,35 @@ def test_an_answer_waits_for_a_click_and_the_notes_follow_in_their_own_window(si
         notes.keyboard.press("PageDown")
         expect(page.locator(".current .later")).to_be_visible()
 
+        # Its link to the other edition gives notes in Chinese for the same audience.
+        notes.get_by_role("link", name="中文").click()
+        expect(notes.locator(".current aside")).to_contain_text("再把权重置为 0")
+        notes.keyboard.press("b")
+        expect(page.locator("html")).to_have_class(re.compile("blank"))
+        for key in ["Home", *["PageDown"] * 4]:
+            notes.keyboard.press(key)
+        expect(page.locator("html")).not_to_have_class(re.compile("blank"))
+        expect(page.locator("nav output")).to_contain_text("5 /")
+        expect(notes.get_by_text("观众看到的窗口")).to_be_visible()
+
+
+def test_the_space_bar_still_turns_after_a_click_on_a_button(site, browser):
+    with site.page(browser, **PROJECTOR) as page:
+        loaded(page, site.address + site.lesson("05", "-slides.html#4"))
+        page.get_by_label("Previous slide").click()
+        page.keyboard.press("Space")
+        expect(page.locator("nav output")).to_contain_text("4 /")
+
+
+def test_a_long_sentence_stays_on_its_slide(site, browser):
+    with site.page(browser, **PROJECTOR) as page:
+        loaded(page, site.address + site.lesson("04", "-slides.html#11"))
+        figure = page.locator(".current live-figure")
+        figure.get_by_label("Sentence").fill("the dog chases the cat and then the cat drinks milk")
+        expect(figure.locator("td")).to_have_count(11 * 11)
+        for part in [figure.get_by_label("Sentence"), figure.locator("td").last]:
+            expect(part).to_be_in_viewport(ratio=0.99)
+
 
 @pytest.mark.parametrize("number", ["10", "15"])
 def test_they_print_one_to_a_page(site, browser, number):

@@ -65,6 +65,8 @@ def test_the_book_translates_in_its_playground(firefox, site, screenshots):
 
 def test_the_slides_fit(firefox, site, screenshots):
     faults = (Path(__file__).parent / "slide_faults.js").read_text()
+    frame = firefox.execute_script("return outerHeight - innerHeight")
+    firefox.set_window_rect(width=1280, height=720 + frame)
     firefox.navigate(site.address + site.lesson("06", "-slides.html"))
     Wait(firefox, 60).until(lambda _: firefox.execute_script("return document.fonts.status") == "loaded")
     for slide in range(1, len(firefox.find_elements("css selector", "section")) + 1):

@@ -161,13 +161,14 @@ pub fn page(path: &str) -> Result<String> {
     let title = cells.first().and_then(|cell| markdown::title(&cell.source)).context("it has no title")?;
     let map = read(&version(&format!("images/map-{name:.2}.svg"))).ok();
     let mut listings = Listings::on(&format!("{stem}.md"), &from);
-    let values: [(&str, &str); 10] = [
+    let values: [(&str, &str); 11] = [
         ("language", locale::tag(Language::current())),
         ("deck", &t!("{title}: slides", title = escaped(title))),
         ("label", t!("Slides")),
         ("previous", t!("Previous slide")),
         ("next", t!("Next slide")),
         ("notes", t!("Notes")),
+        ("elsewhere", t!("Use this figure in the audience's window.")),
         ("lesson", t!("Lesson")),
         ("switch", &locale::switch(&format!("{stem}-slides.html"))),
         ("name", &escaped(name)),
