@@ -4,6 +4,7 @@
 /** @typedef {{id: string, title: string, body: string, breadcrumbs: string}} Section */
 
 const TEASER = { before: 40, length: 160 };
+const QUESTION = /^(?:what(?: is| are|'s) |什么是)|是什么(?=\??$)|\?$/gi;
 const HAN = /\p{sc=Han}/u;
 
 /** A Latin word matches at a word's start, with any ending. mdBook puts a space at each tag, so one may part two characters. @param {string[]} terms */
@@ -35,10 +36,11 @@ class Search {
   /** @param {string} typed */
   search(typed) {
     // An input method may write Latin letters at full width.
-    const query = typed.normalize("NFKC");
+    const query = typed.normalize("NFKC").replace(QUESTION, "") || typed;
     const taught = this.glossary.filter(({ names }) => names.some((name) => plain(name) === plain(query)));
-    // The passage may call it by another name, which then finds the rest.
-    const own = taught.length ? [query, ...taught[0].names].find((name) => anyOf([name]).test(taught[0].doc.body)) : query;
+    // The passage may call it by another name, which then finds the rest. One in the query's language is better.
+    const names = taught[0]?.names ?? [];
+    const own = taught.length ? [query, ...names.filter((name) => HAN.test(name) === HAN.test(query)), ...names].find((name) => anyOf([name]).test(taught[0].doc.body)) : query;
     const found = this.written(own ?? query);
     return [...new Set([...taught.map(({ doc }) => doc), ...found])].map((doc) => ({ ref: doc.id, doc }));
   }
@@ -57,10 +59,13 @@ class Search {
     this.terms = [...new Set(terms)];
     const patterns = this.terms.map((term) => anyOf([term]));
     const scored = this.sections.map((doc) => {
+      const [pageTitle] = doc.breadcrumbs.split(" » ");
       const scores = patterns.map((pattern) => {
-        const [title, page, body] = [doc.title, doc.breadcrumbs, doc.body].map((text) => text.match(pattern)?.length ?? 0);
+        const [title, page, body] = [doc.title, pageTitle, doc.body].map((text) => text.match(pattern)?.length ?? 0);
+        // A page's first section may have no text, but stands for all of it.
+        if (title && doc.title === pageTitle) return 5;
         // Each repeat counts for less, as in BM25, and less still in a long section.
-        return 2 * Math.sign(title) + 0.5 * Math.sign(page) + 3 * body / (body + 1 + doc.body.length / 1000);
+        return 2 * Math.sign(title) + Math.sign(page) + 3 * body / (body + 1 + doc.body.length / 1000);
       });
       return { doc, score: scores.every(Boolean) ? scores.reduce((sum, score) => sum + score, 0) : 0 };
     });

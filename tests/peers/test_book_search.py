@@ -67,6 +67,8 @@ def test_every_name_in_the_glossary_first_finds_a_passage_that_has_the_term(site
         ("en", "Positional Encodings", "10 ·"),
         ("en", "layer normalization", "10 ·"),
         ("en", "ＲｏＰＥ", "20 ·"),
+        ("en", "What is softmax?", "02 ·"),
+        ("zh", "什么是注意力？", "00 ·"),
         ("en", "zebra unicycle", None),
         ("en", "cheating decoders", "13 ·"),
     ],
@@ -87,6 +89,7 @@ def test_a_search_as_it_is_typed_opens_the_lesson(site, browser, language, query
     ("query", "lesson"),
     [
         ("旋转位置编码", "20 ·"),
+        ("注意力机制", "0[235] ·"),
         ("束搜索", "14 ·"),
         ("温度采样", "1[89] ·"),
         ("BLEU分数", "14 ·"),
