@@ -157,7 +157,9 @@ def test_an_explorer_opens_on_the_lessons_head_with_whole_words(site, browser, l
         explorer = page.locator("attention-explorer")
         cut = "all => all.filter((each) => each.scrollWidth > each.clientWidth + 1).map((each) => each.textContent)"
         assert explorer.locator(".tokens, .tokens button").evaluate_all(cut) == []
-        if lesson == "19":
+        heads, chosen = (view.bounding_box() for view in explorer.locator(".views > *").all())
+        assert (heads["y"] == chosen["y"]) == (width >= 1000)
+        if lesson != "15":
             expect(explorer.locator(".queries [aria-pressed=true]")).to_have_text(query)
         explorer.locator(".queries button", has_text=query).last.click()
         strongest = np.argmax(numbers(explorer.locator("tbody .weight")))

@@ -94,11 +94,12 @@ def test_every_cell_and_result_is_on_its_page(site, browser, language, folder):
 
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_a_lesson_does_not_speak_to_jupyters_user(site, browser, language):
+    jupyter = r"Shift\+Enter|:dep|[Tt]his notebook|new cell|这个笔记本|新建一个单元格"
     with site.page(browser, java_script_enabled=False) as page:
         for number in range(26):
             page.goto(site.address + site.lesson(f"{number:02}", language=language))
             shown = page.locator("main").inner_text()
-            assert not re.findall(r"Shift\+Enter|:dep|[Tt]his notebook|这个笔记本", shown), page.url
+            assert not re.findall(jupyter, shown), page.url
         page.goto(site.address + site.lesson("05", language=language))
         expect(page.locator("code", has_text="plot::diagram::multi_head")).to_be_hidden()
         expect(page.locator(".picture img").first).to_be_visible()

@@ -57,7 +57,7 @@ function boxDetail(answer, matrix, go) {
 function showColumn(detail, { box, encoder, attention }, matrix) {
   const hasSteps = !encoder.some(({ id }) => id === box) && !(box.startsWith("cross") && attention && ["k", "v"].includes(matrix));
   const frame = detail.querySelector(".scroll");
-  const cell = frame?.querySelector("[aria-pressed=true]") ?? (hasSteps ? frame?.querySelector("thead th:last-child") : null);
+  const cell = frame?.querySelector("td:has([aria-pressed=true])") ?? (hasSteps ? frame?.querySelector("thead th:last-child") : null);
   if (!frame || !cell) return;
   const [seen, labels, wanted] = [frame, frame.querySelector("th") ?? frame, cell].map((each) => each.getBoundingClientRect());
   frame.scrollLeft += Math.max(0, wanted.right + 1 - seen.right) + Math.min(0, wanted.left - seen.left - labels.width);

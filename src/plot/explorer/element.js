@@ -30,7 +30,8 @@ class Explorer {
     const t = (this.t = speaking(data.words));
     this.memory = `attention-explorer ${JSON.stringify([data.caption, data.notes, data.first])}`;
     const [kind, block, head] = data.first;
-    const query = tellingQuery(unpack(data.kinds[kind].blocks[block]?.[head]?.alpha ?? { rows: [[0]] }));
+    const gap = data.kinds[kind].queries.indexOf("[MASK]");
+    const query = gap >= 0 ? gap : tellingQuery(unpack(data.kinds[kind].blocks[block]?.[head]?.alpha ?? { rows: [[0]] }));
     const first = { kind, block, head, source: 0, target: 0, [data.kinds[kind].name === "encoder" ? "source" : "target"]: query };
     /** @type {Place} */
     this.place = { ...first, ...ifAllowed(() => JSON.parse(sessionStorage[this.memory])) };
