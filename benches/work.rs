@@ -23,13 +23,14 @@ fn main() -> Outcome<()> {
     allocator::keep_freed_memory();
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
-    let result = with_threads(2, || match arguments[..] {
-        ["forward", tokens] => forward(tokens.parse()?),
-        ["t5", sentences, beam] => t5(sentences, beam.parse()?),
-        ["smollm2"] => smollm2(),
-        ["long"] => long(),
-        _ => Ok(json!("run benches/compare.py")),
-    })??;
+    let result =
+        with_threads(std::env::var("THREADS").map_or(Ok(2), |threads| threads.parse())?, || match arguments[..] {
+            ["forward", tokens] => forward(tokens.parse()?),
+            ["t5", sentences, beam] => t5(sentences, beam.parse()?),
+            ["smollm2"] => smollm2(),
+            ["long"] => long(),
+            _ => Ok(json!("run benches/compare.py")),
+        })??;
     println!("{result}");
     Ok(())
 }

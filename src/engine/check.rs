@@ -1,7 +1,7 @@
 //! Checks on input, each with an error that names the cause.
 
 use super::matrix::View;
-use super::slices::all;
+use super::slices::{all, all_in};
 use super::threads;
 use crate::error::{Error, Result};
 use crate::limits::{MAX_BLOCKS, MAX_TOKENS, at_most, from_one_to};
@@ -53,14 +53,12 @@ pub(crate) fn entries(
     x: &View,
     allowed: impl Fn(f32) -> bool + Copy + Sync,
 ) -> Result<()> {
-    let fine = |numbers: Option<&[f32]>| {
-        numbers.is_some_and(|numbers| match threads::part_of(numbers.len(), 1) {
-            Some(part) => threads::all(numbers, part, &|part| all(part, allowed)),
-            None => all(numbers, allowed),
-        })
+    let is_fine = match x.as_slice_memory_order() {
+        Some(numbers) => threads::all(numbers, &|part| all(part, allowed)),
+        // A head's band of a matrix is no slice, but each of its columns is.
+        None => x.strides()[0] == 1 && all_in(x.columns().into_iter().filter_map(|column| column.to_slice()), allowed),
     };
-    // A head's band of a matrix is no slice, but each of its columns is.
-    if fine(x.as_slice_memory_order()) || x.columns().into_iter().all(|column| fine(column.to_slice())) {
+    if is_fine {
         return Ok(());
     }
     match x.indexed_iter().find(|(_, value)| !allowed(**value)) {

@@ -2,16 +2,19 @@
 
 use std::ops::{Div, Mul, Sub};
 
-use super::matrix::{Matrix, View, by_columns, columns, from_each_column};
-use super::slices;
+use super::matrix::{Matrix, View, by_columns, changed_copy, entries};
+use super::{slices, threads};
 
 /// One column of a matrix that is being made. Each operation uses it up and returns the result.
 pub(crate) struct Column<'a>(&'a mut [f32]);
 
 /// The matrix whose column j is `formula(x_j)`.
-pub(crate) fn each_column(x: &View, formula: impl Fn(Column) -> Column) -> Matrix {
-    from_each_column(x, |x_j| {
-        formula(Column(x_j));
+pub(crate) fn each_column(x: &View, formula: impl Fn(Column) -> Column + Sync) -> Matrix {
+    let rows = x.nrows().max(1);
+    changed_copy(x, rows, 4 * threads::ENTRY, &|_, x| {
+        for x_j in x.chunks_exact_mut(rows) {
+            formula(Column(x_j));
+        }
     })
 }
 
@@ -19,12 +22,13 @@ pub(crate) fn each_column(x: &View, formula: impl Fn(Column) -> Column) -> Matri
 pub(crate) fn each_column_with(
     x: &View,
     y: &View,
-    formula: impl for<'a> Fn(Column<'a>, &[f32]) -> Column<'a>,
+    formula: impl for<'a> Fn(Column<'a>, &[f32]) -> Column<'a> + Sync,
 ) -> Matrix {
-    let y = by_columns(y);
-    let mut y_j = columns(&y);
-    from_each_column(x, |x_j| {
-        formula(Column(x_j), y_j.next().expect("the shapes are equal"));
+    let (y, rows) = (by_columns(y), x.nrows().max(1));
+    changed_copy(x, rows, 4 * threads::ENTRY, &|first, x| {
+        for (x_j, y_j) in x.chunks_exact_mut(rows).zip(entries(&y)[first..].chunks_exact(rows)) {
+            formula(Column(x_j), y_j);
+        }
     })
 }
 

@@ -8,7 +8,7 @@ use ndarray::{ArrayView2, Axis, CowArray, Ix2};
 
 use super::cache::KeysAndValues;
 use super::head::{AttentionKind, Head};
-use super::matrix::{Matrix, View, by_columns, columns, columns_mut, zeros};
+use super::matrix::{Matrix, View, by_columns, change_columns, columns, columns_mut, zeros};
 use super::pass::{BackwardPass, Pass};
 use super::relative::RelativePositions;
 use super::spans::Spans;
@@ -180,9 +180,15 @@ impl Split<'_> {
     pub(crate) fn one_above_another(&self, contexts: Vec<Matrix>) -> Matrix {
         let [_, v, q] = self.whole;
         let mut c = zeros(self.bands.rows_of_c(v), q.ncols());
-        for ((sentence, head), c_l) in self.bands.all().zip(contexts) {
-            self.bands.pieces(sentence, head).1.update(&mut c, &c_l, <[f32]>::copy_from_slice);
-        }
+        let (Bands { count, queries, .. }, rows) = (&self.bands, c.nrows());
+        let contexts: Vec<_> = contexts.iter().map(|c_l| by_columns(c_l)).collect();
+        change_columns(&mut c, |j, c_j| {
+            let sentence = queries.partition_point(|span| span.end <= j);
+            for (head, c_l) in contexts[sentence * count..][..*count].iter().enumerate() {
+                let c_lj = columns(c_l).nth(j - queries[sentence].start).unwrap_or_default();
+                c_j[band(rows, head, *count)].copy_from_slice(c_lj);
+            }
+        });
         c
     }
 }

@@ -1,27 +1,31 @@
 //! Functions of one number, with no call or branch in them, so that a loop over a matrix uses wide instructions.
 
-use super::matrix::{Matrix, View, by_columns, columns, from_each_column, owned};
-use super::simd::Fma;
+use super::matrix::{Matrix, View, by_columns, entries, written};
+use super::simd::{Fma, widest};
 use super::{slices, threads};
 
 /// `f` of each entry.
 #[inline(always)]
 pub(crate) fn each_entry(x: &View, f: impl Fn(f32) -> f32 + Sync) -> Matrix {
-    if threads::part_of(x.len(), 1).is_none() {
-        return from_each_column(x, |x| slices::update(x, &f));
-    }
-    let mut y = owned(x);
-    let numbers = y.as_slice_memory_order_mut().expect("the matrix is contiguous");
-    threads::each_column(numbers, x.nrows(), &|column| slices::update(column, &f));
-    y
+    let x = by_columns(x);
+    each_entry_with(&x, &x, |x, _| f(x))
 }
 
 /// `f` of each pair of entries, for two matrices of one shape.
 #[inline(always)]
-pub(crate) fn each_entry_with(x: &View, y: &View, f: impl Fn(f32, f32) -> f32) -> Matrix {
-    let y = by_columns(y);
-    let mut y_j = columns(&y);
-    from_each_column(x, |x| slices::update_with(x, y_j.next().expect("the shapes are equal"), &f))
+#[allow(unsafe_code)]
+pub(crate) fn each_entry_with(x: &View, y: &View, f: impl Fn(f32, f32) -> f32 + Sync) -> Matrix {
+    let (dim, x, y) = (x.dim(), by_columns(x), by_columns(y));
+    let write = |first: usize, z: &mut [std::mem::MaybeUninit<f32>]| {
+        let [x, y] = [&x, &y].map(|matrix| &entries(matrix)[first..first + z.len()]);
+        widest!(z, |_| {
+            for (z, (&x, &y)) in z.iter_mut().zip(x.iter().zip(y)) {
+                z.write(f(x, y));
+            }
+        })
+    };
+    // SAFETY: the three slices have one length, so every entry is written.
+    unsafe { written(dim, 1, 2 * threads::ENTRY, &write) }
 }
 
 #[inline(always)]

@@ -3,6 +3,7 @@
 //! A caller's matrix may lie in memory any way round. The matrices of tokens made here lie column
 //! by column, so that each token is one slice.
 
+use std::mem::MaybeUninit;
 use std::slice::{ChunksExact, ChunksExactMut};
 
 use ndarray::{Array2, ArrayRef2, CowArray, Ix2, ShapeBuilder};
@@ -33,27 +34,52 @@ pub(crate) fn zeros(rows: usize, columns: usize) -> Matrix {
 
 /// A copy that lies column by column.
 pub(crate) fn owned(x: &ArrayRef2<f32>) -> Matrix {
-    match x.t().to_slice() {
-        Some(numbers) => from_numbers(x.dim(), threads::copied(numbers)),
-        None => x.t().as_standard_layout().into_owned().reversed_axes(),
+    match x.t().is_standard_layout() {
+        true => changed_copy(x, 1, threads::ENTRY, &|_, _| {}),
+        false => x.t().as_standard_layout().into_owned().reversed_axes(),
     }
 }
 
-/// A copy in which `change` has worked on each column, while that was still in the nearest cache.
-#[inline(always)]
-pub(super) fn from_each_column(x: &ArrayRef2<f32>, mut change: impl FnMut(&mut [f32])) -> Matrix {
-    let mut numbers = Vec::with_capacity(x.len());
-    for column in columns(&by_columns(x)) {
-        let first = numbers.len();
-        numbers.extend_from_slice(column);
-        change(&mut numbers[first..]);
-    }
-    from_numbers(x.dim(), numbers)
+/// A copy in which `change` has worked on each stretch of whole `unit`s, while that was still in the nearest cache. It
+/// is told where the stretch starts, counting down the columns. An entry costs it as much as `cost` multiplications.
+#[allow(unsafe_code)]
+pub(super) fn changed_copy(x: &View, unit: usize, cost: usize, change: threads::Change<f32>) -> Matrix {
+    let (x, length) = (by_columns(x), 2048_usize.next_multiple_of(unit));
+    let write = |first: usize, part: &mut [MaybeUninit<f32>]| {
+        for (first, stretch) in (first..).step_by(length).zip(part.chunks_mut(length)) {
+            change(first, stretch.write_copy_of_slice(&entries(&x)[first..first + stretch.len()]));
+        }
+    };
+    // SAFETY: the stretches cover the part.
+    unsafe { written(x.dim(), unit, cost, &write) }
 }
 
-/// The matrix that has these numbers, column after column.
-fn from_numbers(dim: (usize, usize), numbers: Vec<f32>) -> Matrix {
-    Matrix::from_shape_vec(dim.f(), numbers).expect("one number for each entry")
+/// A matrix in memory that was never zeroed. The arguments are those of [`threads::each_part`].
+///
+/// # Safety
+/// `write` writes all of the part that it is given.
+#[allow(unsafe_code)]
+pub(super) unsafe fn written(
+    dim: (usize, usize),
+    unit: usize,
+    cost: usize,
+    write: threads::Change<MaybeUninit<f32>>,
+) -> Matrix {
+    let mut x = Array2::uninit(dim.f());
+    threads::each_part(x.as_slice_memory_order_mut().expect("it is new"), unit, cost, write);
+    unsafe { x.assume_init() }
+}
+
+/// Those of a matrix that came from [`zeros`], [`owned`] or [`by_columns`], column after column.
+pub(super) fn entries(x: &View) -> &[f32] {
+    x.t().to_slice().expect("the matrix lies column by column")
+}
+
+pub(super) fn entries_mut(x: &mut Matrix) -> &mut [f32] {
+    if !x.t().is_standard_layout() {
+        *x = owned(x);
+    }
+    x.as_slice_memory_order_mut().expect("the matrix is contiguous")
 }
 
 /// `x` lying column by column, copied only if it does not already.
@@ -63,27 +89,32 @@ pub(crate) fn by_columns(x: &ArrayRef2<f32>) -> CowArray<'_, f32, Ix2> {
 
 /// The columns of a matrix that came from [`zeros`], [`owned`] or [`by_columns`].
 pub(crate) fn columns(x: &ArrayRef2<f32>) -> ChunksExact<'_, f32> {
-    let numbers = x.t().to_slice().expect("the matrix lies column by column");
-    numbers.chunks_exact(x.nrows().max(1))
+    entries(x).chunks_exact(x.nrows().max(1))
 }
 
 pub(crate) fn columns_mut(x: &mut Matrix) -> ChunksExactMut<'_, f32> {
-    if !x.t().is_standard_layout() {
-        *x = owned(x);
-    }
     let rows = x.nrows().max(1);
-    x.as_slice_memory_order_mut().expect("the matrix is contiguous").chunks_exact_mut(rows)
+    entries_mut(x).chunks_exact_mut(rows)
+}
+
+/// Calls `change` with each column and its number, and returns what it says of each.
+pub(crate) fn change_columns<T: Send>(x: &mut Matrix, change: impl Fn(usize, &mut [f32]) -> T + Sync) -> Vec<T> {
+    let work = 2 * threads::ENTRY * x.len();
+    let (columns, pieces) = (columns_mut(x).enumerate(), threads::pieces(work));
+    if pieces < 2 {
+        return columns.map(|(j, x_j)| change(j, x_j)).collect();
+    }
+    let mut columns: Vec<_> = columns.collect();
+    let length = columns.len().div_ceil(pieces);
+    let some = |some: &mut [(usize, &mut [f32])]| Vec::from_iter(some.iter_mut().map(|(j, x_j)| change(*j, x_j)));
+    threads::map(columns.chunks_mut(length).collect(), work, some).into_iter().flatten().collect()
 }
 
 /// `x` with the single column `b` added to each of its columns.
 pub(crate) fn add_to_columns(mut x: Matrix, b: &Matrix) -> Result<Matrix> {
     check::shape("adding a bias", "the bias", b, (x.nrows(), 1))?;
-    if !x.t().is_standard_layout() {
-        x = owned(&x);
-    }
-    let (rows, b) = (x.nrows().max(1), b.column(0).to_vec());
-    let numbers = x.as_slice_memory_order_mut().expect("the matrix is contiguous");
-    threads::each_column(numbers, rows, &|column| slices::add(column, &b));
+    let b = b.column(0).to_vec();
+    change_columns(&mut x, |_, column| slices::add(column, &b));
     Ok(x)
 }
 

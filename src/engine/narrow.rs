@@ -1,13 +1,13 @@
-//! A matrix in 16 bits, whose numbers are widened as they are read.
+//! A matrix in 16 bits or fewer, whose numbers are widened as they are read.
 
 use std::ops::Range;
 
 use half::f16;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, s};
 
-use super::halves::Halves;
 use super::matrix::{Matrix, View, zeros};
-use super::product::{check_shapes, product, product_of_halves, tiled};
+use super::packed::Packed;
+use super::product::{check_shapes, product, product_of_packed, tiled};
 use super::simd::Instructions;
 use super::slices::vectorised;
 use super::threads;
@@ -17,7 +17,7 @@ use crate::error::Result;
 #[derive(Clone)]
 pub(super) enum Narrow {
     /// bfloat16, as in t5-small and SmolLM2.
-    Upper(Halves),
+    Twelve(Packed),
     /// float16.
     Half(Array2<f16>),
 }
@@ -33,19 +33,26 @@ impl Narrow {
     pub(super) fn of(a: ArrayView2<f32>) -> Option<Self> {
         let fits = |&number: &f32| widened(f16::from_f32(number)) == number && number.abs() <= 65_504.0;
         let half = || a.as_slice()?.iter().all(fits).then(|| Self::Half(a.mapv(f16::from_f32)));
-        Halves::of(&a, Instructions::widest()).map(Self::Upper).or_else(half)
+        Packed::of(&a, Instructions::widest()).map(Self::Twelve).or_else(half)
     }
 
     fn dim(&self) -> (usize, usize) {
         match self {
-            Self::Upper(halves) => halves.dim,
+            Self::Twelve(packed) => packed.dim,
             Self::Half(numbers) => numbers.dim(),
+        }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        match self {
+            Self::Twelve(packed) => packed.bytes(),
+            Self::Half(numbers) => 2 * numbers.len(),
         }
     }
 
     pub(super) fn rows(&self, rows: Range<usize>) -> Matrix {
         match self {
-            Self::Upper(halves) => halves.rows(rows),
+            Self::Twelve(packed) => packed.rows(rows),
             Self::Half(numbers) => {
                 let mut wide = Vec::new();
                 let narrow = numbers.slice(s![rows.clone(), ..]).to_slice().expect("it lies row by row");
@@ -75,7 +82,7 @@ impl Narrow {
         check_shapes((rows, n), (rows, inner), x.dim())?;
         match self {
             _ if n == 0 => return Ok(zeros(rows, 0)),
-            Self::Upper(halves) => return Ok(product_of_halves(halves, transposed, x.view())),
+            Self::Twelve(packed) => return Ok(product_of_packed(packed, transposed, x.view())),
             Self::Half(_) => {}
         }
         let mut y = zeros(rows, n);
@@ -108,8 +115,10 @@ mod tests {
     #[test]
     fn a_layer_and_a_table_give_the_products_of_their_wide_numbers_and_stay_narrow() {
         let roundings: [fn(f32) -> f32; 2] = [|w| f32::from_bits(w.to_bits() >> 16 << 16), |w| f16::from_f32(w).into()];
-        for (round, is_table) in roundings.into_iter().flat_map(|round| [(round, false), (round, true)]) {
-            let a = random_matrix(301, 264, 1).unwrap().mapv(round);
+        for ((round, bits), is_table) in
+            roundings.into_iter().zip([12, 16]).flat_map(|kind| [(kind, false), (kind, true)])
+        {
+            let a = random_matrix(319, 1032, 1).unwrap().mapv(round);
             let wide = Weights::from(if is_table { a.reversed_axes() } else { a });
             let (mut narrow, (rows, columns)) = (wide.clone(), wide.dim());
             narrow.narrow();
@@ -122,11 +131,12 @@ mod tests {
             if is_table {
                 assert_eq!(narrow.columns(&[300, 0, 17]), wide.columns(&[300, 0, 17]));
             }
-            assert_eq!((&narrow, 2 * narrow.bytes()), (&wide, wide.bytes()));
+            let bits_each = |weights: &Weights| 8 * weights.bytes() / (rows * columns);
+            assert_eq!((&narrow, bits_each(&narrow)), (&wide, bits));
 
             let before = narrow.clone();
             narrow.matrix_mut()[[3, 15]] = 1.000_001;
-            assert_eq!((&before, 2 * before.bytes()), (&wide, wide.bytes()), "a clone stays as it was");
+            assert_eq!((&before, bits_each(&before)), (&wide, bits), "a clone stays as it was");
             assert_eq!(narrow.times(&Matrix::eye(columns)).unwrap()[[3, 15]], 1.000_001);
             narrow.narrow();
             assert_eq!(narrow.bytes(), wide.bytes(), "a number that needs 32 bits is not rounded");

@@ -1,7 +1,7 @@
 //! Asking for memory before it is needed, so that the arithmetic does not wait for it.
 
 /// One core reads this many stretches of memory side by side half as fast again as it reads one.
-pub(super) const STREAMS: usize = 8;
+const STREAMS: usize = 8;
 /// Numbers in a line of the cache.
 pub(super) const LINE: usize = 16;
 
@@ -20,7 +20,7 @@ pub(super) struct Ahead {
 
 impl Ahead {
     /// `runs` runs of `length` numbers, which start `apart`, to be fetched in so many `calls`. A tile calls once for every
-    /// [`LINE`] terms, or [`STREAMS`] of 16 bits.
+    /// [`LINE`] terms.
     #[inline(always)]
     pub(super) fn new(run: *const f32, length: usize, apart: isize, runs: usize, calls: usize) -> Self {
         let fetches = runs.div_ceil(STREAMS) * length.div_ceil(LINE);

@@ -4,10 +4,11 @@ use std::mem::MaybeUninit;
 
 use ndarray::{Array2, ArrayRef2, ArrayView2, ArrayViewMut2, Axis, ShapeBuilder};
 
-use super::halves::Halves;
+use super::packed::Packed;
 use super::simd::Instructions;
-use super::tiled_product::{Entry, has_columns};
-use super::{Matrix, thin_product, threads, tiled_product, zeros};
+use super::tile::COLUMNS;
+use super::tiled_product::{Entry, ROWS, has_columns};
+use super::{Matrix, packed_product, thin_product, threads, tiled_product, zeros};
 use crate::error::{Error, Result};
 
 /// `A B`
@@ -41,10 +42,10 @@ pub(crate) fn add_product(c: &mut ArrayRef2<f32>, a: &ArrayRef2<f32>, b: &ArrayR
     Ok(())
 }
 
-/// `A B` or `Aᵀ B`, for an `A` in 16 bits. `B` fits it, and is not empty.
-pub(super) fn product_of_halves(a: &Halves, transposed: bool, b: ArrayView2<f32>) -> Matrix {
+/// `A B` or `Aᵀ B`, for a packed `A`. `B` fits it, and is not empty.
+pub(super) fn product_of_packed(a: &Packed, transposed: bool, b: ArrayView2<f32>) -> Matrix {
     let rows = if transposed { a.dim.1 } else { a.dim.0 };
-    fresh(rows, b.ncols(), |c| share(c, b, |c, first, b| a.multiply(transposed, c, first, b)))
+    fresh(rows, b.ncols(), |c| share(c, b, |c, first, b| packed_product::multiply(a, transposed, c, first, b)))
 }
 
 pub(super) fn tiled<C: Entry>(c: ArrayViewMut2<C>, a: ArrayView2<f32>, b: ArrayView2<f32>) {
@@ -76,38 +77,43 @@ pub(super) fn check_shapes((rows, columns): (usize, usize), a: (usize, usize), b
     Ok(())
 }
 
-/// Hands `kernel` a part of `C` for each thread, with the number of its first row and its columns of `B`.
+/// Hands `kernel` each part of `C`, with the number of its first row and its columns of `B`.
 fn share<C: Send>(
     c: ArrayViewMut2<C>,
     b: ArrayView2<f32>,
     kernel: impl Fn(ArrayViewMut2<C>, usize, ArrayView2<f32>) + Sync,
 ) {
     // Fetching A from memory takes as long as about sixteen columns' arithmetic.
-    let pieces = threads::worth_using(c.nrows() * b.nrows() * b.ncols().max(16));
-    halve(c, 0, b, pieces, &kernel);
+    let pieces = threads::pieces(c.nrows() * b.nrows() * b.ncols().max(16));
+    if pieces < 2 { kernel(c, 0, b) } else { in_pieces(c, b, pieces, &kernel) }
 }
 
 /// No sum is split, so the thread count changes no digit.
-fn halve<C: Send>(
-    c: ArrayViewMut2<C>,
-    first: usize,
+fn in_pieces<C: Send>(
+    mut c: ArrayViewMut2<C>,
     b: ArrayView2<f32>,
     pieces: usize,
-    kernel: &(impl Fn(ArrayViewMut2<C>, usize, ArrayView2<f32>) + Sync),
+    kernel: &(dyn Fn(ArrayViewMut2<C>, usize, ArrayView2<f32>) + Sync),
 ) {
-    let (m, n) = c.dim();
-    if pieces < 2 || m.max(n) < 64 {
-        return kernel(c, first, b);
-    }
-    let (few, rest) = (pieces / 2, pieces - pieces / 2);
-    let ((c_1, c_2), second, (b_1, b_2)) = if m >= n {
-        let cut = (m * few / pieces + 16) / 32 * 32;
-        (c.split_at(Axis(0), cut), first + cut, (b, b))
+    let ((m, n), threads) = (c.dim(), threads::available());
+    let parts = if m >= n || m >= ROWS * threads {
+        // Every piece of the rows reads all of B, so where that is large, none is much shorter than a block.
+        let pieces = if n > 12 { pieces.min(m.div_ceil(ROWS).next_multiple_of(threads)) } else { pieces };
+        let (mut parts, mut first) = (Vec::with_capacity(pieces), 0);
+        for end in (1..=pieces).map(|piece| m.min(piece * m.div_ceil(32) / pieces * 32)) {
+            let part;
+            (part, c) = c.split_at(Axis(0), end - first);
+            parts.extend((end > first).then_some((part, first, b)));
+            first = end;
+        }
+        parts
     } else {
-        let cut = n * few / pieces;
-        (c.split_at(Axis(1), cut), first, b.split_at(Axis(1), cut))
+        // Every piece of the columns copies all of A, so they are as few as the threads.
+        let columns = n.div_ceil(pieces.min(threads)).next_multiple_of(COLUMNS);
+        let b = b.axis_chunks_iter(Axis(1), columns);
+        c.axis_chunks_iter_mut(Axis(1), columns).zip(b).map(|(c, b)| (c, 0, b)).collect()
     };
-    rayon::join(|| halve(c_1, first, b_1, few, kernel), || halve(c_2, second, b_2, rest, kernel));
+    threads::map(parts, usize::MAX, |(c, first, b)| kernel(c, first, b));
 }
 
 #[cfg(test)]
@@ -191,24 +197,41 @@ mod tests {
     }
 
     #[test]
-    fn halves_change_no_digit_at_any_width() {
+    fn packing_changes_no_digit_at_any_width() {
         for (m, k, n) in [(2, 8, 1), (33, 48, 2), (100, 264, 4), (300, 72, 7), (70, 576, 5), (129, 512, 13)] {
-            let a = random_matrix(m, k, 1).unwrap().mapv(|a| f32::from_bits(a.to_bits() & 0xffff_0000));
+            let mut a = random_matrix(m, k, 1).unwrap();
+            // Strays: side by side, in the first and the last place, and here and there.
+            let places = [0, 1, k, m * k - 1].into_iter().chain((5..m * k).step_by(97));
+            places
+                .zip([0.0, 3e9, -0.0, -1e-20, 2e-7].iter().cycle())
+                .for_each(|(at, &stray)| a[[at / k, at % k]] = stray);
+            a.mapv_inplace(|a| f32::from_bits(a.to_bits() & 0xffff_0000));
             for (with, transposed) in Instructions::all().flat_map(|with| [(with, false), (with, true)]) {
-                let (halves, wide) = (Halves::of(&a.view(), with).unwrap(), if transposed { a.t() } else { a.view() });
-                assert_eq!(halves.rows(1..m), a.slice(s![1.., ..]));
+                let (packed, wide) = (Packed::of(&a.view(), with).unwrap(), if transposed { a.t() } else { a.view() });
+                assert_eq!(packed.rows(1..m), a.slice(s![1.., ..]));
                 for b in orders(random_matrix(wide.ncols(), n, 2).unwrap()) {
                     let mut right = Matrix::zeros((wide.nrows(), n));
                     tiled_product::multiply(right.view_mut(), wide, b.view(), with);
                     for threads in [1, 2, 3, 7] {
                         let mut c = Array2::from_elem(right.dim().f(), MaybeUninit::new(f32::NAN));
-                        halve(c.view_mut(), 0, b.view(), threads, &|c, first, b| {
-                            halves.multiply(transposed, c, first, b)
+                        in_pieces(c.view_mut(), b.view(), threads, &|c, first, b| {
+                            packed_product::multiply(&packed, transposed, c, first, b)
                         });
                         assert_eq!(filled(c), right);
                     }
                 }
             }
+        }
+    }
+
+    #[test]
+    fn every_bfloat16_comes_back_from_packing() {
+        let all =
+            |(i, l): (usize, usize)| f32::from_bits(if l < 256 { (256 * i + l) << 16 } else { 0x3f80_0000 } as u32);
+        let a = Matrix::from_shape_fn((256, 4096), all);
+        for with in Instructions::all() {
+            assert_eq!(Packed::of(&a.view(), with).unwrap().rows(0..256).mapv(f32::to_bits), a.mapv(f32::to_bits));
+            assert!(Packed::of(&a.slice(s![.., ..256]).to_owned().view(), with).is_none(), "nearly all are strays");
         }
     }
 

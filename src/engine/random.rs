@@ -58,15 +58,18 @@ pub(crate) fn fingerprint(bytes: impl IntoIterator<Item = u8>) -> u64 {
 pub(crate) fn zero_at_random(x: &mut Matrix, p: f32, kept: f32, seed: u64) {
     let threshold = (f64::from(p) * f64::from(u32::MAX)) as u32;
     for (j, column) in columns_mut(x).enumerate() {
-        let start = mix(seed, j as u64) as u32;
-        slices::vectorised(|| {
-            for (i, value) in column.iter_mut().enumerate() {
-                let mut hash = start.wrapping_add((i as u32).wrapping_mul(0x9e37_79b9));
-                hash = (hash ^ (hash >> 16)).wrapping_mul(0x85eb_ca6b);
-                hash = (hash ^ (hash >> 13)).wrapping_mul(0xc2b2_ae35);
-                *value *= if hash < threshold { 0.0 } else { kept };
-            }
-        });
+        let mut place = mix(seed, j as u64) as u32;
+        slices::vectorised(
+            #[inline(always)]
+            move || {
+                for value in column {
+                    let mut hash = (place ^ (place >> 16)).wrapping_mul(0x85eb_ca6b);
+                    hash = (hash ^ (hash >> 13)).wrapping_mul(0xc2b2_ae35);
+                    *value *= if hash < threshold { 0.0 } else { kept };
+                    place = place.wrapping_add(0x9e37_79b9);
+                }
+            },
+        );
     }
 }
 

@@ -10,7 +10,9 @@ fn fold<const N: usize>(x: &[f32], start: f32, combine: impl Fn(f32, f32) -> f32
     let (chunks, rest) = x.as_chunks::<N>();
     let mut lanes = [start; N];
     for chunk in chunks {
-        lanes = std::array::from_fn(|lane| combine(lanes[lane], chunk[lane]));
+        for lane in 0..N {
+            lanes[lane] = combine(lanes[lane], chunk[lane]);
+        }
     }
     lanes.iter().chain(rest).fold(start, |so_far, &next| combine(so_far, next))
 }
@@ -21,11 +23,12 @@ pub(crate) fn sum(x: &[f32]) -> f32 {
 
 /// The largest entry, NaN aside; −∞ if there is none.
 pub(crate) fn max(x: &[f32]) -> f32 {
-    let larger = |a, b| if b > a { b } else { a };
-    widest!(|_| match x.len() {
-        ..512 => fold::<LANES>(x, f32::NEG_INFINITY, larger),
-        _ => fold::<{ 4 * LANES }>(x, f32::NEG_INFINITY, larger),
-    })
+    let larger = |a: f32, b: f32| if b > a { b } else { a };
+    // Unlike a sum it is the same in any order, so the compiler may choose one: that of whole numbers.
+    let in_order = |bits: i32| bits ^ ((bits >> 31) as u32 >> 1) as i32;
+    let rank = |x: f32| in_order(larger(f32::NEG_INFINITY, x).to_bits() as i32);
+    let largest = widest!(x, |_| x.iter().fold(rank(f32::NEG_INFINITY), |largest, &x| largest.max(rank(x))));
+    f32::from_bits(in_order(largest) as u32)
 }
 
 pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
@@ -40,8 +43,18 @@ pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
 }
 
 pub(super) fn all(x: &[f32], allowed: impl Fn(f32) -> bool) -> bool {
-    // No early exit, so that it vectorises.
-    widest!(x, |_| x.iter().fold(0, |faults, &value| faults | u32::from(!allowed(value))) == 0)
+    all_in(std::iter::once(x), allowed)
+}
+
+pub(super) fn all_in<'a>(slices: impl Iterator<Item = &'a [f32]>, allowed: impl Fn(f32) -> bool) -> bool {
+    widest!(slices, |_| {
+        let mut faults = 0;
+        for x in slices {
+            // No early exit, so that it vectorises.
+            faults = x.iter().fold(faults, |faults, &value| faults | u32::from(!allowed(value)));
+        }
+        faults == 0
+    })
 }
 
 /// `x ← f(x)`, entry by entry.

@@ -19,8 +19,9 @@ pub(super) fn suits(a: &ArrayView2<f32>, b: &ArrayView2<f32>) -> bool {
 
 /// `C += A B`, for matrices that [`suits`] accepts.
 pub(super) fn add_thin_product(c: ArrayViewMut2<f32>, a: ArrayView2<f32>, b: ArrayView2<f32>) {
-    let columns: Vec<&[f32]> = b.columns().into_iter().filter_map(|column| column.to_slice()).collect();
-    widest!(AVX512 = false, c, |fma| add_rows(c, &a, &columns, fma))
+    let mut columns = [&[][..]; MAX_COLUMNS];
+    columns.iter_mut().zip(b.columns()).for_each(|(slice, b_j)| *slice = b_j.to_slice().expect("it suits"));
+    widest!(AVX512 = false, c, |fma| add_rows(c, &a, &columns[..b.ncols()], fma))
 }
 
 #[inline(always)]

@@ -1,26 +1,38 @@
 //! Shares independent pieces of work between the cores.
 
-use std::cell::Cell;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
+use std::cell::RefCell;
+use std::sync::{Arc, LazyLock, Mutex};
 
-use rayon::prelude::*;
-
+use super::team::{MOST_PIECES, Team};
 use crate::error::{Error, Result};
 use crate::limits::{MAX_THREADS, from_one_to};
 
-/// Multiplications below which a second thread costs more than it saves.
-const WORK_PER_THREAD: usize = 500_000;
+/// Multiplications in the smallest piece that is worth handing to another thread.
+const WORK_PER_PIECE: usize = 400_000;
+/// Reading, copying or changing an entry takes as long as so many multiplications.
+pub(super) const ENTRY: usize = 16;
+/// With more pieces than threads, one that falls behind leaves its last ones to the others.
+const PIECES_PER_THREAD: usize = 4;
 
-/// Entries below which a second thread does not help with reading or copying them.
-const ENTRIES_PER_THREAD: usize = 1 << 15;
-/// Fruitless looks for work, some milliseconds in all, before a thread gives up. It may have begun to look while it
-/// waited in the middle of a piece, which it must go back to.
-const PATIENCE: usize = 4000;
+#[derive(Clone)]
+enum Threads {
+    AllCores,
+    Chosen(Arc<Team>),
+    /// Inside a piece of shared work: the others are busy with pieces of their own.
+    Alone,
+}
 
 thread_local! {
-    /// Set inside a piece of shared work: the other threads are busy with pieces of their own.
-    static SHARING: Cell<bool> = const { Cell::new(false) };
+    static THREADS: RefCell<Threads> = const { RefCell::new(Threads::AllCores) };
+}
+
+/// Puts back, when it is dropped, the threads that there were before.
+struct Using(Threads);
+
+impl Drop for Using {
+    fn drop(&mut self) {
+        THREADS.set(self.0.clone());
+    }
 }
 
 /// Runs `work` with this many threads. Outside such a call the library uses all cores.
@@ -32,83 +44,78 @@ thread_local! {
 /// assert_eq!(alpha, attention_weights(&x, &x)?);
 /// # Ok::<(), Error>(())
 /// ```
-pub fn with_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> Result<T> {
+pub fn with_threads<T>(threads: usize, work: impl FnOnce() -> T) -> Result<T> {
     from_one_to("the number of threads", threads, MAX_THREADS)?;
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    let pool = pool.map_err(|cause| Error::Setting(format!("cannot start {threads} threads: {cause}")))?;
-    Ok(pool.install(work))
+    let team = Team::of(threads).map_err(|cause| Error::Setting(format!("cannot start {threads} threads: {cause}")))?;
+    let _using = Using(THREADS.replace(Threads::Chosen(Arc::new(team))));
+    Ok(work())
 }
 
-/// Runs `work` on one of the pool's threads, and keeps the others awake, so that handing over a piece takes no system
-/// call. Waking a thread can take longer than one of a token's products.
-pub(crate) fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    let working = &AtomicBool::new(true);
-    rayon::scope(|scope| {
-        let worker = rayon::current_thread_index();
-        for _ in 1..available() {
-            scope.spawn(move |_| {
-                let mut idle = 0;
-                while idle < PATIENCE && working.load(Relaxed) && rayon::current_thread_index() != worker {
-                    idle = if rayon::yield_now() == Some(rayon::Yield::Executed) { 0 } else { idle + 1 };
-                    std::thread::yield_now();
-                }
-            });
-        }
-        let result = work();
-        working.store(false, Relaxed);
-        result
+fn team() -> Option<Arc<Team>> {
+    static ALL_CORES: LazyLock<Option<Arc<Team>>> = LazyLock::new(|| {
+        Team::of(std::thread::available_parallelism().ok()?.get().min(MAX_THREADS)).ok().map(Arc::new)
+    });
+    THREADS.with_borrow(|threads| match threads {
+        Threads::AllCores => ALL_CORES.clone(),
+        Threads::Chosen(team) => Some(team.clone()),
+        Threads::Alone => None,
     })
 }
 
 pub(crate) fn available() -> usize {
-    if SHARING.get() { 1 } else { rayon::current_num_threads() }
+    team().map_or(1, |team| team.size)
 }
 
-pub(super) fn worth_using(multiplications: usize) -> usize {
-    match multiplications / WORK_PER_THREAD {
-        0 | 1 => 1,
-        threads => threads.min(available()),
+/// Into how many pieces a job of so many multiplications is best cut.
+#[inline]
+pub(super) fn pieces(multiplications: usize) -> usize {
+    let most = multiplications / WORK_PER_PIECE;
+    match if most < 2 { 1 } else { available() } {
+        1 => 1,
+        threads if most < threads => most.min(MOST_PIECES),
+        threads => ((most / threads).min(PIECES_PER_THREAD) * threads).min(MOST_PIECES),
     }
+}
+
+/// Calls `work` with each number below `count`.
+fn share(count: usize, work: &(dyn Fn(usize) + Sync)) {
+    let (Some(team), pieces @ 2..) = (team().filter(|team| team.size > 1), count.min(MOST_PIECES)) else {
+        return (0..count).for_each(work);
+    };
+    team.share(pieces, &|piece| {
+        let _using = Using(THREADS.replace(Threads::Alone));
+        (piece * count / pieces..(piece + 1) * count / pieces).for_each(work);
+    });
 }
 
 /// `f` of every item, in order. `multiplications` is a rough size of the whole job.
 pub(crate) fn map<I: Send, T: Send>(items: Vec<I>, multiplications: usize, f: impl Fn(I) -> T + Sync) -> Vec<T> {
-    if items.len() < 2 || worth_using(multiplications) < 2 {
+    if items.len() < 2 || pieces(multiplications) < 2 {
         return items.into_iter().map(f).collect();
     }
-    let alone = |item| {
-        let before = SHARING.replace(true);
-        let result = f(item);
-        SHARING.set(before);
-        result
-    };
-    items.into_par_iter().map(alone).collect()
+    let places: Vec<_> = items.into_iter().map(|item| Mutex::new((Some(item), None))).collect();
+    share(places.len(), &|index| {
+        let (item, result) = &mut *places[index].lock().expect("only this piece uses it");
+        *result = item.take().map(&f);
+    });
+    places.into_iter().filter_map(|place| place.into_inner().ok()?.1).collect()
 }
 
-/// The length of each thread's part of so many entries, in whole `unit`s; or None if one thread should take them all.
+pub(super) type Change<'a, T> = &'a (dyn Fn(usize, &mut [T]) + Sync);
+
+/// Calls `change` with parts of `x`, each of whole `unit`s, and with the place where each starts. Working on one entry
+/// takes as long as `cost` multiplications.
 #[inline]
-pub(super) fn part_of(entries: usize, unit: usize) -> Option<usize> {
-    let threads = if entries < 2 * ENTRIES_PER_THREAD { 1 } else { available().min(entries / ENTRIES_PER_THREAD) };
-    (threads > 1).then(|| entries.div_ceil(threads).next_multiple_of(unit))
+pub(super) fn each_part<T: Send>(x: &mut [T], unit: usize, cost: usize, change: Change<T>) {
+    let pieces @ 2.. = pieces(x.len().saturating_mul(cost)) else { return change(0, x) };
+    let length = x.len().div_ceil(pieces).next_multiple_of(unit);
+    map(x.chunks_mut(length).enumerate().collect(), usize::MAX, |(index, part)| change(index * length, part));
 }
 
-pub(super) fn all(numbers: &[f32], part: usize, is_fine: &(dyn Fn(&[f32]) -> bool + Sync)) -> bool {
-    numbers.par_chunks(part).all(is_fine)
-}
-
-/// Calls `change` with each column of `x`, which lies column by column.
-pub(super) fn each_column(x: &mut [f32], rows: usize, change: &(dyn Fn(&mut [f32]) + Sync)) {
-    match part_of(x.len(), rows) {
-        Some(part) => x.par_chunks_mut(part).for_each(|x| x.chunks_exact_mut(rows).for_each(change)),
-        None => x.chunks_exact_mut(rows).for_each(change),
-    }
-}
-
-pub(super) fn copied(numbers: &[f32]) -> Vec<f32> {
-    match part_of(numbers.len(), 1) {
-        Some(_) => numbers.par_iter().with_min_len(ENTRIES_PER_THREAD).copied().collect(),
-        None => numbers.to_vec(),
-    }
+#[inline]
+pub(super) fn all(numbers: &[f32], is_fine: &(dyn Fn(&[f32]) -> bool + Sync)) -> bool {
+    let pieces @ 2.. = pieces(numbers.len() * ENTRY / 2) else { return is_fine(numbers) };
+    !map(numbers.chunks(numbers.len().div_ceil(pieces)).collect(), usize::MAX, is_fine).contains(&false)
 }
 
 #[cfg(test)]
@@ -127,9 +134,36 @@ mod tests {
     }
 
     #[test]
-    fn several_callers_can_keep_one_pool_awake() {
-        let squares = |n: usize| in_pool(|| map((0..n).collect(), usize::MAX, |i| i * i).iter().sum::<usize>());
-        let sums: Vec<usize> = with_threads(3, || (1..=5).into_par_iter().map(squares).collect()).unwrap();
-        assert_eq!(sums, [0, 1, 5, 14, 30]);
+    fn several_callers_each_get_their_own_results_from_one_team() {
+        let sums =
+            |caller: usize| (0..300).map(|n| map((0..n).collect(), usize::MAX, |i| i * caller).iter().sum()).collect();
+        let all: [Vec<usize>; 4] = std::thread::scope(|scope| {
+            [1, 2, 3, 4].map(|n| scope.spawn(move || sums(n))).map(|one| one.join().unwrap())
+        });
+        for (caller, sums) in (1..).zip(all) {
+            assert!((0..).zip(sums).all(|(n, sum): (usize, _)| sum == caller * n * n.saturating_sub(1) / 2));
+        }
+    }
+
+    #[test]
+    fn a_sleeping_helper_is_woken_and_so_is_the_caller_who_waits_for_it() {
+        let (both, caller) = (std::sync::Barrier::new(2), std::thread::current().id());
+        let nap = || std::thread::sleep(std::time::Duration::from_millis(20));
+        let piece = |n: usize| {
+            both.wait();
+            (std::thread::current().id() != caller).then(nap);
+            (n, available())
+        };
+        let after_a_nap = || (nap(), map(vec![7, 8], usize::MAX, piece)).1;
+        assert_eq!(with_threads(2, after_a_nap).unwrap(), [(7, 1), (8, 1)]);
+    }
+
+    #[test]
+    fn a_panic_reaches_the_caller_and_the_team_goes_on() {
+        let work = || {
+            let panic = std::panic::catch_unwind(|| map((0..9).collect(), usize::MAX, |i| assert!(i != 5, "five")));
+            (panic.unwrap_err().downcast_ref::<&str>().copied(), available(), map(vec![1, 2, 3], usize::MAX, |i| -i))
+        };
+        assert_eq!(with_threads(3, work).unwrap(), (Some("five"), 3, vec![-1, -2, -3]));
     }
 }

@@ -4,7 +4,7 @@
 
 use ndarray::ArrayRef2;
 
-use super::prefetch::{Ahead, LINE, STREAMS, prefetch};
+use super::prefetch::{Ahead, LINE, prefetch};
 use super::vector::Vector;
 
 pub(super) const COLUMNS: usize = 6;
@@ -36,7 +36,7 @@ impl Grid {
 pub(super) struct Tile {
     /// Its columns are contiguous.
     pub c: Grid,
-    /// Its columns are contiguous too; or, in 16 bits, a step down leads to the next plane.
+    /// So are these.
     pub a: Grid,
     pub b: Grid,
     pub rows: usize,
@@ -53,59 +53,43 @@ impl Tile {
     pub(super) unsafe fn work_out<V: Vector>(self, ahead: &mut Ahead) {
         unsafe {
             match self.rows.div_ceil(V::WIDE) {
-                1 => self.of_height::<V, false, 1>(ahead),
-                3 if V::TALL == 4 => self.of_height::<V, false, 3>(ahead),
-                4 if V::TALL == 4 => self.of_height::<V, false, 4>(ahead),
-                _ => self.of_height::<V, false, 2>(ahead),
+                1 => self.of_height::<V, 1>(ahead),
+                3 if V::TALL == 4 => self.of_height::<V, 3>(ahead),
+                4 if V::TALL == 4 => self.of_height::<V, 4>(ahead),
+                _ => self.of_height::<V, 2>(ahead),
             }
         }
-    }
-
-    /// # Safety
-    /// The same, for `rows` of at most two registers, and a `depth` that is a multiple of [`STREAMS`].
-    #[inline(always)]
-    pub(super) unsafe fn work_out_from_halves<V: Vector>(self, ahead: &mut Ahead) {
-        unsafe { self.of_height::<V, true, 2>(ahead) }
     }
 
     /// Each size enters a function of its own. All in one, they would leave too few registers for their addresses.
     #[inline(always)]
     #[rustfmt::skip]
-    unsafe fn of_height<V: Vector, const HALVES: bool, const R: usize>(&self, ahead: &mut Ahead) {
+    unsafe fn of_height<V: Vector, const R: usize>(&self, ahead: &mut Ahead) {
         unsafe {
             match self.columns {
-                1 => V::enter(#[inline(always)] || self.of_size::<V, HALVES, R, 1>(ahead)),
-                2..=4 => V::enter(#[inline(always)] || self.of_size::<V, HALVES, R, 4>(ahead)),
-                _ => V::enter(#[inline(always)] || self.of_size::<V, HALVES, R, COLUMNS>(ahead)),
+                1 => V::enter(#[inline(always)] || self.of_size::<V, R, 1>(ahead)),
+                2..=4 => V::enter(#[inline(always)] || self.of_size::<V, R, 4>(ahead)),
+                _ => V::enter(#[inline(always)] || self.of_size::<V, R, COLUMNS>(ahead)),
             }
         }
     }
 
     #[inline(always)]
-    unsafe fn of_size<V: Vector, const HALVES: bool, const R: usize, const N: usize>(&self, ahead: &mut Ahead) {
-        let Self { c, a, b, rows, depth, columns, add } = *self;
+    unsafe fn of_size<V: Vector, const R: usize, const N: usize>(&self, ahead: &mut Ahead) {
+        let Self { c, a, b, depth, columns, .. } = *self;
         // Where the tile is wider than C, the last column is worked out again and not stored.
         let mut b_j = [b.first; N];
         for j in 0..N {
             b_j[j] = b.from(0, j.min(columns - 1)).first;
         }
         prefetch_tile(c, R * V::WIDE, N);
-        // Unrolled, the loop over the planes would need more registers than there are.
-        let planes = if HALVES && N > 1 { std::hint::black_box(STREAMS) } else { STREAMS };
         unsafe {
             let mut sums = [[V::splat(0.0); R]; N];
             let (mut a_k, mut row, mut left) = (a.first, 0, depth);
             while left > 0 {
                 ahead.fetch();
-                let (terms, down) = (if HALVES { STREAMS } else { left.min(LINE) }, b.down);
-                if HALVES {
-                    for plane in 0..planes as isize {
-                        let halves = a_k.offset(plane * a.down).cast::<V>().read_unaligned().halves();
-                        add_term(&mut sums, halves.as_ptr(), b_j, row);
-                        row += down;
-                    }
-                    a_k = a_k.wrapping_offset(a.across);
-                } else if down == 1 {
+                let (terms, down) = (left.min(LINE), b.down);
+                if down == 1 {
                     // The next tiles' part of B is to the right.
                     for j in 0..N {
                         prefetch::<false>(b_j[j].wrapping_offset(row + COLUMNS as isize * b.across));
@@ -123,11 +107,18 @@ impl Tile {
                 }
                 left -= terms;
             }
-            if rows < R * V::WIDE {
+            self.store(sums);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) unsafe fn store<V: Vector, const R: usize, const N: usize>(&self, sums: [[V; R]; N]) {
+        unsafe {
+            if self.rows < R * V::WIDE {
                 let copy = sums;
                 return self.store_ragged(copy.as_ptr().cast(), R * V::WIDE);
             }
-            store(sums, c, columns, add);
+            store(sums, self.c, self.columns, self.add);
         }
     }
 
@@ -213,7 +204,7 @@ unsafe fn store<V: Vector, const R: usize, const N: usize>(sums: [[V; R]; N], c:
 
 /// `sums += a bᵀ`, for one column of `A` and one row of `B`. In the tests' build, each turn of a `for` would be a call.
 #[inline(always)]
-unsafe fn add_term<V: Vector, const R: usize, const N: usize>(
+pub(super) unsafe fn add_term<V: Vector, const R: usize, const N: usize>(
     sums: &mut [[V; R]; N],
     a: *const V,
     b_j: [*const f32; N],

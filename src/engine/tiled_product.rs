@@ -9,13 +9,15 @@ use std::mem::MaybeUninit;
 
 use ndarray::{ArrayRef2, ArrayView2, ArrayViewMut2};
 
-use super::prefetch::{Ahead, LINE, STREAMS};
+use super::packed::Packed;
+use super::packed_product::{unpack, unpack_transposed};
+use super::prefetch::{Ahead, LINE};
 use super::simd::{Instructions, Kernel};
 use super::tile::{COLUMNS, DEPTH, Grid, Tile};
 use super::vector::Vector;
 
 /// The rows of a block of `A`, which stays in the core's own cache.
-const ROWS: usize = 128;
+pub(super) const ROWS: usize = 128;
 
 #[repr(align(64))]
 struct Block {
@@ -47,7 +49,7 @@ pub(super) fn multiply<C: Entry>(c: ArrayViewMut2<C>, a: ArrayView2<f32>, b: Arr
     assert!(b.nrows() == k && c.dim() == (m, n) && has_columns(&c) && k > 0);
     let c = Grid { first: c.as_mut_ptr().cast(), down: 1, ..Grid::of(&c) };
     // SAFETY: the shapes were checked above, and `C` is read only if it holds numbers.
-    unsafe { with.run(Product { c, a: Grid::of(&a), b: Grid::of(&b), m, k, n, add: C::ADD, strip: 0 }) }
+    unsafe { with.run(Product { c, a: Left::Wide(Grid::of(&a)), b: Grid::of(&b), m, k, n, add: C::ADD }) }
 }
 
 pub(super) fn has_columns<T>(x: &ArrayRef2<T>) -> bool {
@@ -56,34 +58,48 @@ pub(super) fn has_columns<T>(x: &ArrayRef2<T>) -> bool {
 
 /// `C` is m × n, and `A` is m × k. Running it requires that the grids hold those entries.
 #[derive(Clone, Copy)]
-pub(super) struct Product {
+pub(super) struct Product<'a> {
     pub c: Grid,
-    pub a: Grid,
+    pub a: Left<'a>,
     pub b: Grid,
     pub m: usize,
     pub k: usize,
     pub n: usize,
     pub add: bool,
-    /// Unless it is 0, `A` is the transpose of some [`Halves`](super::halves::Halves), whose strips are so far apart.
-    pub strip: usize,
 }
 
-impl Kernel for Product {
+/// How `A` is held.
+#[derive(Clone, Copy)]
+pub(super) enum Left<'a> {
+    Wide(Grid),
+    /// From row `first` on.
+    Packed {
+        a: &'a Packed,
+        first: usize,
+        is_transposed: bool,
+    },
+}
+
+impl Kernel for Product<'_> {
     #[inline(always)]
     unsafe fn run<V: Vector>(self) {
-        let Self { c, a, b, m, k, n, add, strip } = self;
+        let Self { c, a, b, m, k, n, add } = self;
         let (copy, tall) = (COPY.with_borrow_mut(Vec::as_mut_ptr).cast::<V>(), V::TALL * V::WIDE);
         let mut panel = MaybeUninit::<[f32; COLUMNS * DEPTH]>::uninit();
         let (mut i, mut l) = (0, 0);
         while i < m {
             let (rows, depth) = (ROWS.min(m - i), DEPTH.min(k - l));
             let too_little_read = n <= 2 * COLUMNS || rows * depth <= 4096;
-            let in_place = strip == 0 && a.down == 1 && rows % V::WIDE == 0 && too_little_read;
-            let block = match strip {
-                0 if in_place => a.from(i, l),
-                0 => unsafe { copied(a.from(i, l), rows, depth, copy) },
-                _ => unsafe { widened(a.from(0, i / STREAMS), strip, (rows, l, depth), copy) },
-            };
+            let in_place = matches!(a, Left::Wide(a) if a.down == 1 && rows % V::WIDE == 0 && too_little_read);
+            let mut block = Grid { first: copy.cast(), down: depth as isize, across: tall as isize };
+            unsafe {
+                match a {
+                    Left::Wide(a) if in_place => block = a.from(i, l),
+                    Left::Wide(a) => copy_block(a.from(i, l), rows, depth, copy),
+                    Left::Packed { a, first, is_transposed: false } => unpack(a, (first + i, l), rows, depth, copy),
+                    Left::Packed { a, first, .. } => unpack_transposed(a, (first + i, l), rows, depth, copy),
+                }
+            }
             let next = if l + depth < k { (i, l + depth) } else { (i + rows, 0) };
             let mut ahead = self.ahead(next, rows.div_ceil(tall) * n.div_ceil(COLUMNS) * depth.div_ceil(LINE));
             for j in (0..n.div_ceil(COLUMNS)).map(|tile| tile * COLUMNS) {
@@ -111,13 +127,13 @@ impl Kernel for Product {
     }
 }
 
-impl Product {
+impl Product<'_> {
     /// The block of `A` that starts at (i, l).
     #[inline(always)]
     fn ahead(self, (i, l): (usize, usize), calls: usize) -> Ahead {
-        let (a, rows, depth) = (self.a.from(i, l), ROWS.min(self.m - i), DEPTH.min(self.k - l));
+        let Left::Wide(a) = self.a else { return Ahead::new(self.b.first, 0, 0, 0, calls) };
+        let (a, rows, depth) = (a.from(i, l), ROWS.min(self.m - i), DEPTH.min(self.k - l));
         match a.across {
-            _ if self.strip > 0 => Ahead::new(a.first, 0, 0, 0, calls),
             1 => Ahead::new(a.first, depth, a.down, rows, calls),
             _ => Ahead::new(a.first, rows, a.across, depth, calls),
         }
@@ -146,7 +162,7 @@ unsafe fn gathered(b: Grid, depth: usize, tiles: usize, panel: *mut f32) -> Opti
 
 /// Copies a block into strips, one register tall. Where it is short of rows, its last row is repeated.
 #[inline(always)]
-unsafe fn copied<V: Vector>(a: Grid, rows: usize, depth: usize, copy: *mut V) -> Grid {
+unsafe fn copy_block<V: Vector>(a: Grid, rows: usize, depth: usize, copy: *mut V) {
     unsafe {
         for strip in 0..rows.div_ceil(V::WIDE) {
             let (a, last, copy) = (
@@ -177,35 +193,11 @@ unsafe fn copied<V: Vector>(a: Grid, rows: usize, depth: usize, copy: *mut V) ->
             }
         }
     }
-    Grid { first: copy.cast(), down: depth as isize, across: (V::TALL * V::WIDE) as isize }
-}
-
-/// The same for the block that starts at term `l`, from 16 bits. A register of pairs holds two terms of each row.
-#[inline(always)]
-unsafe fn widened<V: Vector>(a: Grid, strip: usize, (rows, l, depth): (usize, usize, usize), copy: *mut V) -> Grid {
-    for done in (0..depth).step_by(2 * V::WIDE) {
-        for band in 0..rows.div_ceil(V::WIDE) {
-            unsafe {
-                let (mut square, first) = ([V::splat(0.0); 16], (l + done) / (2 * V::WIDE) * strip);
-                for i in 0..V::WIDE {
-                    let row = (band * V::WIDE + i).min(rows - 1);
-                    square[i] = a.from(row % STREAMS, row / STREAMS).first.add(first).cast::<V>().read_unaligned();
-                }
-                let (square, copy) = (transposed(square), copy.add(band / V::TALL * V::TALL * depth + band % V::TALL));
-                for (term, half) in (0..2 * V::WIDE).map(|term| (term, term / V::WIDE)) {
-                    if done + term < depth {
-                        copy.add((done + term) * V::TALL).write(square[term % V::WIDE].halves()[half]);
-                    }
-                }
-            }
-        }
-    }
-    Grid { first: copy.cast(), down: depth as isize, across: (V::TALL * V::WIDE) as isize }
 }
 
 /// Four perfect shuffles transpose sixteen rows of sixteen, and three do eight of eight.
 #[inline(always)]
-unsafe fn transposed<V: Vector>(mut square: [V; 16]) -> [V; 16] {
+pub(super) unsafe fn transposed<V: Vector>(mut square: [V; 16]) -> [V; 16] {
     for _ in 0..V::WIDE.ilog2() {
         let before = square;
         for i in 0..V::WIDE / 2 {

@@ -17,16 +17,31 @@ pub(super) trait Vector: Copy {
     unsafe fn mul_add(self, b: Self, c: Self) -> Self;
     /// The numbers of both in turn, like two halves of a pack of cards after a perfect shuffle.
     unsafe fn interleave(self, other: Self) -> [Self; 2];
+    /// This and the next four take each number as its 32 bits.
+    unsafe fn and(self, mask: u32) -> Self;
+    unsafe fn or(self, other: Self) -> Self;
+    unsafe fn add_bits(self, other: Self) -> Self;
+    unsafe fn left(self, places: u32) -> Self;
+    unsafe fn right(self, places: u32) -> Self;
+
     /// The upper and the lower 16 bits of each number, each as the upper bits of a number of its own.
-    unsafe fn halves(self) -> [Self; 2];
+    #[inline(always)]
+    unsafe fn halves(self) -> [Self; 2] {
+        unsafe { [self.and(0xffff_0000), self.left(16)] }
+    }
 }
 
-pub(super) const UPPER: u32 = 0xffff_0000;
-
 macro_rules! vector {
+    (on $bits:ty, $both:path, $a:expr, $b:expr) => {
+        std::mem::transmute::<$bits, Self>($both(
+            std::mem::transmute::<Self, $bits>($a),
+            std::mem::transmute::<Self, $bits>($b),
+        ))
+    };
     ($(#[$needs:meta])? $register:ty, $tall:literal, |$a:ident, $b:ident, $c:ident|
-        $splat:path, $add:path, $mul_add:expr, $interleave:expr, $halves:expr $(,)?) => {
-        #[allow(unused_unsafe)]
+        $splat:path, $add:path, $mul_add:expr, $interleave:expr,
+        $bits:ty: $and:path, $or:path, $add_bits:path, $left:expr, $right:expr $(,)?) => {
+        #[allow(unused_unsafe, unnecessary_transmutes, clippy::useless_transmute)]
         impl Vector for $register {
             const WIDE: usize = size_of::<Self>() / size_of::<f32>();
             const TALL: usize = $tall;
@@ -55,9 +70,30 @@ macro_rules! vector {
                 unsafe { $interleave }
             }
             #[inline(always)]
-            unsafe fn halves(self) -> [Self; 2] {
-                let $a = self;
-                unsafe { $halves }
+            unsafe fn and(self, mask: u32) -> Self {
+                unsafe { vector!(on $bits, $and, self, Self::splat(f32::from_bits(mask))) }
+            }
+            #[inline(always)]
+            unsafe fn or(self, other: Self) -> Self {
+                unsafe { vector!(on $bits, $or, self, other) }
+            }
+            #[inline(always)]
+            unsafe fn add_bits(self, other: Self) -> Self {
+                unsafe { vector!(on $bits, $add_bits, self, other) }
+            }
+            #[inline(always)]
+            unsafe fn left(self, $b: u32) -> Self {
+                unsafe {
+                    let $a = std::mem::transmute::<Self, $bits>(self);
+                    std::mem::transmute::<$bits, Self>($left)
+                }
+            }
+            #[inline(always)]
+            unsafe fn right(self, $b: u32) -> Self {
+                unsafe {
+                    let $a = std::mem::transmute::<Self, $bits>(self);
+                    std::mem::transmute::<$bits, Self>($right)
+                }
             }
         }
     };
@@ -67,7 +103,7 @@ macro_rules! vector {
 mod of_this_processor {
     use std::arch::x86_64::*;
 
-    use super::{UPPER, Vector};
+    use super::Vector;
 
     /// SSE2, which every x86-64 has.
     pub(in crate::engine) type Usual = __m128;
@@ -78,10 +114,8 @@ mod of_this_processor {
             _mm512_permutex2var_ps(a, _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23), b),
             _mm512_permutex2var_ps(a, _mm512_setr_epi32(8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31), b),
         ],
-        [
-            _mm512_castsi512_ps(_mm512_and_si512(_mm512_castps_si512(a), _mm512_set1_epi32(UPPER as i32))),
-            _mm512_castsi512_ps(_mm512_slli_epi32::<16>(_mm512_castps_si512(a))),
-        ],
+        __m512i: _mm512_and_si512, _mm512_or_si512, _mm512_add_epi32,
+        _mm512_sllv_epi32(a, _mm512_set1_epi32(b as i32)), _mm512_srlv_epi32(a, _mm512_set1_epi32(b as i32)),
     }
     vector! { #[target_feature(enable = "avx2,fma")] __m256, 2, |a, b, c|
         _mm256_set1_ps, _mm256_add_ps, _mm256_fmadd_ps(a, b, c),
@@ -89,14 +123,13 @@ mod of_this_processor {
             let (low, high) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
             [_mm256_permute2f128_ps::<0x20>(low, high), _mm256_permute2f128_ps::<0x31>(low, high)]
         },
-        [
-            _mm256_and_ps(a, _mm256_set1_ps(f32::from_bits(UPPER))),
-            _mm256_castsi256_ps(_mm256_slli_epi32::<16>(_mm256_castps_si256(a))),
-        ],
+        __m256i: _mm256_and_si256, _mm256_or_si256, _mm256_add_epi32,
+        _mm256_sllv_epi32(a, _mm256_set1_epi32(b as i32)), _mm256_srlv_epi32(a, _mm256_set1_epi32(b as i32)),
     }
     vector! { __m128, 2, |a, b, c| _mm_set1_ps, _mm_add_ps, _mm_add_ps(_mm_mul_ps(a, b), c),
         [_mm_unpacklo_ps(a, b), _mm_unpackhi_ps(a, b)],
-        [_mm_and_ps(a, _mm_set1_ps(f32::from_bits(UPPER))), _mm_castsi128_ps(_mm_slli_epi32::<16>(_mm_castps_si128(a)))],
+        __m128i: _mm_and_si128, _mm_or_si128, _mm_add_epi32,
+        _mm_sll_epi32(a, _mm_cvtsi32_si128(b as i32)), _mm_srl_epi32(a, _mm_cvtsi32_si128(b as i32)),
     }
 }
 
@@ -104,17 +137,14 @@ mod of_this_processor {
 mod of_this_processor {
     use std::arch::aarch64::*;
 
-    use super::{UPPER, Vector};
+    use super::Vector;
 
     /// NEON, which every 64-bit Arm has.
     pub(in crate::engine) type Usual = float32x4_t;
 
     vector! { float32x4_t, 4, |a, b, c| vdupq_n_f32, vaddq_f32, vfmaq_f32(c, a, b),
         [vzip1q_f32(a, b), vzip2q_f32(a, b)],
-        [
-            vreinterpretq_f32_u32(vandq_u32(vreinterpretq_u32_f32(a), vdupq_n_u32(UPPER))),
-            vreinterpretq_f32_u32(vshlq_n_u32::<16>(vreinterpretq_u32_f32(a))),
-        ],
+        uint32x4_t: vandq_u32, vorrq_u32, vaddq_u32, vshlq_u32(a, vdupq_n_s32(b as i32)), vshlq_u32(a, vdupq_n_s32(-(b as i32))),
     }
 }
 
@@ -122,13 +152,13 @@ mod of_this_processor {
 mod of_this_processor {
     use std::arch::wasm32::*;
 
-    use super::{UPPER, Vector};
+    use super::Vector;
 
     pub(in crate::engine) type Usual = v128;
 
     vector! { v128, 2, |a, b, c| f32x4_splat, f32x4_add, f32x4_add(f32x4_mul(a, b), c),
         [u32x4_shuffle::<0, 4, 1, 5>(a, b), u32x4_shuffle::<2, 6, 3, 7>(a, b)],
-        [v128_and(a, u32x4_splat(UPPER)), u32x4_shl(a, 16)],
+        v128: v128_and, v128_or, u32x4_add, u32x4_shl(a, b), u32x4_shr(a, b),
     }
 }
 
@@ -138,13 +168,13 @@ mod of_this_processor {
     all(target_arch = "wasm32", target_feature = "simd128")
 )))]
 mod of_this_processor {
-    use super::{UPPER, Vector};
+    use super::Vector;
 
     pub(in crate::engine) type Usual = f32;
 
     vector! { f32, 2, |a, b, c| std::convert::identity, std::ops::Add::add, a * b + c,
         [a, b],
-        [f32::from_bits(a.to_bits() & UPPER), f32::from_bits(a.to_bits() << 16)],
+        u32: std::ops::BitAnd::bitand, std::ops::BitOr::bitor, u32::wrapping_add, a << b, a >> b,
     }
 }
 

@@ -15,7 +15,7 @@ const LARGE: usize = 1 << 16;
 
 /// A matrix that can be trained. Its clones share their numbers until one of them is changed.
 ///
-/// A large matrix that was read from a file, and whose numbers all fit in 16 bits, stays in 16 until it is changed.
+/// A large matrix that was read from a file, and whose numbers all fit in 16 bits, stays in 16 or fewer until it is changed.
 #[derive(Clone)]
 pub struct Weights {
     held: Arc<Held>,
@@ -76,7 +76,7 @@ impl Weights {
     /// The memory that its numbers take.
     pub fn bytes(&self) -> usize {
         let (rows, columns) = self.dim();
-        rows * columns * (2 * usize::from(self.held.narrow.is_some()) + self.held.matrix.get().map_or(0, |_| 4))
+        self.held.narrow.as_ref().map_or(0, Narrow::bytes) + self.held.matrix.get().map_or(0, |_| 4 * rows * columns)
     }
 
     pub(crate) fn zeros(dim: (usize, usize), by_columns: bool) -> Self {

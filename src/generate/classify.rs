@@ -56,7 +56,7 @@ impl Classifier {
             });
             Ok(each.collect())
         };
-        let all = threads::in_pool(|| threads::map(texts.chunks(8).collect(), usize::MAX, some));
+        let all = threads::map(texts.chunks(8).collect(), usize::MAX, some);
         Ok(all.into_iter().collect::<Result<Vec<_>>>()?.concat())
     }
 

@@ -1,7 +1,7 @@
 //! Choosing the next token from its logits.
 
 use crate::engine::random::mix;
-use crate::engine::{Matrix, check};
+use crate::engine::{Matrix, check, slices};
 use crate::error::{Error, Result};
 use crate::limits::from_one_to;
 use crate::steps::softmax;
@@ -83,6 +83,9 @@ impl Sampling {
 
     /// Lays the probabilities end to end, and takes the token at a random place. `step` counts the draws.
     pub fn draw(&self, logits: &[f32], step: usize) -> Result<usize> {
+        if self.temperature == 0.0 {
+            return self.check(logits).map(|()| likeliest(logits, 1)[0]);
+        }
         let p = self.probabilities(logits)?;
         let share = (mix(mix(self.seed, 3), step as u64) >> 11) as f64 / (1_u64 << 53) as f64;
         let (place, mut passed) = (share * p.iter().map(|&p| f64::from(p)).sum::<f64>(), 0.0);
@@ -111,7 +114,9 @@ impl Sampling {
 pub(super) fn likeliest(scores: &[f32], count: usize) -> Vec<usize> {
     let order = |&a: &usize, &b: &usize| scores[b].total_cmp(&scores[a]).then(a.cmp(&b));
     if count == 1 {
-        return Vec::from_iter((0..scores.len()).min_by(order));
+        let largest = slices::max(scores).to_bits();
+        let first = scores.iter().position(|score| score.to_bits() == largest);
+        return Vec::from_iter(first.or((0..scores.len()).next()));
     }
     let mut tokens: Vec<usize> = (0..scores.len()).collect();
     if count < tokens.len() {

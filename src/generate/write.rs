@@ -8,7 +8,7 @@ use super::inspection::{Inspection, check_length, check_tokens};
 use super::stream::Stream;
 use super::template::{NO_TEMPLATE, Template};
 use super::{Sampling, Source};
-use crate::engine::{check, threads};
+use crate::engine::check;
 use crate::error::{Error, Result};
 use crate::limits::{MAX_WRITTEN_TOKENS, from_one_to};
 use crate::models::Gpt;
@@ -186,7 +186,7 @@ impl Writer {
         let cached = pass.decoded();
         let (mut ids, mut text, mut stream) = (Vec::new(), String::new(), Stream::after(&prompt.ids, &self.tokenizer));
         let stop = loop {
-            let mut logits = threads::in_pool(|| self.next_logits(read, pass))?;
+            let mut logits = self.next_logits(read, pass)?;
             self.tokenizer.rule_out(&mut logits, &ids);
             let id = writing.sampling.draw(&logits, ids.len())?;
             read.push(id);
@@ -227,7 +227,7 @@ impl Writer {
         pass.advance(new.len());
         let logits = self.model.output.forward(&self.model.embedding, &s.slice(s![.., -1..]))?;
         check::finite("writing", "the matrix of logits", &logits)?;
-        Ok(logits.column(0).to_vec())
+        Ok(logits.into_raw_vec_and_offset().0)
     }
 
     /// The ids that the model reads for this prompt, inside the chat template if there is one.

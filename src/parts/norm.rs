@@ -3,8 +3,9 @@
 use ndarray::ArrayRef2;
 
 use crate::config::{Config, NormKind};
+use crate::engine::entrywise::each_entry_with;
 use crate::engine::slices::{add, dot, sum, update, update_with};
-use crate::engine::{Matrix, Weights, by_columns, check, columns, columns_mut, owned};
+use crate::engine::{Matrix, Weights, by_columns, change_columns, check, columns, columns_mut, owned};
 use crate::error::Result;
 use crate::limits::{MAX_WIDTH, from_one_to};
 use crate::parameters::parameters;
@@ -73,19 +74,18 @@ impl Norm {
             check::shape("norm", "the gain or the bias", column.matrix(), (x_hat.nrows(), 1))?;
         }
         let d = x_hat.nrows() as f32;
-        let mut sigmas = Vec::with_capacity(x_hat.ncols());
-        for x in columns_mut(&mut x_hat) {
+        let sigmas = change_columns(&mut x_hat, |_, x| {
             let mu = self.centre(x);
             update(x, |x| x - mu);
             let sigma = (dot(x, x) / d + self.epsilon).sqrt();
             update(x, |x| x / sigma);
-            sigmas.push(sigma);
-        }
-        let mut y = x_hat.clone();
-        for y in columns_mut(&mut y) {
+            sigma
+        });
+        let mut y = owned(&x_hat);
+        change_columns(&mut y, |_, y| {
             columns(self.gain.matrix()).for_each(|g| update_with(y, g, |x_hat, g| g * x_hat));
             self.bias.iter().flat_map(|b| columns(b.matrix())).for_each(|b| add(y, b));
-        }
+        });
         Ok(NormWorking { sigma: sigmas, y, x_hat })
     }
 
@@ -95,7 +95,7 @@ impl Norm {
         check::gradient("norm", d_y, x_hat)?;
         check::shape("norm", "the gain", self.gain.matrix(), (d_y.nrows(), 1))?;
         let d_y = by_columns(d_y);
-        gradient.gain.add_columns(&(&d_y * x_hat))?;
+        gradient.gain.add_columns(&each_entry_with(&d_y, x_hat, |d_y, x_hat| d_y * x_hat))?;
         if let Some((_, d_b)) = check::matching(self.bias.as_ref(), gradient.bias.as_mut())? {
             d_b.add_columns(&d_y)?;
         }

@@ -3,6 +3,7 @@
 use super::dropout::Dropout;
 use super::norm::{self, Norm, NormWorking};
 use crate::config::{Config, NormPlacement};
+use crate::engine::entrywise::each_entry_with;
 use crate::engine::{Matrix, Pass, View, Working, check, owned};
 use crate::error::Result;
 use crate::parameters::parameters;
@@ -51,10 +52,10 @@ impl Residual {
         let before = self.norm.as_ref().filter(|_| self.norm_before).map(|norm| norm.forward(x)).transpose()?;
         let working = layer(before.as_ref().map_or(x, |normed| &normed.y), pass)?;
         let dropout = Dropout::draw(self.dropout, pass);
-        let mut y = dropout.apply(working.output().clone());
+        let mut y = dropout.apply(owned(working.output()));
         if self.add_input {
             check::shape("residual connection", "the layer's output", &y, x.dim())?;
-            y += &x.view();
+            y = each_entry_with(&y, x, |y, x| y + x);
         }
         let (y, after) = norm::forward_if_any(self.norm.as_ref().filter(|_| !self.norm_before), y)?;
         Ok(Wrapped { output: y, layer: working, around: ResidualWorking { norm: before.or(after), dropout } })

@@ -1,6 +1,6 @@
 //! Rotary positions: turn keys and queries, so that a score depends on how far apart two tokens are.
 
-use crate::engine::{Bands, Matrix, Pass, View, check, columns_mut, owned};
+use crate::engine::{Bands, Matrix, Pass, View, change_columns, check, owned};
 use crate::error::{Error, Result};
 
 /// Turns each column of one head's K or Q by its position p.
@@ -55,15 +55,15 @@ const BACKWARDS: f32 = -1.0;
 fn turn(mut x: Matrix, d_k: usize, positions: &[usize], base: u32, direction: f32) -> Result<Matrix> {
     check(&x, d_k, positions, base)?;
     let speeds: Vec<f32> = (0..d_k / 2).map(|r| direction / (base as f32).powf((2 * r) as f32 / d_k as f32)).collect();
-    for (column, &p) in columns_mut(&mut x).zip(positions) {
+    change_columns(&mut x, |j, column| {
         for (r, speed) in speeds.iter().enumerate() {
-            let (sin, cos) = (p as f32 * speed).sin_cos(); // θ = p / base^(2r/d_k)
+            let (sin, cos) = (positions[j] as f32 * speed).sin_cos(); // θ = p / base^(2r/d_k)
             for head in column.chunks_exact_mut(d_k) {
                 let (a, b) = (head[r], head[r + d_k / 2]);
                 (head[r], head[r + d_k / 2]) = (a * cos - b * sin, a * sin + b * cos);
             }
         }
-    }
+    });
     Ok(x)
 }
 

@@ -7,8 +7,8 @@ use super::examples::{Example, Examples};
 use super::trainer::{check_memory, counts};
 use super::{Length, Task, Trainer, Training};
 use crate::config::Config;
+use crate::engine::check;
 use crate::engine::random::fingerprint;
-use crate::engine::{check, threads};
 use crate::error::Result;
 use crate::generate::Writer;
 use crate::limits::{MAX_TRAINING_TEXT_BYTES, at_most};
@@ -118,7 +118,7 @@ impl Writer {
         let all: Vec<Example> = stretches(&ids, self.model.config().context).collect();
         for some in all.chunks(256) {
             let some: Vec<&Example> = some.iter().collect();
-            let mean = threads::in_pool(|| batch::loss::<Self>(&self.model, &some, 0.0))?;
+            let mean = batch::loss::<Self>(&self.model, &some, 0.0)?;
             nats += f64::from(mean) * batch::predictions(&some) as f64;
         }
         let bits_per_byte = nats / std::f64::consts::LN_2 / text.len() as f64;

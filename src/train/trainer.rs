@@ -120,7 +120,7 @@ impl<T: Trainable> Trainer<T> {
             return Ok(None);
         }
         let step = self.progress.step + 1;
-        match threads::in_pool(|| self.learn()) {
+        match self.learn() {
             Err(Error::NotFinite { .. }) => Err(Error::Diverged { step }),
             other => other.map(|()| Some(self.progress)),
         }

@@ -6,7 +6,6 @@ use super::batch::{Group, Learner, Trainable};
 use super::examples::{Example, Examples};
 use super::trainer::check_memory;
 use super::{Trainer, Training};
-use crate::engine::threads;
 use crate::error::{Error, Result};
 use crate::limits::MAX_CORPUS_TOKENS;
 use crate::parts::Pass;
@@ -45,7 +44,7 @@ fn scores(translator: &Translator, examples: &[&Example]) -> Result<Vec<f64>> {
     let mut scores = Vec::new();
     for some in examples.chunks(32) {
         let sources: Vec<&[usize]> = some.iter().map(|example| &example.source[..]).collect();
-        for (ids, example) in threads::in_pool(|| greedy(translator, &sources, &Decoding::greedy()))?.iter().zip(some) {
+        for (ids, example) in greedy(translator, &sources, &Decoding::greedy())?.iter().zip(some) {
             let [written, right] = [ids, &example.target].map(|ids| vec![translator.target.decode(ids)]);
             scores.push(chrf(&written, &[right])?);
         }

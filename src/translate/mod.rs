@@ -6,7 +6,6 @@ mod stepper;
 
 pub use explanation::Explanation;
 
-use crate::engine::threads;
 use crate::error::Result;
 use crate::limits::{MAX_BEAM, MAX_TOKENS, from_one_to};
 use crate::locale::t;
@@ -141,7 +140,7 @@ impl Translator {
             }
             let ids: Vec<&[usize]> = batch.iter().map(|&row| &sources[row].ids[..]).collect();
             let search = if decoding.beam == 1 { search::greedy } else { search::beam };
-            for (row, ids) in batch.into_iter().zip(threads::in_pool(|| search(self, &ids, decoding))?) {
+            for (row, ids) in batch.into_iter().zip(search(self, &ids, decoding)?) {
                 let text = self.target.whole_characters(self.target.decode(&ids));
                 let cut_short = ids.last() != Some(&self.target.end());
                 let note = note_if_outside(&self.source, &self.target, &sources[row].ids);
