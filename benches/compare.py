@@ -18,7 +18,7 @@ HERE = Path(__file__).parent
 BINARY = HERE.parent / "target/release/transformer-steps"
 WORK = ["cargo", "bench", "--quiet", "--manifest-path", HERE.parent / "Cargo.toml", "--bench", "work", "--"]
 INFERENCE = [sys.executable, HERE / "peer_inference.py"]
-PARTS = ["forward", "t5", "smollm2", "long", "training", "gpt", "scaling", "loss", "bleu", "answers", "labels"]
+PARTS = ["forward", "t5", "smollm2", "long", "training", "gpt", "busy", "scaling", "loss", "bleu", "answers", "labels"]
 # What keeps each engine from AVX-512. llama.cpp is told when it is compiled.
 AVX2 = {
     "TRANSFORMER_STEPS_NO_AVX512": "1",
@@ -62,12 +62,13 @@ class Bench:
         self.instructions = [arguments.instructions / name for name in ("train.json", "dev.json")]
         self.reviews = [arguments.reviews / name for name in ("train.tsv", "dev.tsv")]
 
-    def in_turn(self, works: dict[str, str], ours: Run, peers: dict[str, Run]) -> None:
-        """`works` gives the title of each figure's rows."""
+    def in_turn(self, works: dict[str, str], ours: Run, peers: dict[str, Run]) -> list[Figures]:
+        """`works` gives the title of each figure's rows. Returns our own figures."""
         turns = [(ours(), {name: peer() for name, peer in peers.items()}) for _ in range(self.rounds)]
         for key, work in works.items():
             for name in peers:
                 row(work, [own[key] for own, _ in turns], name, [theirs[name][key] for _, theirs in turns])
+        return [own for own, _ in turns]
 
     def forward(self) -> None:
         for tokens in (32, 128, 512):
@@ -87,23 +88,26 @@ class Bench:
             "tokens_per_second": "SmolLM2, writing, tokens/s",
             "prompt_tokens_per_second": "SmolLM2, reading, tokens/s",
         }
-        self.in_turn(works, figures(*WORK, "smollm2"), {f"llama.cpp {bits}-bit": llama(bits) for bits in (16, 8)})
+        peers = {f"llama.cpp {bits}-bit": llama(bits) for bits in (16, 8)}
+        ours = self.in_turn(works, figures(*WORK, "smollm2"), peers)
+        speeds, limits = ([turn[key] for turn in ours] for key in ("tokens_per_second", "limit"))
+        row(works["tokens_per_second"], speeds, "only fetching its weights", limits)
 
     def long(self) -> None:
         runs = [figures(*WORK, "long")() for _ in range(self.rounds)]
         row("SmolLM2, token 1,000, ms", [run["late"] for run in runs], "token 10", [run["early"] for run in runs])
 
     def first_lines(self, path: Path, count: int) -> Path:
-        copy = self.scratch / f"first-{path.name}"
+        copy = self.scratch / f"first-{path.parent.name}-{path.name}"
         copy.write_text("".join(path.read_text("utf-8").splitlines(True)[:count]), "utf-8")
         return copy
 
     def training(self) -> None:
         # Our clock counts ten looks at the held-out examples, and PyTorch's none. So a short run holds out few.
         train, dev = self.pairs[0], self.first_lines(self.pairs[1], 20)
-        ours = partial(figures, *self.train, train, "--dev", dev, "--reverse", "--minutes", 0.25, "--threads")
-        peers = {"PyTorch": figures(*self.peer_train, train, dev, 0.25), "one thread": ours(1)}
-        self.in_turn({"target_tokens_per_second": "training the translator, tokens/s"}, ours(2), peers)
+        ours = figures(*self.train, train, "--dev", dev, "--reverse", "--minutes", 0.25, "--threads", 2)
+        torch = figures(*self.peer_train, train, dev, 0.25)
+        self.in_turn({"target_tokens_per_second": "training the translator, tokens/s"}, ours, {"PyTorch": torch})
 
     def both_gpts(self, dev: Path, minutes: float) -> tuple[Run, Run]:
         ours = figures(
@@ -114,6 +118,23 @@ class Bench:
     def gpt(self) -> None:
         ours, torch = self.both_gpts(self.first_lines(self.text[1], 20), 0.25)
         self.in_turn({"target_tokens_per_second": "training the GPT, tokens/s"}, ours, {"PyTorch": torch})
+
+    def busy(self) -> None:
+        """Another program keeps a core busy. The rest are idle, so this is meant for a machine of two."""
+        pairs, text = ([files[0], "--dev", self.first_lines(files[1], 20)] for files in (self.pairs, self.text))
+        train = [*self.train, "--minutes", 0.1]
+        works: list[tuple[str, str, list[object]]] = [
+            ("SmolLM2 writing", "tokens_per_second", [*WORK, "writing"]),
+            ("training the translator", "target_tokens_per_second", [*train, *pairs, "--reverse", "--threads"]),
+            ("training the GPT", "target_tokens_per_second", [*train, *text, "--language-model", "--threads"]),
+        ]
+        with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as other:
+            try:
+                for work, key, command in works:
+                    title = f"{work} beside a busy core, tokens/s"
+                    self.in_turn({key: title}, figures(*command, 2), {"one thread": figures(*command, 1)})
+            finally:
+                other.kill()
 
     def loss(self) -> None:
         ours, torch = self.both_gpts(self.text[1], 3)
@@ -131,19 +152,22 @@ class Bench:
         once, tenfold = (partial(self.measured, BINARY, "corpus", path) for path in (small, large))
         self.in_turn({unit: f"reading 10 times the corpus, {unit}" for unit in ("s", "MB")}, tenfold, {"once": once})
 
-    def our_bleu(self) -> Figures:
-        peak = self.measured(*self.train, self.pairs[0], "--reverse", "--minutes", 4, "--threads", 2)["MB"]
-        print(f"| training for 4 minutes, peak MB | {peak:.0f} | | |")
+    def our_bleu(self, *setting: str) -> float:
+        train = [*self.train, self.pairs[0], "--reverse", "--minutes", 3, "--threads", 2]
+        peak = self.measured("env", *setting, *train)["MB"]
+        print(f"| training for 3 minutes, peak MB | {peak:.0f} | | |", flush=True)
         pairs = [line.split("\t") for line in self.pairs[1].read_text("utf-8").splitlines()]
         written, right = self.scratch / "written.txt", self.scratch / "right.txt"
         sources = "\n".join(pair[1] for pair in pairs)
         written.write_text(output(BINARY, "translate", "--model", self.model, text=sources), "utf-8")
         right.write_text("\n".join(pair[0] for pair in pairs), "utf-8")
-        return figures(BINARY, "score", written, right, "--lowercase", "--json")()
+        return figures(BINARY, "score", written, right, "--lowercase", "--json")()["bleu"]
 
     def bleu(self) -> None:
-        torch = figures(*self.peer_train, *self.pairs, 10)
-        self.in_turn({"bleu": "BLEU after 4 minutes"}, self.our_bleu, {"PyTorch after 10": torch})
+        """PyTorch's ten minutes are run once, for all our turns with AVX2 alone and with the widest instructions."""
+        torch = [figures(*self.peer_train, *self.pairs, 10)()["bleu"]] * self.rounds
+        for title, setting in {"": [], ", AVX2": ["TRANSFORMER_STEPS_NO_AVX512=1"]}.items():
+            row(f"BLEU after 3 minutes{title}", [self.our_bleu(*setting) for _ in torch], "PyTorch after 10", torch)
 
     def tuned(self, files: list[Path], *flags: object) -> Run:
         return partial(self.measured, *self.train, files[0], "--dev", files[1], "--threads", 2, *flags)

@@ -1,6 +1,6 @@
 //! This crate's side of the benchmarks that have no command. `benches/compare.py` runs it.
 //!
-//! `cargo bench --bench work -- forward TOKENS | t5 SENTENCES_FILE BEAM | smollm2 | long`
+//! `cargo bench --bench work -- forward TOKENS | t5 SENTENCES_FILE BEAM | smollm2 | long | writing THREADS`
 
 use std::error::Error;
 use std::ops::ControlFlow;
@@ -23,14 +23,16 @@ fn main() -> Outcome<()> {
     allocator::keep_freed_memory();
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
-    let result =
-        with_threads(std::env::var("THREADS").map_or(Ok(2), |threads| threads.parse())?, || match arguments[..] {
-            ["forward", tokens] => forward(tokens.parse()?),
-            ["t5", sentences, beam] => t5(sentences, beam.parse()?),
-            ["smollm2"] => smollm2(),
-            ["long"] => long(),
-            _ => Ok(json!("run benches/compare.py")),
-        })??;
+    let result = with_threads(2, || match arguments[..] {
+        ["forward", tokens] => forward(tokens.parse()?),
+        ["t5", sentences, beam] => t5(sentences, beam.parse()?),
+        ["smollm2"] => smollm2(),
+        ["writing", threads] => {
+            with_threads(threads.parse()?, || Ok(json!({ "tokens_per_second": writing(&Writer::load(SMOLLM2)?)? })))?
+        }
+        ["long"] => long(),
+        _ => Ok(json!("run benches/compare.py")),
+    })??;
     println!("{result}");
     Ok(())
 }
@@ -91,8 +93,29 @@ fn smollm2() -> Outcome {
     let (writer, prompt) = (Writer::load(SMOLLM2)?, " tea".repeat(128));
     assert_eq!(writer.encode(&prompt)?.ids.len(), 128);
     let reading = median_milliseconds(|| writer.write(&prompt, &Writing::at_most(1)))?;
-    let writing: Vec<f64> = (0..3).map(|_| Ok(counting(&writer, 128)?.iter().sum())).collect::<Outcome<_>>()?;
-    Ok(json!({ "prompt_tokens_per_second": 128e3 / reading, "tokens_per_second": 128e3 / median(&writing) }))
+    let writing = writing(&writer)?;
+    let bytes = writer.model.weights().iter().map(|(_, weights)| weights.bytes()).sum();
+    Ok(json!({ "prompt_tokens_per_second": 128e3 / reading, "tokens_per_second": writing, "limit": readings(bytes)? }))
+}
+
+/// Tokens a second, over 128.
+fn writing(writer: &Writer) -> Outcome<f64> {
+    let times: Vec<f64> = (0..3).map(|_| Ok(counting(writer, 128)?.iter().sum())).collect::<Outcome<_>>()?;
+    Ok(128e3 / median(&times))
+}
+
+/// How often in a second two threads can fetch so many bytes, if they do nothing with them.
+fn readings(bytes: usize) -> Outcome<f64> {
+    let words = Vec::from_iter(0..bytes as u64 / 8);
+    let fetch = |half: &[u64]| std::hint::black_box(half.iter().step_by(8).fold(0, |all, word| all ^ word));
+    let (first, second) = words.split_at(words.len() / 2);
+    let both = || {
+        std::thread::scope(|scope| {
+            scope.spawn(|| (0..10).map(|_| fetch(std::hint::black_box(first))).max());
+            (0..10).map(|_| fetch(std::hint::black_box(second))).max()
+        })
+    };
+    Ok(10e3 / median_milliseconds(|| Ok(both()))?)
 }
 
 /// The median cost of the 19 tokens around the 10th, and around the 1,000th.

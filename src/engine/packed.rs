@@ -23,6 +23,17 @@ const LEAD: usize = 512;
 /// The 12 bits of both numbers in a word.
 const KEPT: u32 = 0x87ff_87ff;
 
+/// The strips whose steps lie in turn, for registers of so many numbers. Each addition to a sum waits for the last, and
+/// one narrow strip has too few sums to keep the processor busy meanwhile.
+pub(super) const fn group(wide: usize) -> usize {
+    if wide < 4 { 4 } else { 16 / wide }
+}
+
+/// The place among all steps of one step of a strip, where each strip has so many `steps`.
+fn place_of(strip: usize, step: usize, steps: usize, wide: usize) -> usize {
+    (strip / group(wide) * steps + step) * group(wide) + strip % group(wide)
+}
+
 /// The rows are cut into strips, two registers tall, so that a column of a strip is one register of pairs. A step packs
 /// four such columns into three registers, one for each of three planes, which are read side by side.
 #[derive(Clone)]
@@ -61,14 +72,16 @@ impl Packed {
         let is_exact = |numbers: &&[f32]| numbers.chunks(1024).all(|some| all(some, |x| x.to_bits() << 16 == 0));
         let numbers = a.as_slice().filter(|_| k > 0 && k % STEP == 0).filter(is_exact)?;
         // The gap keeps the planes from competing for the same places in the cache.
-        let (strips, steps, gap) = (m.div_ceil(2 * wide), k / STEP, 128);
+        let (strips, steps, gap) = (m.div_ceil(2 * wide).next_multiple_of(group(wide)), k / STEP, 128);
         let plane = (strips * steps * wide).next_multiple_of(1024) + gap;
         let (mut words, mut strays) = (vec![0; 3 * plane], Vec::new());
         let (start, lowest) = (words.as_ptr().align_offset(64).min(gap), commonest_exponents(numbers) * 0x0080_0080);
         for (strip, lane) in (0..strips).flat_map(|strip| (0..wide).map(move |lane| (strip, lane))) {
             let row =
                 |half: usize| numbers[(m - 1).min((2 * strip + half) * wide + lane) * k..][..k].as_chunks::<STEP>().0;
-            for (step, (upper, lower)) in (strip * steps..).zip(row(0).iter().zip(row(1))) {
+            for (step, (upper, lower)) in
+                (place_of(strip, 0, steps, wide)..).step_by(group(wide)).zip(row(0).iter().zip(row(1)))
+            {
                 let mut codes = [0; STEP];
                 for term in 0..STEP {
                     let pair = upper[term].to_bits() | lower[term].to_bits() >> 16;
@@ -99,7 +112,7 @@ impl Packed {
     #[inline(always)]
     pub(super) fn reader(&self, i: usize, l: usize) -> Reader {
         let wide = self.instructions.wide();
-        let step = (i / (2 * wide) * self.dim.1 + l) / STEP;
+        let step = place_of(i / (2 * wide), l / STEP, self.dim.1 / STEP, wide);
         Reader {
             word: self.words.as_ptr().wrapping_add(self.start + step * wide),
             plane: self.plane,
@@ -119,7 +132,7 @@ impl Packed {
     }
 }
 
-/// Unpacks one step after another, from the end of a strip on to the next strip.
+/// Unpacks one step after another.
 pub(super) struct Reader {
     /// Where the step's first register lies.
     word: *const u32,
@@ -134,6 +147,12 @@ impl Reader {
     /// The matrix is still there, has another step, and was packed for `V`.
     #[inline(always)]
     pub(super) unsafe fn next<V: Vector>(&mut self) -> [V; STEP] {
+        unsafe { self.next_and_on(group(V::WIDE)) }
+    }
+
+    /// The same, going on by so many steps as they lie: by 1 for the next strip of the group.
+    #[inline(always)]
+    pub(super) unsafe fn next_and_on<V: Vector>(&mut self, steps: usize) -> [V; STEP] {
         unsafe {
             let (now, lowest) = (self.word, V::splat(f32::from_bits(self.lowest)));
             let (a, b, c) = (read::<V>(now), read::<V>(now.add(self.plane)), read::<V>(now.add(2 * self.plane)));
@@ -143,17 +162,21 @@ impl Reader {
             for term in 0..STEP {
                 pairs[term] = pairs[term].add_bits(lowest);
             }
-            if (*self.stray).step == self.step {
+            if (*self.stray).step <= self.step {
                 std::hint::cold_path();
                 // Only this copy need leave the registers.
                 let mut mended = pairs;
-                while (*self.stray).step == self.step {
-                    mended.as_mut_ptr().cast::<u32>().add((*self.stray).place as usize).write((*self.stray).pair);
+                while let Stray { step, place, pair } = *self.stray
+                    && step <= self.step
+                {
+                    if step == self.step {
+                        mended.as_mut_ptr().cast::<u32>().add(place as usize).write(pair);
+                    }
                     self.stray = self.stray.add(1);
                 }
                 pairs = mended;
             }
-            (self.word, self.step) = (now.add(V::WIDE), self.step + 1);
+            (self.word, self.step) = (now.wrapping_add(steps * V::WIDE), self.step + steps as u32);
             pairs
         }
     }

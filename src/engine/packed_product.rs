@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 
 use ndarray::{ArrayView2, ArrayViewMut2};
 
-use super::packed::{Packed, STEP};
+use super::packed::{Packed, STEP, group};
 use super::simd::Kernel;
 use super::tile::{DEPTH, Grid, Tile, add_term};
 use super::tiled_product::{Left, Product, ROWS, has_columns, transposed};
@@ -49,22 +49,51 @@ struct Few<'a, const N: usize> {
 impl<const N: usize> Kernel for Few<'_, N> {
     #[inline(always)]
     unsafe fn run<V: Vector>(self) {
-        let Self { c, a, first, b, m, n } = self;
-        let (mut reader, k) = (a.reader(first, 0), a.dim.1);
+        unsafe {
+            match if N == 1 { group(V::WIDE) } else { 1 } {
+                1 => self.strips_at_once::<V, 1>(),
+                2 => self.strips_at_once::<V, 2>(),
+                _ => self.strips_at_once::<V, 4>(),
+            }
+        }
+    }
+}
+
+impl<const N: usize> Few<'_, N> {
+    /// `S` is 1, or a whole group.
+    #[inline(always)]
+    unsafe fn strips_at_once<V: Vector, const S: usize>(self) {
+        let (Self { c, a, first, b, m, n }, tall) = (self, 2 * V::WIDE);
+        let (mut reader, k, apart) = (a.reader(first, 0), a.dim.1, group(V::WIDE) / S);
         let b_j: [_; N] = std::array::from_fn(|j| b.from(0, j.min(n - 1)).first);
-        for i in (0..m).step_by(2 * V::WIDE) {
+        for i in (0..m).step_by(S * tall) {
+            if apart > 1 {
+                reader = a.reader(first + i, 0);
+            }
             for l in (0..k).step_by(DEPTH) {
-                let (rows, depth) = ((2 * V::WIDE).min(m - i), DEPTH.min(k - l));
+                let (depth, mut row) = (DEPTH.min(k - l), l as isize * b.down);
                 unsafe {
-                    let (mut sums, mut row) = ([[V::splat(0.0); 2]; N], l as isize * b.down);
+                    let mut sums = [[[V::splat(0.0); 2]; N]; S];
                     for _ in 0..depth / STEP {
-                        let pairs = reader.next::<V>();
-                        for term in 0..STEP {
-                            add_term(&mut sums, pairs[term].halves().as_ptr(), b_j, row);
-                            row += b.down;
+                        for strip in 0..S {
+                            let pairs = reader.next_and_on::<V>(apart);
+                            for term in 0..STEP {
+                                add_term(
+                                    &mut sums[strip],
+                                    pairs[term].halves().as_ptr(),
+                                    b_j,
+                                    row + term as isize * b.down,
+                                );
+                            }
+                        }
+                        row += STEP as isize * b.down;
+                    }
+                    for strip in 0..S {
+                        if let rows @ 1.. = tall.min(m.saturating_sub(i + strip * tall)) {
+                            let c = c.from(i + strip * tall, 0);
+                            Tile { c, a: c, b, rows, depth, columns: n, add: l > 0 }.store(sums[strip]);
                         }
                     }
-                    Tile { c: c.from(i, 0), a: c, b, rows, depth, columns: n, add: l > 0 }.store(sums);
                 }
             }
         }

@@ -122,10 +122,13 @@ impl<T: Trainable> Trainer<T> {
                 format!("training failed: the loss rose from {first:.2} to {loss:.2}, so these weights are not saved");
             return Error::file(folder, format!("{problem}. The learning rate, {rate}, is likely too high"));
         }
+        let lower = self.settings.usual_rate() / 2.0;
         let mend = if loss > first || rate > 0.02 {
-            format!("The learning rate, {rate}, is likely too high: try 0.002, with the norm and the residuals left in")
+            format!(
+                "The learning rate, {rate}, is likely too high: try {lower}, with the norm and the residuals left in"
+            )
         } else {
-            format!("Train for longer, or at a learning rate near 0.002; it was {rate}")
+            format!("Train for longer, or at a learning rate near {lower}; it was {rate}")
         };
         let problem = format!(
             "training failed: the loss is {loss:.2}, and guessing gives {:.2}, so these weights are not saved. {mend}",

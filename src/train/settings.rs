@@ -41,7 +41,7 @@ pub struct Training {
     pub length: Length,
     /// Sentences, or stretches of a text, in each step.
     pub batch: usize,
-    /// The learning rate at its peak.
+    /// The learning rate at its peak. After changing the model's size, set it to [`usual_rate`](Self::usual_rate).
     pub learning_rate: f32,
     /// The share of the run in which the rate climbs from 0 to its peak. It then falls to 0.
     pub warm_up: f32,
@@ -110,6 +110,26 @@ impl Training {
         let usual = Self::default();
         let config = Config { hidden: 128, ..usual.config.clone().sized(64, 4, 2) };
         Self { config, length: Length::Steps(1200), batch: 64, learning_rate: 0.005, ..usual }
+    }
+
+    /// The peak learning rate that suits a new model of this [`config`](#structfield.config), and that `train` takes.
+    ///
+    /// AdamW moves every weight by about the rate, so a layer's output moves in proportion to its width. The blocks'
+    /// changes add up too. A model smaller than the default one has that one's rate.
+    ///
+    /// ```
+    /// # use transformer_steps::prelude::*;
+    /// let mut settings = Training::default();
+    /// assert_eq!(settings.usual_rate(), 0.006);
+    /// settings.config = settings.config.sized(256, 4, 8);
+    /// assert_eq!(settings.usual_rate(), 0.0015);
+    /// ```
+    pub fn usual_rate(&self) -> f32 {
+        let Config { width, hidden, encoder_blocks, decoder_blocks, .. } = self.config;
+        let (rate, blocks) = if encoder_blocks == 0 { (0.002, 4.0) } else { (0.006, 2.0) };
+        let wider = (width as f32 / 128.0).max(hidden as f32 / 512.0);
+        let larger = (wider * (encoder_blocks.max(decoder_blocks) as f32 / blocks).sqrt()).max(1.0);
+        (1e5 * rate / larger).round().max(1.0) / 1e5
     }
 
     /// The learning rate when this share of the run is done: up in a line, then down in a line.

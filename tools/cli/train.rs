@@ -69,7 +69,7 @@ pub struct Arguments {
     /// Sentences in each step [default: 128], or stretches of text [default: 12]; with --from, 8 texts, 16 conversations or 4 stretches
     #[arg(long, value_name = "SENTENCES", value_parser = from_one_to(1_000_000))]
     batch: Option<usize>,
-    /// The learning rate at its peak [default: 0.003; 0.002 in a language model; with --from, see docs/tuning.md]
+    /// The learning rate at its peak [default: 0.006, or 0.002 in a language model, and less in a larger model; with --from, see docs/tuning.md]
     #[arg(long, value_name = "X", value_parser = above_zero)]
     learning_rate: Option<f64>,
     /// The share of numbers that dropout zeroes [default: 0.1; 0 in a language model]
@@ -161,7 +161,9 @@ impl Arguments {
         settings.length =
             self.minutes.map(Length::Minutes).or(self.epochs.map(Length::Epochs)).unwrap_or(settings.length);
         settings.batch = self.batch.unwrap_or(settings.batch);
-        settings.learning_rate = self.learning_rate.map_or(settings.learning_rate, |rate| rate as f32);
+        let is_new = !self.resume && settings.tuning.is_none();
+        let usual = if is_new { settings.usual_rate() } else { settings.learning_rate };
+        settings.learning_rate = self.learning_rate.map_or(usual, |rate| rate as f32);
         settings.seed = self.seed.unwrap_or(settings.seed);
         settings.subwords = self.subwords.or(settings.subwords);
         settings.keep_last |= self.keep_last;
