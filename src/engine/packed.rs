@@ -76,9 +76,11 @@ impl Packed {
         let plane = (strips * steps * wide).next_multiple_of(1024) + gap;
         let (mut words, mut strays) = (vec![0; 3 * plane], Vec::new());
         let (start, lowest) = (words.as_ptr().align_offset(64).min(gap), commonest_exponents(numbers) * 0x0080_0080);
+        let padding = vec![f32::from_bits(lowest << 16); k];
         for (strip, lane) in (0..strips).flat_map(|strip| (0..wide).map(move |lane| (strip, lane))) {
-            let row =
-                |half: usize| numbers[(m - 1).min((2 * strip + half) * wide + lane) * k..][..k].as_chunks::<STEP>().0;
+            let row = |half: usize| {
+                numbers.chunks(k).nth((2 * strip + half) * wide + lane).unwrap_or(&padding).as_chunks::<STEP>().0
+            };
             for (step, (upper, lower)) in
                 (place_of(strip, 0, steps, wide)..).step_by(group(wide)).zip(row(0).iter().zip(row(1)))
             {
@@ -163,7 +165,7 @@ impl Reader {
                 pairs[term] = pairs[term].add_bits(lowest);
             }
             if (*self.stray).step <= self.step {
-                std::hint::cold_path();
+                rarely();
                 // Only this copy need leave the registers.
                 let mut mended = pairs;
                 while let Stray { step, place, pair } = *self.stray
@@ -181,6 +183,9 @@ impl Reader {
         }
     }
 }
+
+#[cold]
+fn rarely() {}
 
 #[inline(always)]
 unsafe fn read<V: Vector>(word: *const u32) -> V {

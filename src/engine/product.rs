@@ -148,7 +148,7 @@ mod tests {
         [owned(&x), x, backwards, gaps.slice_move(s![..;2, ..;3])]
     }
 
-    const RAGGED: [(usize, usize, usize); 8] = [
+    const RAGGED: [(usize, usize, usize); 9] = [
         (1, 257, 50),
         (17, 1, 61),
         (65, 300, 15),
@@ -157,6 +157,7 @@ mod tests {
         (3, 529, 49),
         (261, 260, 3),
         (130, 1024, 13),
+        (290, 100, 13),
     ];
 
     #[test]

@@ -88,7 +88,7 @@ impl Kernel for Product<'_> {
         let mut panel = MaybeUninit::<[f32; COLUMNS * DEPTH]>::uninit();
         let (mut i, mut l) = (0, 0);
         while i < m {
-            let (rows, depth) = (ROWS.min(m - i), DEPTH.min(k - l));
+            let (rows, depth) = (self.block_rows().min(m - i), DEPTH.min(k - l));
             let too_little_read = n <= 2 * COLUMNS || rows * depth <= 4096;
             let in_place = matches!(a, Left::Wide(a) if a.down == 1 && rows % V::WIDE == 0 && too_little_read);
             let mut block = Grid { first: copy.cast(), down: depth as isize, across: tall as isize };
@@ -107,8 +107,8 @@ impl Kernel for Product<'_> {
                 while top < rows {
                     let (c, a, left) = (c.from(i + top, j), block.from(top, 0), rows - top);
                     let mut tile = Tile { c, a, b, rows: tall.min(left), depth, columns, add: add || l > 0 };
-                    // The first tile has brought its part of B into the cache, and asked for the next.
-                    if top > 0
+                    // A first tile brings its part of B into the cache, and asks for the next. Short columns need neither.
+                    if (top > 0 || b.down == 1 && k <= DEPTH)
                         && !in_place
                         && left >= tall
                         && columns == COLUMNS
@@ -128,11 +128,17 @@ impl Kernel for Product<'_> {
 }
 
 impl Product<'_> {
+    #[inline(always)]
+    fn block_rows(self) -> usize {
+        if matches!(self.a, Left::Wide(_)) && 2 * self.k <= DEPTH { 2 * ROWS } else { ROWS }
+    }
+
     /// The block of `A` that starts at (i, l).
     #[inline(always)]
     fn ahead(self, (i, l): (usize, usize), calls: usize) -> Ahead {
-        let Left::Wide(a) = self.a else { return Ahead::new(self.b.first, 0, 0, 0, calls) };
-        let (a, rows, depth) = (a.from(i, l), ROWS.min(self.m - i), DEPTH.min(self.k - l));
+        let gains_little = self.m * self.k <= 2 * ROWS * DEPTH && self.n > ROWS;
+        let (Left::Wide(a), false) = (self.a, gains_little) else { return Ahead::new(self.b.first, 0, 0, 0, calls) };
+        let (a, rows, depth) = (a.from(i, l), self.block_rows().min(self.m - i), DEPTH.min(self.k - l));
         match a.across {
             1 => Ahead::new(a.first, depth, a.down, rows, calls),
             _ => Ahead::new(a.first, rows, a.across, depth, calls),

@@ -42,7 +42,7 @@ fn a_weight_that_is_thawed_too_late_is_named_and_nothing_moves() {
 }
 
 #[test]
-fn weights_that_fit_in_16_bits_stay_so_until_they_are_trained() {
+fn weights_that_fit_in_16_bits_take_12_until_they_are_trained() {
     let (config, path) = (Config::bare().sized(256, 2, 1).with(Part::Scale), tempfile::NamedTempFile::new().unwrap());
     let mut wide = Transformer::seeded(&config, 300, 300, 0).unwrap();
     for (_, mut weights) in wide.parameters_mut() {
@@ -50,19 +50,21 @@ fn weights_that_fit_in_16_bits_stay_so_until_they_are_trained() {
     }
     save_weights(&path, &wide).unwrap();
     let mut model = load_weights(&path, &config).unwrap();
-    let (half, gradient) = (bytes(&wide) / 2, gradient_of(&model));
+    let (packed, gradient) = (bytes(&model), gradient_of(&model));
+    assert_eq!(8 * packed / wide.parameter_count(), 12);
     for ((_, ours), (_, theirs)) in gradient.parameters().into_iter().zip(gradient_of(&wide).parameters()) {
         assert_abs_diff_eq!(ours, theirs, epsilon = 1e-5);
     }
     save_weights(&path, &model).unwrap();
-    assert_eq!((&model, model.parameter_count(), bytes(&model)), (&wide, half / 2, half));
+    assert_eq!((&model, model.parameter_count(), bytes(&model)), (&wide, bytes(&wide) / 4, packed));
     assert_eq!(model.clone().decoder.blocks[0].dense.w_u.w(), wide.decoder.blocks[0].dense.w_u.w());
 
     model = load_weights(&path, &config).unwrap();
     model.freeze(|name| name != "decoder.blocks.0.dense.w_u.w");
+    let frozen = packed - bytes(&model.decoder.blocks[0].dense);
     let gradient = gradient_of(&model);
     AdamW::new(&model, 0.0).step(&mut model, &gradient, 0.01).unwrap();
-    assert_eq!([bytes(&model), bytes(&gradient)], [half + 2 * 256 * 256, 4 * 256 * 256]);
+    assert_eq!([bytes(&model), bytes(&gradient)], [frozen + 4 * 256 * 256, 4 * 256 * 256]);
     assert_ne!(model.decoder.blocks[0].dense, wide.decoder.blocks[0].dense);
 }
 

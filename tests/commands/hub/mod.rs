@@ -27,8 +27,9 @@ impl Desk {
     }
 }
 
+/// A port that was only freed could go to another test's mock.
 fn closed_port() -> String {
-    format!("http://{}", std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap())
+    "http://127.0.0.1:0".into()
 }
 
 #[test]
