@@ -10,7 +10,7 @@ fn gradient_of(model: &Transformer) -> Transformer {
     gradient
 }
 
-fn bytes(model: &Transformer) -> usize {
+fn bytes(model: &impl Parameters) -> usize {
     model.weights().iter().map(|(_, weights)| weights.bytes()).sum()
 }
 
