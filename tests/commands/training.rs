@@ -38,6 +38,20 @@ fn train_is_repeatable_resumes_and_overwrites_only_when_asked() {
 }
 
 #[test]
+fn the_rate_follows_the_size_and_a_resumed_run_keeps_the_one_that_it_had() {
+    let desk = desk_with_pairs();
+    let rate = |flags: &str| {
+        desk.run(&format!("train pairs.tsv --out a {flags}")).ends(0, &[]);
+        transformer_steps::train::Training::saved_in(desk.folder.join("a")).unwrap().learning_rate
+    };
+    assert_eq!(rate(&format!("{SMALL} --epochs 1")), 0.006);
+    assert_eq!(rate("--width 256 --blocks 1 --epochs 1 --overwrite"), 0.004_24);
+    assert_eq!(rate("--language-model --width 256 --epochs 1 --overwrite"), 0.001);
+    assert_eq!(rate(&format!("{SMALL} --epochs 1 --overwrite --learning-rate 0.003")), 0.003);
+    assert_eq!(rate("--resume --epochs 2"), 0.003);
+}
+
+#[test]
 fn train_refuses_before_any_work() {
     let desk = desk_with_pairs();
     desk.run("train pairs.tsv --out m --width 512 --heads 7").ends(1, &["7 heads", "512"]);

@@ -23,6 +23,27 @@ fn output_lines_stay_aligned_with_input_lines() {
 }
 
 #[test]
+fn files_stand_in_for_the_pipes_and_neither_input_nor_earlier_output_is_lost() {
+    let (desk, text) = (Desk::new(), "\u{feff}我喝茶。\r\n\r\n她喝茶。\r\n");
+    desk.write("utf-8.txt", text);
+    // As PowerShell's `>` saves it.
+    desk.write("utf-16.txt", Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)));
+    for name in ["utf-8", "utf-16"] {
+        assert_eq!(desk.run(&format!("translate --input {name}.txt --out {name}.en")).ends(0, &[]).out, "");
+        assert_eq!(desk.read(&format!("{name}.en")), "I drink tea.\n\nShe drinks tea.\n");
+    }
+    desk.run("translate --input utf-8.txt --out ./utf-8.txt").ends(1, &["would destroy the input"]);
+    desk.run("translate --input utf-8.txt --out nowhere/a.txt").ends(1, &["a folder that exists"]);
+    desk.run("translate --input utf-8.txt --out utf-8.en --without-head cross:9:9").ends(1, &["no head"]);
+    desk.run("translate --input utf-8.txt 茶").ends(2, &["--input"]);
+    assert_eq!([desk.read("utf-8.txt"), desk.read("utf-8.en")], [text, "I drink tea.\n\nShe drinks tea.\n"]);
+
+    desk.write("long.txt", format!("{}\n她喝茶。", "茶".repeat(2000)));
+    desk.run("translate --input long.txt --out long.en").ends(1, &["1 of 2 lines were refused"]);
+    assert_eq!(desk.read("long.en"), "\nShe drinks tea.\n");
+}
+
+#[test]
 fn a_prefix_goes_before_each_line_and_heads_switch_off() {
     let desk = Desk::new();
     assert_eq!(finish(&mut desk.command("translate --prefix 她"), "喝茶。\n\n".as_bytes()).out, "She drinks tea.\n\n");

@@ -50,6 +50,8 @@ fn every_family_learns_labels_from_a_file_that_is_sorted_by_them() {
 
         let input = format!("a {}\r\n\n{} {}", ROWS[0].0, "a".repeat(8), ROWS[1].0);
         assert_eq!(desk.feed(&format!("classify --model {from}-2"), &input).ends(0, &[]).out, "宠物\n\nsky\n");
+        desk.write("texts.txt", &input);
+        assert_eq!(desk.run(&format!("classify --model {from}-2 --input texts.txt")).out, "宠物\n\nsky\n");
         let first = &json_lines(&desk.feed(&format!("classify --model {from}-2 --json"), &input))[0]["probabilities"];
         let [pet, sky] = ["宠物", "sky"].map(|label| first[label].as_f64().unwrap());
         assert!(pet > sky && (pet + sky - 1.0).abs() < 1e-6);

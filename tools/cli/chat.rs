@@ -11,7 +11,7 @@ use transformer_steps::generate::{Answer, Chat, Writer};
 use transformer_steps::text::Message;
 
 use super::generate::{Choices, note_special_tokens, warn_of_an_early_stop};
-use super::lines::Lines;
+use super::lines::{Input, Lines};
 use super::{Threads, say, warn_unknown};
 
 /// Talk with a chat model. Each line of standard input is a turn
@@ -38,7 +38,8 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<()> {
     arguments.threads.run(|| {
         let (writer, mut writing) = (Writer::load_chat(&arguments.model)?, arguments.choices.writing());
-        let (mut chat, mut lines, is_typed) = (Chat::new(&writer), Lines::new(), std::io::stdin().is_terminal());
+        let (mut chat, mut lines, is_typed) =
+            (Chat::new(&writer), Lines::of(&Input { file: None })?, std::io::stdin().is_terminal());
         chat.messages.extend(arguments.system.iter().map(|text| Message::new("system", text)));
         if is_typed {
             tell!(

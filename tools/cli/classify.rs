@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use serde_json::{Map, Value, json};
 use transformer_steps::generate::Classifier;
 
-use super::lines::Lines;
+use super::lines::{Input, Lines};
 use super::{Threads, say, warn_unknown};
 
 /// Give texts their labels, with a classifier
@@ -17,6 +17,8 @@ pub struct Arguments {
     model: PathBuf,
     /// The text [default: each line of standard input]
     text: Option<String>,
+    #[command(flatten)]
+    input: Input,
     #[command(flatten)]
     threads: Threads,
     /// Print a JSON object for each text, with the label and every label's probability
@@ -31,7 +33,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         if let Some(text) = &arguments.text {
             return arguments.print(&classifier, &[(String::new(), text.trim().to_owned())]);
         }
-        let (mut lines, mut waiting) = (Lines::new(), Vec::new());
+        let (mut lines, mut waiting) = (Lines::of(&arguments.input)?, Vec::new());
         while let Some(line) = lines.next()? {
             waiting.push((format!("line {}: ", lines.number), line));
             if waiting.len() == 64 || !lines.has_another() {

@@ -134,7 +134,7 @@ struct Threads {
 }
 
 impl Threads {
-    fn run(&self, work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
+    fn run(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
         let cores = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
         transformer_steps::with_threads(self.threads.unwrap_or(cores), work)?
     }

@@ -1,14 +1,18 @@
 //! `translate`: one line out for each line in.
 
-use std::io::{BufRead, BufReader, Read, Stdin};
+use std::fmt::Write;
+use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Once;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use transformer_steps::limits::{MAX_BEAM, MAX_TOKENS};
 use transformer_steps::prelude::{Decoding, Direction, Head, Positions, Translation, Translator};
+use transformer_steps::store::write_whole;
 use transformer_steps::text::{TextFile, is_blank};
 
+use super::lines::{Input, Reader};
+use super::out::spare_models;
 use super::{Threads, from_one_to, say, warn_unknown};
 
 const LONGEST_LINE: u64 = 1 << 20;
@@ -23,6 +27,11 @@ pub struct Arguments {
     batch: usize,
     /// What to translate [default: each line of standard input]
     text: Option<String>,
+    #[command(flatten)]
+    input: Input,
+    /// Write the translations to this file, in UTF-8, in place of standard output
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -120,32 +129,51 @@ pub fn warn(place: &str, translation: &Translation) {
     }
 }
 
-pub fn run(Arguments { mut model, batch, text }: Arguments) -> Result<()> {
-    let mut input = BufReader::with_capacity(1 << 16, std::io::stdin());
+pub fn run(Arguments { mut model, batch, text, input, out }: Arguments) -> Result<()> {
+    if let Some(out) = &out {
+        spare_models(out)?;
+        let is_the_input =
+            input.file.as_ref().and_then(|file| Some(file.canonicalize().ok()? == out.canonicalize().ok()?));
+        ensure!(is_the_input != Some(true), "--out {} would destroy the input; choose another name", out.display());
+        ensure!(
+            out.with_file_name(".").is_dir() && !out.is_dir(),
+            "--out {} is not a file in a folder that exists",
+            out.display()
+        );
+    }
+    let mut input = input.open()?;
     match &text {
         Some(text) => model.choose_for(text),
         None if model.model.is_none() => model.choose_for(&String::from_utf8_lossy(input.fill_buf()?)),
         None => {}
     }
-    model.threads.run(|| {
+    let mut written = String::new();
+    let mut write = |line: &str| if out.is_some() { Ok(writeln!(written, "{line}")?) } else { say(line) };
+    let outcome = model.threads.run(|| {
         let (translator, mut decoding) = model.load()?;
         decoding.batch = batch;
-        let Some(text) = &text else { return translate_lines(&model, &translator, &decoding, input) };
+        let Some(text) = &text else { return translate_lines(&model, &translator, &decoding, input, write) };
         let translation = translator.translate_with(&model.prefixed(text), &decoding)?;
         model.hint(&translator, &model.prefixed(text));
         warn("", &translation);
-        say(translation.text)
-    })
+        write(&translation.text)
+    });
+    // A refused line is a failure, and the other lines are still wanted.
+    if let Some(out) = out.filter(|_| outcome.is_ok() || !written.is_empty()) {
+        write_whole(&out, written).with_context(|| format!("cannot write {}", out.display()))?;
+    }
+    outcome
 }
 
 fn translate_lines(
     model: &Model,
     translator: &Translator,
     decoding: &Decoding,
-    mut input: BufReader<Stdin>,
+    mut input: Reader,
+    mut write: impl FnMut(&str) -> Result<()>,
 ) -> Result<()> {
     if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = input.fill_buf()? {
-        bail!("standard input is UTF-16; save it as UTF-8");
+        bail!("standard input is UTF-16; save it as UTF-8, or name the file with --input");
     }
     let line_end = if TextFile::ends_lines_with_cr(input.buffer()) { b'\r' } else { b'\n' };
     let (mut number, mut refused) = (0, 0);
@@ -169,7 +197,7 @@ fn translate_lines(
         }
         for (line, translation) in (number + 1 - texts.len()..).zip(translator.translate_all(&texts, decoding)?) {
             warn(&format!("line {line}: "), &translation);
-            say(translation.text.replace(['\n', '\r'], " "))?;
+            write(&translation.text.replace(['\n', '\r'], " "))?;
         }
     }
     ensure!(refused == 0, "{refused} of {number} lines were refused; each has an empty line in the output");
@@ -177,7 +205,7 @@ fn translate_lines(
 }
 
 /// The outer error ends the input; the inner one refuses this line only.
-fn read_line(input: &mut BufReader<Stdin>, line_end: u8) -> Result<Result<String>> {
+fn read_line(input: &mut Reader, line_end: u8) -> Result<Result<String>> {
     let mut bytes = Vec::new();
     if input.take(LONGEST_LINE).read_until(line_end, &mut bytes)? as u64 == LONGEST_LINE
         && !bytes.ends_with(&[line_end])
