@@ -88,13 +88,10 @@ fn share<C: Send>(
     if pieces < 2 { kernel(c, 0, b) } else { in_pieces(c, b, pieces, &kernel) }
 }
 
+type Kernel<'a, C> = dyn Fn(ArrayViewMut2<C>, usize, ArrayView2<f32>) + Sync + 'a;
+
 /// No sum is split, so the thread count changes no digit.
-fn in_pieces<C: Send>(
-    mut c: ArrayViewMut2<C>,
-    b: ArrayView2<f32>,
-    pieces: usize,
-    kernel: &(dyn Fn(ArrayViewMut2<C>, usize, ArrayView2<f32>) + Sync),
-) {
+fn in_pieces<C: Send>(mut c: ArrayViewMut2<C>, b: ArrayView2<f32>, pieces: usize, kernel: &Kernel<C>) {
     let ((m, n), threads) = (c.dim(), threads::available());
     let parts = if m >= n || m >= ROWS * threads {
         // Every piece of the rows reads all of B, so where that is large, none is much shorter than a block.

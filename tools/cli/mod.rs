@@ -14,7 +14,6 @@ mod explain;
 mod export;
 mod fill;
 mod generate;
-mod lab;
 mod lines;
 mod out;
 mod progress;
@@ -34,6 +33,7 @@ use transformer_steps::limits::MAX_THREADS;
 
 use transformer_steps::text::TextFile;
 
+use crate::lab;
 use crate::locale::{Language, t};
 
 /// The Transformer, derived one step at a time. Start with `lab`.

@@ -10,22 +10,30 @@ const HEADING: &str =
 pub fn of_the_library(manifest: &str) -> Result<String> {
     let whole: Table = manifest.parse()?;
     let section = |name| whole.get(name).and_then(Value::as_table).cloned().context("Cargo.toml lacks a section");
-    let (mut package, mut features, mut dependencies) =
-        (section("package")?, section("features")?, section("dependencies")?);
+    let (mut package, mut features) = (section("package")?, section("features")?);
     package.retain(|key, _| ["name", "version", "edition"].contains(&key));
-    features.retain(|name, _| name != "default" && name != "cli");
+    features.retain(|name, _| !["default", "cli", "lab"].contains(&name));
     let wanted: Vec<&str> = features.values().filter_map(Value::as_array).flatten().filter_map(Value::as_str).collect();
-    dependencies.retain(|name, how| how.get("optional").is_none() || wanted.contains(&format!("dep:{name}").as_str()));
+    let mut lists = vec![("dependencies".to_owned(), section("dependencies")?)];
+    for (system, own) in section("target").unwrap_or_default() {
+        let list = own.get("dependencies").and_then(Value::as_table).cloned().unwrap_or_default();
+        lists.push((format!("target.'{system}'.dependencies"), list));
+    }
 
     let line = |(key, value): (&String, &Value)| match value.as_table() {
         Some(table) if table.len() == 1 && table.contains_key("version") => format!("{key} = {}\n", table["version"]),
         _ => format!("{key} = {value}\n"),
     };
-    let [package, features, dependencies] =
-        [package, features, dependencies].map(|table| table.iter().map(line).collect::<String>());
-    Ok(format!(
-        "{HEADING}\n[package]\n{package}\n[workspace]\n\n[features]\n{features}\n[dependencies]\n{dependencies}"
-    ))
+    let lines = |table: &Table| table.iter().map(line).collect::<String>();
+    let mut text =
+        format!("{HEADING}\n[package]\n{}\n[workspace]\n\n[features]\n{}", lines(&package), lines(&features));
+    for (heading, mut list) in lists {
+        list.retain(|name, how| how.get("optional").is_none() || wanted.contains(&format!("dep:{name}").as_str()));
+        if !list.is_empty() {
+            text += &format!("\n[{heading}]\n{}", lines(&list));
+        }
+    }
+    Ok(text)
 }
 
 #[cfg(test)]
@@ -47,5 +55,15 @@ mod tests {
             features.corpus = ['dep:csv']
             dependencies = { csv = { version = '1', optional = true }, ndarray = '0.17' }";
         assert_eq!(typed.parse::<Table>().unwrap(), right.parse().unwrap());
+    }
+
+    #[test]
+    fn cargo_accepts_the_course_s_manifest_with_each_system_s_own_crates() {
+        let (folder, text) = (tempfile::tempdir().unwrap(), of_the_library(include_str!("../../Cargo.toml")).unwrap());
+        assert!(text.contains("[target.'cfg(windows)'.dependencies]") && !text.contains("landlock"), "{text}");
+        std::fs::write(folder.path().join("Cargo.toml"), text + "[lib]\npath = 'lib.rs'").unwrap();
+        let mut cargo = std::process::Command::new(env!("CARGO"));
+        let read = cargo.args(["metadata", "--no-deps", "--offline"]).current_dir(&folder).output().unwrap();
+        assert!(read.status.success(), "{}", String::from_utf8_lossy(&read.stderr));
     }
 }

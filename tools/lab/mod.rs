@@ -1,5 +1,6 @@
 //! The course folder, Jupyter and the Rust kernel.
 
+mod command;
 mod course;
 mod install;
 mod logged;
@@ -12,12 +13,13 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use anyhow::{Result, ensure};
+pub use command::{Arguments, run};
 use tools::Tools;
 
 use crate::locale::t;
 use crate::process::{self, Process};
 
-pub struct Lab {
+struct Lab {
     course: PathBuf,
     tools: Tools,
 }

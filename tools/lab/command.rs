@@ -1,20 +1,21 @@
-//! `lab`: the notebooks, in Jupyter.
+//! The command's arguments.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Edition;
-use crate::lab::Lab;
+use super::Lab;
+use crate::locale::Language;
 
 /// Write the course folder, install Jupyter and the Rust kernel if they are missing, and open notebook 00
-#[derive(clap::Args)]
+#[derive(clap::Parser)]
 pub struct Arguments {
     /// The course folder. Files that you changed there are never replaced
     #[arg(default_value = "course")]
     dir: PathBuf,
-    #[command(flatten)]
-    edition: Edition,
+    /// The language: en, or zh for 简体中文 [default: en]
+    #[arg(long, value_name = "en|zh")]
+    language: Option<Language>,
     /// Run every notebook, and fail on a compile error, a panic or an Err
     #[arg(long)]
     check: bool,
@@ -36,7 +37,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    arguments.edition.language.unwrap_or_default().choose();
+    arguments.language.unwrap_or_default().choose();
     let lab = Lab::new(&arguments.dir)?;
     if arguments.check {
         lab.check(&arguments.only, arguments.save)
