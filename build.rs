@@ -10,7 +10,7 @@ const FILES: [&str; 5] = ["Cargo.toml", "Cargo.lock", "build.rs", "README.md", "
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    if env::var_os("CARGO_FEATURE_CLI").is_none() {
+    if env::var_os("CARGO_FEATURE_LAB").is_none() {
         return Ok(());
     }
     let mut files = Vec::from(FILES.map(String::from));
