@@ -103,6 +103,7 @@ fn what_is_trained_on_is_not_called_held_out() {
 fn explain_writes_over_no_file_of_a_model() {
     let desk = desk_with_pairs();
     desk.run(&format!("train pairs.tsv {SMALL} --out a --epochs 1")).ends(0, &[]);
+    #[cfg_attr(not(unix), allow(unused_mut))]
     let (before, mut names) = (desk.read("a/model.json"), vec!["a/model.json", "a/../a/MODEL.json", "a/config.json"]);
     #[cfg(unix)]
     names
