@@ -43,7 +43,7 @@ fn settle(folder: &Path) -> io::Result<()> {
 pub(crate) struct Folder {
     pub(crate) path: PathBuf,
     /// The system lets go of it when the process ends, however it ends.
-    _lock: File,
+    lock: Option<File>,
 }
 
 impl Folder {
@@ -59,7 +59,7 @@ impl Folder {
         }
         fs::remove_dir_all(path.join(WRITING)).ok();
         settle(path).map_err(Error::io(path))?;
-        Ok(Self { path: path.to_owned(), _lock: lock })
+        Ok(Self { path: path.to_owned(), lock: Some(lock) })
     }
 
     pub(crate) fn taken(path: &Path) -> Error {
@@ -95,11 +95,13 @@ impl Folder {
     }
 
     /// Deletes the checkpoint, and the folder if it holds nothing else.
-    pub(crate) fn discard(&self) {
+    pub(crate) fn discard(&mut self) {
         // Without the first there is no run to resume, so a kill from there on leaves nothing in the way.
         for name in [TRAINING, WEIGHTS, DESCRIPTION, ".lock"] {
             fs::remove_file(self.path.join(name)).ok();
         }
+        // On Windows and on network drives, a deleted file can stay in its folder until it is closed.
+        drop(self.lock.take());
         fs::remove_dir(&self.path).ok();
     }
 }

@@ -80,7 +80,7 @@ impl<T: Trainable> Trainer<T> {
         let has_learned = self.progress.step > 0 && loss < self.guessing();
         if !has_learned && (home.has_learned || (is_over && !self.is_only_a_trial(loss))) {
             if is_empty(&home.saving_in().path) || (home.unfinished.is_some() && !home.has_learned) {
-                home.saving_in().discard();
+                home.unfinished.as_mut().unwrap_or(&mut home.folder).discard();
             }
             return Err(self.failure(loss, &home.folder.path));
         }
@@ -91,7 +91,7 @@ impl<T: Trainable> Trainer<T> {
         }
         self.turn = self.find_turn()?;
         self.write_to(if is_over { &home.folder } else { home.saving_in() })?;
-        home.unfinished.take_if(|_| is_over).iter().for_each(Folder::discard);
+        home.unfinished.take_if(|_| is_over).iter_mut().for_each(Folder::discard);
         (home.has_learned, self.saved_at) = (has_learned, self.progress.seconds);
         Ok(())
     }

@@ -174,7 +174,7 @@ fn old_encodings_are_read_right_and_a_nul_is_named() {
         assert_eq!((&guessed.pairs, guessed.notes[0].contains("--encoding")), (&right, true));
         assert_eq!(read_with("a.tsv", &bytes, &Reading::default().encoding(encoding.name())).unwrap().pairs, right);
     }
-    assert_error(read("nul.tsv", table("", "<\t>", typed) + "\0"), &["NUL", "line 3"]);
+    assert_error(read("a.tsv", table("", "<\t>", typed) + "\0"), &["NUL", "line 3"]);
     assert_error(read_with("a.tsv", "a\tb", &Reading::default().encoding("runes")), &["runes"]);
 }
 

@@ -43,7 +43,8 @@ fn a_weight_that_is_thawed_too_late_is_named_and_nothing_moves() {
 
 #[test]
 fn weights_that_fit_in_16_bits_take_12_until_they_are_trained() {
-    let (config, path) = (Config::bare().sized(256, 2, 1).with(Part::Scale), tempfile::NamedTempFile::new().unwrap());
+    let config = Config::bare().sized(256, 2, 1).with(Part::Scale);
+    let path = tempfile::NamedTempFile::new().unwrap().into_temp_path();
     let mut wide = Transformer::seeded(&config, 300, 300, 0).unwrap();
     for (_, mut weights) in wide.parameters_mut() {
         weights.mapv_inplace(|w| f32::from_bits(w.to_bits() >> 16 << 16));

@@ -36,7 +36,9 @@ fn a_missing_file_comes_from_the_cached_commit_or_else_all_from_the_newest() {
         std::fs::remove_file(desk.folder.join(CACHED).join("snapshots/abc/chat_template.jinja")).unwrap();
         let (hub, right) = (moved(keeps_old_commits), if keeps_old_commits { &old } else { &new });
         assert_eq!((&desk.chat(&hub.address, &[]).ends(0, &[]).out, old != new), (right, true));
-        assert_eq!((desk.read(&format!("{CACHED}/refs/main")), hub.downloads_of(WEIGHTS)), (commit.into(), vec![]));
+        // Windows's cache has no links, so two commits cannot share the weights.
+        let downloads = if cfg!(windows) && !keeps_old_commits { vec![0] } else { vec![] };
+        assert_eq!((desk.read(&format!("{CACHED}/refs/main")), hub.downloads_of(WEIGHTS)), (commit.into(), downloads));
         assert_eq!(&desk.chat(&hub.address, &[("HF_HUB_OFFLINE", "1")]).ends(0, &[]).out, right);
     }
 }
