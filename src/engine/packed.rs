@@ -93,6 +93,8 @@ impl Packed {
                     }
                 }
                 let ([a, b, c, d], first) = (codes, start + step * wide + lane);
+                // The spare bits also cancel what the others add to the fourth term, which then needs only one mask.
+                let d = d ^ a >> 11 ^ b >> 7 ^ c >> 3 ^ c << 1;
                 words[first] = a | (d & 0x000f_000f) << 11;
                 words[first + plane] = b | (d & 0x00f0_00f0) << 7;
                 words[first + 2 * plane] = c | (d & 0x0700_0700) << 3 | (d & 0x8000_8000) >> 1;
@@ -158,11 +160,9 @@ impl Reader {
         unsafe {
             let (now, lowest) = (self.word, V::splat(f32::from_bits(self.lowest)));
             let (a, b, c) = (read::<V>(now), read::<V>(now.add(self.plane)), read::<V>(now.add(2 * self.plane)));
-            let low = a.and(0x7800_7800).right(11).or(b.and(0x7800_7800).right(7));
-            let d = low.or(c.and(0x3800_3800).right(3)).or(c.and(0x4000_4000).left(1));
-            let mut pairs = [a.and(KEPT), b.and(KEPT), c.and(KEPT), d];
+            let mut pairs = [a, b, c, a.right(11).xor(b.right(7)).xor(c.right(3)).xor(c.left(1))];
             for term in 0..STEP {
-                pairs[term] = pairs[term].add_bits(lowest);
+                pairs[term] = pairs[term].and(KEPT).add_bits(lowest);
             }
             if (*self.stray).step <= self.step {
                 rarely();

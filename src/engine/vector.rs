@@ -19,7 +19,7 @@ pub(super) trait Vector: Copy {
     unsafe fn interleave(self, other: Self) -> [Self; 2];
     /// This and the next four take each number as its 32 bits.
     unsafe fn and(self, mask: u32) -> Self;
-    unsafe fn or(self, other: Self) -> Self;
+    unsafe fn xor(self, other: Self) -> Self;
     unsafe fn add_bits(self, other: Self) -> Self;
     unsafe fn left(self, places: u32) -> Self;
     unsafe fn right(self, places: u32) -> Self;
@@ -40,7 +40,7 @@ macro_rules! vector {
     };
     ($(#[$needs:meta])? $register:ty, $tall:literal, |$a:ident, $b:ident, $c:ident|
         $splat:path, $add:path, $mul_add:expr, $interleave:expr,
-        $bits:ty: $and:path, $or:path, $add_bits:path, $left:expr, $right:expr $(,)?) => {
+        $bits:ty: $and:path, $xor:path, $add_bits:path, $left:expr, $right:expr $(,)?) => {
         #[allow(unused_unsafe, unnecessary_transmutes, clippy::useless_transmute)]
         impl Vector for $register {
             const WIDE: usize = size_of::<Self>() / size_of::<f32>();
@@ -74,8 +74,8 @@ macro_rules! vector {
                 unsafe { vector!(on $bits, $and, self, Self::splat(f32::from_bits(mask))) }
             }
             #[inline(always)]
-            unsafe fn or(self, other: Self) -> Self {
-                unsafe { vector!(on $bits, $or, self, other) }
+            unsafe fn xor(self, other: Self) -> Self {
+                unsafe { vector!(on $bits, $xor, self, other) }
             }
             #[inline(always)]
             unsafe fn add_bits(self, other: Self) -> Self {
@@ -114,7 +114,7 @@ mod of_this_processor {
             _mm512_permutex2var_ps(a, _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23), b),
             _mm512_permutex2var_ps(a, _mm512_setr_epi32(8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31), b),
         ],
-        __m512i: _mm512_and_si512, _mm512_or_si512, _mm512_add_epi32,
+        __m512i: _mm512_and_si512, _mm512_xor_si512, _mm512_add_epi32,
         _mm512_sllv_epi32(a, _mm512_set1_epi32(b as i32)), _mm512_srlv_epi32(a, _mm512_set1_epi32(b as i32)),
     }
     vector! { #[target_feature(enable = "avx2,fma")] __m256, 2, |a, b, c|
@@ -123,12 +123,12 @@ mod of_this_processor {
             let (low, high) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
             [_mm256_permute2f128_ps::<0x20>(low, high), _mm256_permute2f128_ps::<0x31>(low, high)]
         },
-        __m256i: _mm256_and_si256, _mm256_or_si256, _mm256_add_epi32,
+        __m256i: _mm256_and_si256, _mm256_xor_si256, _mm256_add_epi32,
         _mm256_sllv_epi32(a, _mm256_set1_epi32(b as i32)), _mm256_srlv_epi32(a, _mm256_set1_epi32(b as i32)),
     }
     vector! { __m128, 2, |a, b, c| _mm_set1_ps, _mm_add_ps, _mm_add_ps(_mm_mul_ps(a, b), c),
         [_mm_unpacklo_ps(a, b), _mm_unpackhi_ps(a, b)],
-        __m128i: _mm_and_si128, _mm_or_si128, _mm_add_epi32,
+        __m128i: _mm_and_si128, _mm_xor_si128, _mm_add_epi32,
         _mm_sll_epi32(a, _mm_cvtsi32_si128(b as i32)), _mm_srl_epi32(a, _mm_cvtsi32_si128(b as i32)),
     }
 }
@@ -144,7 +144,7 @@ mod of_this_processor {
 
     vector! { float32x4_t, 4, |a, b, c| vdupq_n_f32, vaddq_f32, vfmaq_f32(c, a, b),
         [vzip1q_f32(a, b), vzip2q_f32(a, b)],
-        uint32x4_t: vandq_u32, vorrq_u32, vaddq_u32, vshlq_u32(a, vdupq_n_s32(b as i32)), vshlq_u32(a, vdupq_n_s32(-(b as i32))),
+        uint32x4_t: vandq_u32, veorq_u32, vaddq_u32, vshlq_u32(a, vdupq_n_s32(b as i32)), vshlq_u32(a, vdupq_n_s32(-(b as i32))),
     }
 }
 
@@ -158,7 +158,7 @@ mod of_this_processor {
 
     vector! { v128, 2, |a, b, c| f32x4_splat, f32x4_add, f32x4_add(f32x4_mul(a, b), c),
         [u32x4_shuffle::<0, 4, 1, 5>(a, b), u32x4_shuffle::<2, 6, 3, 7>(a, b)],
-        v128: v128_and, v128_or, u32x4_add, u32x4_shl(a, b), u32x4_shr(a, b),
+        v128: v128_and, v128_xor, u32x4_add, u32x4_shl(a, b), u32x4_shr(a, b),
     }
 }
 
@@ -174,7 +174,7 @@ mod of_this_processor {
 
     vector! { f32, 2, |a, b, c| std::convert::identity, std::ops::Add::add, a * b + c,
         [a, b],
-        u32: std::ops::BitAnd::bitand, std::ops::BitOr::bitor, u32::wrapping_add, a << b, a >> b,
+        u32: std::ops::BitAnd::bitand, std::ops::BitXor::bitxor, u32::wrapping_add, a << b, a >> b,
     }
 }
 
