@@ -17,7 +17,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from conftest import BINARY, RELEASES, released, steps
+from conftest import BINARY, RELEASES, ROOT, released, steps
 from playwright.sync_api import expect
 
 TOOLS = Path(os.environ.get("TRANSFORMER_STEPS_HOME") or Path.home() / ".local/share/transformer-steps")
@@ -210,9 +210,10 @@ def test_a_course_of_a_release_runs_its_edited_library_and_then_moves_on(commit,
     paths = [path for folder in ("src", "notebooks", "models", "locales") for path in (release / folder).rglob("*.*")]
     files = {path.relative_to(release).as_posix(): path.read_bytes() for path in paths}
     files = {name: content for name, content in files.items() if not name.startswith(tools)}
-    # The first release kept a manifest for its course. Later ones cut it from their own, as this one does.
+    # The first release kept a manifest for its course. Later ones cut it from their own, and a fixture has the result.
     is_first = commit == RELEASES[0]
-    files["Cargo.toml"] = (release / "src/lab/library.toml" if is_first else course / "Cargo.toml").read_bytes()
+    manifest = release / "src/lab/library.toml" if is_first else ROOT / f"tests/fixtures/course-{commit}.toml"
+    files["Cargo.toml"] = manifest.read_bytes()
     for name, content in files.items():
         (course / name).parent.mkdir(parents=True, exist_ok=True)
         (course / name).write_bytes(content)
