@@ -55,6 +55,10 @@ fn team() -> Option<Arc<Team>> {
     static ALL_CORES: LazyLock<Option<Arc<Team>>> = LazyLock::new(|| {
         Team::of(std::thread::available_parallelism().ok()?.get().min(MAX_THREADS)).ok().map(Arc::new)
     });
+    // A browser has one thread. Known when compiling, that leaves all sharing out of the book's download.
+    if cfg!(target_family = "wasm") {
+        return None;
+    }
     THREADS.with_borrow(|threads| match threads {
         Threads::AllCores => ALL_CORES.clone(),
         Threads::Chosen(team) => Some(team.clone()),
