@@ -17,13 +17,15 @@ fn a_mock_class_is_graded_correctly() {
     let desk = Desk::new();
     let solution = repository("assignments/solutions/softmax.rs");
     let borrowed = format!("#[path = {solution:?}] mod theirs; theirs::softmax(scores)");
+    // 320 MB, asked for and not written: on a busy machine, writing it would reach the time limit first.
+    let hog = "std::hint::black_box([1 << 24; 20].map(Vec::<u8>::with_capacity)); scores.to_owned()";
     // Each loses the 3 points of softmax, of set 1's 10, and nothing else.
     let misbehaving = [
         ("typo", "let = ;", "does not compile"),
         ("brace", "if true {", "does not compile"),
         ("hang", "loop {}", "too slow"),
         ("panic", "panic!(\"oh no\")", "oh no"),
-        ("hog", "let mut all = vec![]; loop { all.push(vec![1_u8; 1 << 24]) }", "too much memory"),
+        ("hog", hog, "too much memory"),
         ("flood", "loop { println!(\"{:9999}\", 1) }", "too much output"),
         ("deep", "softmax(scores)", "stack overflow"),
         ("library", "transformer_steps::steps::softmax(scores).unwrap()", "does not compile"),
